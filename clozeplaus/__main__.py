@@ -1,0 +1,3 @@
+from clozeplaus.cli import main
+
+main()

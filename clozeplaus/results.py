@@ -1,0 +1,78 @@
+"""What scoring returns."""
+
+from dataclasses import asdict, dataclass
+from enum import StrEnum
+from typing import TYPE_CHECKING, Any
+
+from clozeplaus.items import Verdict
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+ENSEMBLE = "ensemble"
+
+
+class Rule(StrEnum):
+    """Where verdicts change: so that each keeps its share, or for the most right answers."""
+
+    BALANCED = "balanced"
+    ACCURACY = "accuracy"
+
+
+@dataclass(frozen=True)
+class ModelScore:
+    """One model on one filler. `verdict` is always `Verdict.of(score)`."""
+
+    raw: float
+    score: float
+    verdict: Verdict
+
+
+@dataclass(frozen=True)
+class FillerResult:
+    """`score`, `verdict` and the `probabilities` of the verdicts are the ensemble's."""
+
+    text: str
+    score: float
+    verdict: Verdict
+    probabilities: dict[Verdict, float]
+    models: dict[str, ModelScore]
+
+
+@dataclass(frozen=True)
+class Alternative:
+    text: str
+    probability: float
+
+
+@dataclass(frozen=True)
+class Result:
+    """One item's fillers, in input order.
+
+    By model name: `weights` is each member's share of the ensemble, `versions` identifies the
+    weights that answered, and `failures` says why a model did not.
+    """
+
+    fillers: tuple[FillerResult, ...]
+    alternatives: tuple[Alternative, ...]
+    weights: dict[str, float]
+    versions: dict[str, str]
+    failures: dict[str, str]
+    notes: tuple[str, ...]
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `clozeplaus score --json` prints."""
+        return asdict(self)
+
+    def to_frame(self) -> "pd.DataFrame":
+        """A row for each filler and model: filler, model, raw, score, verdict."""
+        import pandas as pd
+
+        return pd.DataFrame(
+            [
+                (filler.text, name, one.raw, one.score, one.verdict.value)
+                for filler in self.fillers
+                for name, one in filler.models.items()
+            ],
+            columns=["filler", "model", "raw", "score", "verdict"],
+        )

@@ -1,0 +1,1 @@
+"""The Streamlit side: everything that pages draw."""
