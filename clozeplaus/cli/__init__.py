@@ -4,6 +4,7 @@ import sys
 
 import typer
 
+from clozeplaus.cli.check import check
 from clozeplaus.errors import ClozeplausError
 
 app = typer.Typer(
@@ -12,6 +13,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+app.command()(check)
 
 
 def main() -> None:

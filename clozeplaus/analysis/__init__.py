@@ -1,0 +1,1 @@
+"""Statistics: arrays in, numbers out. A figure that is undefined is None, never NaN."""

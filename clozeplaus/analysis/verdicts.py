@@ -1,0 +1,29 @@
+"""How well predicted verdicts match people's."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from clozeplaus.items import Verdict
+
+Confusion = NDArray[np.int64]
+
+_POSITIONS = {verdict: position for position, verdict in enumerate(Verdict)}
+
+
+def confusion(gold: Sequence[Verdict], predicted: Sequence[Verdict]) -> Confusion:
+    """Counts with a row for each gold verdict and a column for each predicted, in Verdict order."""
+    cells = [3 * _POSITIONS[a] + _POSITIONS[b] for a, b in zip(gold, predicted, strict=True)]
+    return np.bincount(np.array(cells, dtype=int), minlength=9).reshape(3, 3).astype(np.int64)
+
+
+def accuracy(matrix: Confusion) -> float:
+    """The share of right verdicts; 0 if there are none at all."""
+    return float(np.trace(matrix) / max(matrix.sum(), 1))
+
+
+def f_scores(matrix: Confusion) -> tuple[float, ...]:
+    """F1 of each verdict, in Verdict order; 0 for one that is neither gold nor predicted."""
+    totals = matrix.sum(axis=0) + matrix.sum(axis=1)
+    return tuple(float(one) for one in 2 * np.diag(matrix) / np.maximum(totals, 1))

@@ -1,0 +1,122 @@
+"""CLAIRE's three files (data, labels and scores), and SemEval's submission rows."""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import TypeVar
+
+from clozeplaus.errors import InputError
+from clozeplaus.formats.encodings import decode
+from clozeplaus.formats.items import read_items
+from clozeplaus.formats.rows import Faults, on_scale, quoted
+from clozeplaus.formats.tables import named, read_bytes
+from clozeplaus.items import Item, LabelledItem, Verdict
+
+_Value = TypeVar("_Value")
+
+_HEADINGS = (
+    "Id",
+    "Resolved pattern",
+    "Article title",
+    "Section header",
+    "Previous context",
+    "Sentence",
+    "Follow-up context",
+)
+_KEYED = re.compile(r'"?(.+_\d+)"? *[\t,;] *"?([^"\t;]*?)"?')
+# The layout has no quoting, so it cannot hold these inside a cell.
+_BREAKS = re.compile(r"[\t\r\n]+")
+
+
+def read_labelled(
+    data_file: Path, labels: Path | None = None, scores: Path | None = None
+) -> list[LabelledItem]:
+    """Items with people's verdicts, and with their mean ratings as `gold`.
+
+    For X_data.tsv, `labels` and `scores` default to the X_labels.tsv and X_scores.tsv beside it.
+    """
+    items = read_items(data_file)
+    verdicts = _read_values(
+        labels or _beside(data_file, "labels"),
+        items,
+        lambda text: Verdict.__members__.get(text.upper()),
+        "IMPLAUSIBLE, NEUTRAL or PLAUSIBLE",
+    )
+    gold = _read_values(
+        scores or _beside(data_file, "scores"), items, on_scale, "a number from 1 to 5"
+    )
+    return [
+        LabelledItem(replace(item, gold=item_gold), item_verdicts)
+        for item, item_gold, item_verdicts in zip(items, gold, verdicts, strict=True)
+    ]
+
+
+def write_labelled(items: Sequence[LabelledItem]) -> dict[str, bytes]:
+    """The content of the three files, under "data", "labels" and "scores". Ids must differ."""
+    plain = [one.item for one in items]
+    width = max((len(item.fillers) for item in plain), default=5)
+    header = [*_HEADINGS, *(f"Filler{number}" for number in range(1, width + 1))]
+    return {
+        "data": _tsv([header, *(_data_row(item, width) for item in plain)]),
+        "labels": submission(plain, [one.labels for one in items]),
+        "scores": submission(plain, [item.gold for item in plain]),
+    }
+
+
+def submission(items: Sequence[Item], values: Sequence[Sequence[object]]) -> bytes:
+    """A row `42_1<TAB>value` for each filler of each item, with no header."""
+    return _tsv(
+        (key, str(value))
+        for item, item_values in zip(items, values, strict=True)
+        for key, value in zip(_keys(item), item_values, strict=True)
+    )
+
+
+def _keys(item: Item) -> list[str]:
+    return [f"{item.id}_{number}" for number in range(1, len(item.fillers) + 1)]
+
+
+def _tsv(rows: Iterable[Sequence[str]]) -> bytes:
+    lines = ("\t".join(_BREAKS.sub(" ", cell) for cell in row) + "\n" for row in rows)
+    return "".join(lines).encode()
+
+
+def _data_row(item: Item, width: int) -> list[str]:
+    pattern = "METONYMIC REFERENCE" if item.kind == "metonymy" else item.kind.upper()
+    texts = [item.title, item.section, item.previous, item.sentence, item.following]
+    return [item.id, pattern, *texts, *item.fillers, *[""] * (width - len(item.fillers))]
+
+
+def _beside(data_file: Path, part: str) -> Path:
+    before, found, after = data_file.name.rpartition("data")
+    if not found:
+        raise InputError(
+            f"Cannot tell which file holds the {part} of {data_file.name}. "
+            "Name the three files like dev_data.tsv, dev_labels.tsv and dev_scores.tsv."
+        )
+    return data_file.with_name(before + part + after)
+
+
+def _read_values(
+    path: Path, items: Sequence[Item], parse: Callable[[str], _Value | None], wanted: str
+) -> list[tuple[_Value, ...]]:
+    """Each item's values. Rows for other items are let be, so a data file may be a subset."""
+    values: dict[str, _Value] = {}
+    faults = Faults()
+    with named(path.name):
+        for number, line in enumerate(decode(read_bytes(path)).split("\n"), 1):
+            if not (found := _KEYED.fullmatch(line.strip())):
+                if number > 1 and line.strip("\t ,;"):  # the first line may be a header
+                    faults.add(number, "", "This is not a key like 42_1, a tab and a value.")
+            elif (value := parse(found[2].strip())) is None:
+                faults.add(number, "", f"{quoted(found[2])} is not {wanted}. Mend it.")
+            elif values.setdefault(found[1], value) != value:
+                faults.add(number, "", f"{quoted(found[1])} has another value above. Keep one.")
+        faults.check()
+        if missing := [key for item in items for key in _keys(item) if key not in values]:
+            raise InputError(
+                f"It has no row for {len(missing):,} of the fillers, such as "
+                f"{', '.join(map(quoted, missing[:3]))}. Check that it belongs to these items."
+            )
+    return [tuple(values[key] for key in _keys(item)) for item in items]

@@ -1,0 +1,14 @@
+"""How much a file may hold. The limits on one item's text are in `clozeplaus.items`."""
+
+from clozeplaus.errors import InputError
+
+MAX_FILE_BYTES = 200_000_000
+MAX_UNPACKED_BYTES = 500_000_000
+MAX_ROWS = 1_000_000
+MAX_COLUMNS = 500
+MAX_NAME_LENGTH = 200
+
+
+def check_limit(count: int, limit: int, what: str) -> None:
+    if count > limit:
+        raise InputError(f"It has {count:,} {what}, and the limit is {limit:,}. Make it smaller.")
