@@ -105,7 +105,7 @@ def make_item(
         "following text": following,
     }
     for name, text in texts.items():
-        _check_text(name, text, MAX_TEXT_LENGTH)
+        check_text(name, text, MAX_TEXT_LENGTH)
     blanks = len(BLANK_SPELLINGS.findall(sentence))
     if blanks == 0:
         raise InputError("The text has no blank. Mark the gap with ___, [MASK], <mask> or [blank].")
@@ -171,13 +171,13 @@ def _checked_fillers(fillers: Iterable[str]) -> tuple[str, ...]:
     for number, filler in enumerate(trimmed, 1):
         if not filler:
             raise InputError(f"Filler {number} is empty. Write a word or remove it.")
-        _check_text(f"filler {number}", filler, MAX_FILLER_LENGTH)
+        check_text(f"filler {number}", filler, MAX_FILLER_LENGTH)
         if BLANK_SPELLINGS.search(filler):
             raise InputError(f"The filler “{filler}” holds a blank. Write it out in words.")
     return trimmed
 
 
-def _check_text(name: str, text: str, limit: int) -> None:
+def check_text(name: str, text: str, limit: int) -> None:
     if len(text) > limit:
         raise InputError(f"The {name} has {len(text):,} characters. Shorten it to {limit:,}.")
     if found := _UNSTORABLE.search(text):

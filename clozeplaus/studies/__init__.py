@@ -1,0 +1,1 @@
+"""Rating studies: what leads and raters do, as plain functions."""
