@@ -4,7 +4,9 @@ import sys
 
 import typer
 
+from clozeplaus.cli import models, score, training
 from clozeplaus.cli.check import check
+from clozeplaus.cli.serve import serve, serve_by_default
 from clozeplaus.errors import ClozeplausError
 
 app = typer.Typer(
@@ -13,7 +15,18 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+app.callback(invoke_without_command=True)(serve_by_default)
+app.command("app")(serve)
+app.command()(score.score)
+app.command()(score.predict)
 app.command()(check)
+app.command()(models.models)
+app.command()(models.fit)
+app.command()(models.evaluate)
+app.command()(models.reproduce)
+app.command()(training.train)
+app.command()(training.adapt)
+app.add_typer(training.data, name="data")
 
 
 def main() -> None:

@@ -1,0 +1,8 @@
+"""`streamlit run app.py`. Streamlit looks for this very assignment, so it cannot be imported."""
+
+import streamlit as st
+
+from clozeplaus.ui.main import main, show_error
+from clozeplaus.ui.server import lifespan
+
+app = st.App(main, lifespan=lifespan, on_script_error=show_error)

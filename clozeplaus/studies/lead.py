@@ -1,0 +1,97 @@
+"""The lead's password, the passes that stand for it in a browser, and the limit on guesses."""
+
+import hashlib
+import hmac
+import math
+import secrets
+import sys
+import threading
+import time
+from functools import lru_cache
+from pathlib import Path
+
+from filelock import FileLock
+
+from clozeplaus import settings
+from clozeplaus.errors import InputError
+
+PASS_SECONDS = 7 * 24 * 3600
+GUESSES_A_MINUTE = 5
+GUESSES_A_MINUTE_FROM_ALL = 60
+
+
+def password_file() -> Path:
+    return settings.current().home / "lead-password"
+
+
+def password() -> str:
+    """CLOZEPLAUS_PASSWORD, or else one that is made, printed once and kept in the data folder."""
+    if chosen := settings.current().password:
+        return chosen
+    path = password_file()
+    try:
+        if kept := _read(path):
+            return kept
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(f"{path}.lock"):
+            return _read(path) or _make(path)
+    except OSError as error:
+        raise InputError(
+            f"Cannot keep a password in the data folder: {error.strerror}. Set CLOZEPLAUS_PASSWORD."
+        ) from error
+
+
+def _read(path: Path) -> str:
+    return path.read_text().strip() if path.exists() else ""
+
+
+def _make(path: Path) -> str:
+    made = "-".join(secrets.token_hex(3) for _ in range(4))
+    path.touch(mode=0o600)
+    path.write_text(made + "\n")
+    print(f"The lead’s password is {made}", file=sys.stderr, flush=True)
+    return made
+
+
+class Gate:
+    """Gives a pass for the right password, and slows down those who guess."""
+
+    def __init__(self) -> None:
+        self._wrong: list[tuple[float, str]] = []
+        self._lock = threading.Lock()
+
+    def sign_in(self, guess: str, address: str) -> str:
+        with self._lock:
+            now = time.monotonic()
+            self._wrong = [(then, who) for then, who in self._wrong if now - then < 60]
+            everyone = [then for then, _ in self._wrong]
+            own = [then for then, who in self._wrong if who == address]
+            for times, limit in (own, GUESSES_A_MINUTE), (everyone, GUESSES_A_MINUTE_FROM_ALL):
+                if len(times) >= limit:
+                    wait = math.ceil(times[0] + 60 - now)
+                    raise InputError(f"Too many wrong passwords. Try again in {wait} seconds.")
+            if not hmac.compare_digest(_bytes(guess), _bytes(password())):
+                self._wrong.append((now, address))
+                raise InputError("That is not the password. Try again.")
+        return _signed(f"{int(time.time()) + PASS_SECONDS}-{secrets.token_hex(8)}")
+
+
+def is_valid(lead_pass: str) -> bool:
+    """A pass holds in every process with the same password, until it or the password ends."""
+    claim = lead_pass.partition(".")[0]
+    genuine = bool(claim) and hmac.compare_digest(_bytes(lead_pass), _bytes(_signed(claim)))
+    return genuine and int(claim.partition("-")[0]) > time.time()
+
+
+def _signed(claim: str) -> str:
+    return f"{claim}.{hmac.new(_key(password()), _bytes(claim), 'sha256').hexdigest()}"
+
+
+@lru_cache(maxsize=1)
+def _key(secret: str) -> bytes:
+    """Slow to derive, so that a leaked pass is no quick way to test passwords."""
+    return hashlib.pbkdf2_hmac("sha256", _bytes(secret), b"clozeplaus lead", 200_000)
+
+
+def _bytes(text: str) -> bytes:
+    return text.encode(errors="surrogatepass")

@@ -1,0 +1,73 @@
+"""Who counts as the lead. Fragments and callbacks skip the router, so each write asks again."""
+
+import json
+from urllib.parse import urlsplit
+
+import streamlit as st
+
+from clozeplaus.errors import InputError
+from clozeplaus.studies import lead
+from clozeplaus.ui import server
+from clozeplaus.ui.style import notice
+
+_PASS = "clozeplaus_lead"
+_PROXY_HEADERS = ("Forwarded", "X-Forwarded-For", "X-Forwarded-Host", "X-Real-Ip")
+
+_gate = lead.Gate()
+
+
+def needs_password() -> bool:
+    """A visit through a proxy, a tunnel or a foreign host name is not from this machine's user."""
+    headers = st.context.headers
+    return (
+        server.is_shared()
+        or urlsplit(f"//{headers.get('Host', 'localhost')}").hostname not in server.LOCAL_HOSTS
+        or any(name in headers for name in _PROXY_HEADERS)
+    )
+
+
+def is_lead() -> bool:
+    if not needs_password():
+        return True
+    return lead.is_valid(st.session_state.get(_PASS, st.context.cookies.get(_PASS, "")))
+
+
+def require_lead() -> None:
+    """Go on for the lead. Anybody else gets the sign-in form, and the script stops."""
+    if not is_lead():
+        _sign_in_form()
+        st.stop()
+
+
+def sign_out() -> None:
+    st.session_state[_PASS] = ""
+
+
+def keep_pass() -> None:
+    """Copy this session's signing in or out to a cookie, so that it holds after a refresh."""
+    if (lead_pass := st.session_state.get(_PASS)) is None:
+        return
+    seconds = lead.PASS_SECONDS if lead_pass else 0
+    cookie = json.dumps(f"{_PASS}={lead_pass}; Max-Age={seconds}; Path=/; SameSite=Strict")
+    secure = "(location.protocol === 'https:' ? '; Secure' : '')"
+    st.html(f"<script>document.cookie = {cookie} + {secure}</script>", unsafe_allow_javascript=True)
+
+
+def _sign_in_form() -> None:
+    lead.password()  # so that it is printed by now, if it has to be made
+    st.title("Sign in")
+    st.write("This page is for the study’s lead. To rate, open the link that you were sent.")
+    with st.form("sign-in", width=420):
+        guess = st.text_input("Password", type="password", autocomplete="current-password")
+        submitted = st.form_submit_button("Sign in", type="primary")
+    st.caption(
+        "The password is `CLOZEPLAUS_PASSWORD`. If that is not set, the server printed one and "
+        "keeps it in the file `lead-password` in its data folder."
+    )
+    if submitted:
+        try:
+            st.session_state[_PASS] = _gate.sign_in(guess, st.context.ip_address or "")
+        except InputError as error:
+            notice(str(error), "error")
+        else:
+            st.rerun()

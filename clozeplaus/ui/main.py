@@ -1,0 +1,51 @@
+"""The router, which runs at the start of every page."""
+
+import streamlit as st
+
+from clozeplaus import scoring, site_files
+from clozeplaus.errors import ClozeplausError
+from clozeplaus.ui import access
+from clozeplaus.ui.style import notice
+
+_ICONS = {
+    "score": "edit_note",
+    "rate": "how_to_vote",
+    "compare": "compare_arrows",
+    "studies": "groups",
+    "models": "neurology",
+}
+
+
+def main() -> None:
+    assets = site_files.FOLDER / "assets"
+    st.set_page_config(page_icon=str(assets / "icon.svg"))
+    st.logo(str(assets / "logo.svg"), size="large")
+    pages = [
+        st.Page(
+            site_files.page(name) if site_files.page(name).exists() else lambda: None,
+            url_path=name,
+            title=name.capitalize(),
+            icon=f":material/{icon}:",
+            default=name == "score",
+        )
+        for name, icon in _ICONS.items()
+    ]
+    page = st.navigation(pages, position="top" if access.is_lead() else "hidden")
+    st.set_page_config(page_title=f"{page.title} · clozeplaus")
+    access.keep_pass()
+    try:
+        if page.url_path != "rate":
+            access.require_lead()
+            scoring.warm_up()
+        page.run()
+    except ClozeplausError as error:
+        show_error(error)
+
+
+def show_error(error: Exception) -> bool:
+    """Also the app's last resort, for callbacks and fragments, which run outside `main`."""
+    if isinstance(error, ClozeplausError):
+        notice(str(error), "error")
+    else:
+        notice("Something went wrong. Reload the page; the server’s log has the details.", "error")
+    return True

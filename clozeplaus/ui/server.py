@@ -1,0 +1,56 @@
+"""The app's process: what it does on starting, and who can reach it."""
+
+import sys
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+import streamlit as st
+from streamlit import config
+
+from clozeplaus import settings
+from clozeplaus.errors import ClozeplausError
+from clozeplaus.store import database
+from clozeplaus.studies import lead
+
+LOCAL_HOSTS = ("127.0.0.1", "::1", "localhost")
+
+
+def is_shared() -> bool:
+    """Whether a password is set, or others may be able to connect."""
+    return (
+        bool(settings.current().password)
+        or _is_run_by_another_server()
+        or st.get_option("server.address") not in LOCAL_HOSTS
+    )
+
+
+def _is_run_by_another_server() -> bool:
+    """Such as uvicorn, whose address Streamlit does not know. There is no public way to ask."""
+    return config._server_mode in ("asgi-server", "asgi-mounted")
+
+
+@asynccontextmanager
+async def lifespan(_: object) -> AsyncIterator[None]:
+    try:
+        if is_shared() and not settings.current().password:
+            lead.password()
+            _say(f"All pages but Rate need the password in {lead.password_file()}")
+        database.engine()
+    except ClozeplausError as error:
+        # Score works without a database, and one that is away may come back.
+        _say(f"clozeplaus: {error}")
+    if not _is_run_by_another_server():
+        _say(f"clozeplaus is at {_address()} (Ctrl+C stops it)")
+    yield
+    database.close()
+
+
+def _address() -> str:
+    host = st.get_option("server.address") or "localhost"
+    scheme = "https" if st.get_option("server.sslCertFile") else "http"
+    place = f"{f'[{host}]' if ':' in host else host}:{st.get_option('server.port')}"
+    return f"{scheme}://{place}/{st.get_option('server.baseUrlPath').strip('/')}"
+
+
+def _say(message: str) -> None:
+    print(message, file=sys.stderr, flush=True)

@@ -1,0 +1,17 @@
+"""Rate: what do I rate next, and how far am I?"""
+
+from html import escape
+
+import streamlit as st
+
+from clozeplaus.ui.rate import card, entry
+
+st.set_page_config(layout="centered")
+if identify := entry.from_address():
+    study, rater = identify()
+    st.html(
+        "<style>.stMainBlockContainer { padding-top: 4rem; padding-bottom: 2rem }</style>"
+        f'<div style="overflow-wrap:anywhere"><b>{escape(study.name)}</b> · '
+        f"rating as {escape(rater.name)}</div>"
+    )
+    card.show(identify)
