@@ -4,7 +4,7 @@ from dataclasses import asdict, dataclass
 from enum import StrEnum
 from typing import TYPE_CHECKING, Any
 
-from clozeplaus.items import Verdict
+from clozeplaus.items import IMPLAUSIBLE_UP_TO, PLAUSIBLE_FROM, Verdict
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -60,6 +60,21 @@ class Result:
     failures: dict[str, str]
     notes: tuple[str, ...]
 
+    def ranked(self) -> list[FillerResult]:
+        """Best first. The raw blend decides, since scores stop at 1 and 5."""
+        return sorted(self.fillers, key=lambda filler: -filler.models[ENSEMBLE].raw)
+
+    def warnings(self) -> list[str]:
+        """The failures and notes as sentences; models that failed alike share one."""
+        by_reason: dict[str, list[str]] = {}
+        for name, why in self.failures.items():
+            by_reason.setdefault(why, []).append(name)
+        said = [f"{', '.join(names)} could not answer. {why}" for why, names in by_reason.items()]
+        if said:
+            used = [name for name, weight in self.weights.items() if weight]
+            said.append(f"The ensemble used {', '.join(used)}.")
+        return [*said, *self.notes]
+
     def to_dict(self) -> dict[str, Any]:
         """What `clozeplaus score --json` prints."""
         return asdict(self)
@@ -76,3 +91,10 @@ class Result:
             ],
             columns=["filler", "model", "raw", "score", "verdict"],
         )
+
+
+def shown(score: float) -> str:
+    """A score to one decimal, never rounded into another verdict's band."""
+    if Verdict.of(score) is Verdict.NEUTRAL:
+        score = min(max(score, IMPLAUSIBLE_UP_TO + 0.1), PLAUSIBLE_FROM - 0.1)
+    return f"{score:.1f}"

@@ -1,0 +1,95 @@
+"""The commands that fetch data and train weights."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from clozeplaus.cli.console import progress_bars, warn
+
+Seed = Annotated[int, typer.Option(min=0, max=2**31, help="Seeds everything that is random.")]
+data = typer.Typer(help="Get the training data.", no_args_is_help=True)
+
+
+class Task(StrEnum):
+    WORDS = "words"
+    VERSIONS = "versions"
+
+
+@data.command()
+def fetch(
+    url: Annotated[str, typer.Option(help="A mirror that holds the nine files.")] = "",
+) -> None:
+    """Download CLAIRE's three splits (CC BY-NC-SA 3.0) and check their checksums."""
+    from clozeplaus.training import claire
+
+    with progress_bars() as progress:
+        print(f"CLAIRE is in {claire.fetch(url or claire.URL, progress)}")
+
+
+def train(
+    name: Annotated[
+        str, typer.Argument(help="tuned-base, tuned-large or a new name.")
+    ] = "tuned-base",
+    files: Annotated[
+        list[Path] | None,
+        typer.Option("--data", help="X_data.tsv in CLAIRE's layout; repeatable. Default: CLAIRE."),
+    ] = None,
+    dev: Annotated[
+        Path | None, typer.Option(help="Items to calibrate on. Default: a fifth of --data.")
+    ] = None,
+    backbone: Annotated[
+        str, typer.Option(help="For a new name: a BERT or RoBERTa. Default: RoBERTa-base.")
+    ] = "",
+    epochs: Annotated[int | None, typer.Option(min=1, help="Passes over the items.")] = None,
+    seed: Seed = 0,
+) -> None:
+    """Train a tuned model. After an interruption, the same command goes on."""
+    from clozeplaus.formats.claire import read_labelled
+    from clozeplaus.training import claire, tuning
+
+    items = (
+        [one for file in files for one in read_labelled(file)] if files else claire.load("train")
+    )
+    if dev:
+        held = read_labelled(dev)
+    elif files:
+        items, held = tuning.hold_out(items)
+    else:
+        held = claire.load("dev")
+    with progress_bars() as progress:
+        trained = tuning.train(
+            name, items, held, backbone=backbone, epochs=epochs, seed=seed, progress=progress
+        )
+    print(f"Trained {name}: {trained.path}")
+
+
+def adapt(
+    corpus: Annotated[Path, typer.Argument(help="wikiHow articles, or revision pairs.")],
+    task: Annotated[
+        Task, typer.Option(help="Predict masked words, or tell newer sentences from older.")
+    ] = Task.WORDS,
+    encoder: Annotated[
+        str, typer.Option(help="Where to start. Default: BERT-base; for versions, ELECTRA.")
+    ] = "",
+    steps: Annotated[int | None, typer.Option(min=1, help="Stop after so many batches.")] = None,
+    seed: Seed = 0,
+) -> None:
+    """Train an encoder on wikiHow text, then fit bert-base-adapt-nb or version-nb. It resumes."""
+    from clozeplaus.models import checkpoints
+    from clozeplaus.training import adapting, claire, fitting
+
+    versions = task is Task.VERSIONS
+    usual = checkpoints.ELECTRA if versions else checkpoints.BERT_BASE
+    name = "version-nb" if versions else "bert-base-adapt-nb"
+    if claire.has("dev") and not claire.has("test"):
+        warn("CLAIRE's test split is not here, so only dev's articles can be left out.")
+    source = fitting.named_source(encoder) or usual.name
+    with progress_bars() as progress:
+        run = adapting.adapt(
+            corpus, source, versions=versions, steps=steps, seed=seed, progress=progress
+        )
+        fitting.fit(fitting.known_model(name), progress)
+    print(f"Trained for {run.steps:,} steps, leaving out {run.left_out:,} entries: {run.folder}")
+    print(f"Fitted {name}.")

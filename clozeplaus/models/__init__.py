@@ -1,0 +1,1 @@
+"""Signals, heads and the table of named models."""

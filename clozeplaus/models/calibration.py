@@ -1,0 +1,68 @@
+"""Scores, verdicts and verdict probabilities for one ordered quantity, from held-out ratings."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from clozeplaus.models.heads import Judged, Labels, softmax
+from clozeplaus.models.scale import Floats, Scale, share_cuts
+from clozeplaus.results import Rule
+
+# Keeps the fit finite when a small held-out set is perfectly separated or lacks a verdict.
+_RIDGE = 0.01
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """`cuts` holds each rule's two levels; the rest is a quantile scale and a logistic fit."""
+
+    points: list[float]
+    levels: list[float]
+    cuts: dict[str, list[float]]
+    slopes: list[float]
+    intercepts: list[float]
+
+    @classmethod
+    def fit(cls, values: Floats, labels: Labels) -> "Calibration":
+        counts = np.bincount(labels, minlength=3).astype(float)
+        return cls.from_sums(values[:, 0], counts, np.bincount(labels, values[:, 0], minlength=3))
+
+    @classmethod
+    def from_sums(cls, values: Floats, counts: Floats, sums: Floats) -> "Calibration":
+        """Fit from each verdict's count and its sum of `values`.
+
+        Those are the sufficient statistics of the logistic fit, so no label needs to be stored.
+        """
+        slopes, intercepts = _logistic(values, counts, sums)
+        balanced = share_cuts(counts)
+        # The likeliest verdict is right most often. Searching cuts for accuracy is less stable.
+        likeliest = (values[:, None] * slopes + intercepts).argmax(1)
+        accurate = share_cuts(np.bincount(likeliest, minlength=3).astype(float))
+        scale = Scale.of(values, np.concatenate([balanced, accurate]))
+        cuts = {Rule.BALANCED.value: balanced.tolist(), Rule.ACCURACY.value: accurate.tolist()}
+        return cls(scale.points, scale.levels, cuts, slopes.tolist(), intercepts.tolist())
+
+    def judge(self, values: Floats, rule: Rule) -> Judged:
+        return values[:, 0], Scale(self.points, self.levels).score(values[:, 0], self.cuts[rule])
+
+    def probabilities(self, values: Floats) -> Floats:
+        return softmax(values * self.slopes + self.intercepts)
+
+
+def _logistic(values: Floats, counts: Floats, sums: Floats) -> tuple[Floats, Floats]:
+    from scipy.optimize import minimize
+    from scipy.special import logsumexp
+
+    centre, spread = values.mean(), values.std() or 1.0
+    design = np.column_stack([(values - centre) / spread, np.ones(len(values))])
+    observed = np.array([(sums - centre * counts) / spread, counts])
+
+    def loss(flat: Floats) -> tuple[float, Floats]:
+        weights = flat.reshape(2, 3)
+        logits = design @ weights
+        value = logsumexp(logits, axis=1).sum() - (weights * observed).sum()
+        gradient = design.T @ softmax(logits) - observed
+        return value + _RIDGE * flat @ flat / 2, gradient.ravel() + _RIDGE * flat
+
+    slopes, intercepts = minimize(loss, np.zeros(6), jac=True, method="L-BFGS-B").x.reshape(2, 3)
+    return slopes / spread, intercepts - slopes * centre / spread

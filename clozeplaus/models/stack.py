@@ -1,0 +1,82 @@
+"""The ensemble: a non-negative blend of members, fitted on items that none was trained on."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from clozeplaus.models.calibration import Calibration
+from clozeplaus.models.heads import Labels
+from clozeplaus.models.scale import Floats
+
+# A member with a smaller share adds more noise than signal.
+_LEAST_SHARE = 0.05
+
+
+@dataclass(frozen=True)
+class HeldOut:
+    """A model's scores on a held-out set, and the sums that tie them to its ratings.
+
+    They are enough to stack and calibrate any subset of models, and hold no rating or label.
+    `key` identifies the set.
+    """
+
+    key: str
+    scores: list[float]
+    covariance: float
+    counts: list[float]
+    sums: list[float]
+
+    @classmethod
+    def of(cls, key: str, scores: Floats, gold: Floats, labels: Labels) -> "HeldOut":
+        scores = scores.round(3)
+        return cls(
+            key=key,
+            scores=scores.tolist(),
+            covariance=float(np.mean((scores - scores.mean()) * (gold - gold.mean()))),
+            counts=np.bincount(labels, minlength=3).astype(float).tolist(),
+            sums=np.bincount(labels, scores, minlength=3).tolist(),
+        )
+
+
+@dataclass(frozen=True)
+class Stack:
+    """`weights` sum to 1."""
+
+    weights: dict[str, float]
+    calibration: Calibration
+
+    @classmethod
+    def fit(cls, members: Mapping[str, HeldOut]) -> "Stack":
+        """Members that were held out on another set than the first one's are left out."""
+        first = next(iter(members.values()))
+        members = {name: one for name, one in members.items() if one.key == first.key}
+        scores = np.array([one.scores for one in members.values()])
+        weights = _weights(scores, np.array([one.covariance for one in members.values()]))
+        sums = weights @ np.array([one.sums for one in members.values()])
+        calibration = Calibration.from_sums(weights @ scores, np.array(first.counts), sums)
+        return cls(dict(zip(members, weights.tolist(), strict=True)), calibration)
+
+    def blend(self, scores: Mapping[str, Floats]) -> Floats:
+        """A column, as `calibration` takes it."""
+        parts = [weight * scores[name] for name, weight in self.weights.items()]
+        column: Floats = np.sum(parts, axis=0)[:, None]
+        return column
+
+
+def _weights(scores: Floats, with_gold: Floats) -> Floats:
+    """Non-negative least squares from covariances, dropping the slightest member in turn."""
+    from scipy.optimize import nnls
+
+    covariance = np.atleast_2d(np.cov(scores, bias=True)) + 1e-6 * np.eye(len(scores))
+    kept = list(range(len(scores)))
+    weights = np.zeros(len(scores))
+    while True:
+        root = np.linalg.cholesky(covariance[np.ix_(kept, kept)])
+        fitted = nnls(root.T, np.linalg.solve(root, with_gold[kept]))[0]
+        if fitted.sum() == 0:
+            fitted = np.ones(len(kept))
+        if fitted.min() >= _LEAST_SHARE * fitted.sum():
+            weights[kept] = fitted / fitted.sum()
+            return weights
+        del kept[int(fitted.argmin())]

@@ -1,0 +1,1 @@
+"""Fitting heads, training adapters and encoders, and measuring the results."""

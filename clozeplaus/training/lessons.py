@@ -1,0 +1,121 @@
+"""What an epoch teaches: rated items, and made-up cases that rated data lacks.
+
+Every CLAIRE filler is a near miss and a short noun phrase in full context. Visitors type bare
+sentences, verbs, long phrases and nonsense, so those are made from the training text itself.
+"""
+
+import random
+import re
+import string
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from math import inf
+
+from clozeplaus.items import BLANK, Context, Item
+
+# A made-up filler has no exact rating, only a range outside which it counts as an error.
+Range = tuple[float, float]
+_NONSENSE: Range = (-inf, 1.0)
+_OUT_OF_PLACE: Range = (-inf, 1.6)
+_AS_WRITTEN: Range = (4.5, inf)
+
+_PLAIN_SENTENCE = re.compile(r"(?:^|(?<=[.!?] ))[A-Z][A-Za-z0-9 ,'’-]{20,140}[.!]")
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """An item whose first `len(item.gold)` fillers were rated by people; the rest are made up."""
+
+    item: Item
+    ranges: tuple[Range, ...]
+
+
+@dataclass(frozen=True)
+class Extras:
+    """Shares of the rated items: given a bad filler, cut down, and matched by a made-up item."""
+
+    bad_fillers: float = 0.0
+    less_context: float = 0.0
+    made_up_items: float = 0.0
+
+
+def lessons(items: Sequence[Item], extras: Extras, rng: random.Random) -> list[Lesson]:
+    maker = _Maker(items, rng)
+    result = []
+    for item in items:
+        ranges = [(score, score) for score in item.gold]
+        if rng.random() < extras.less_context:
+            item = item.within(rng.choice([Context.NEIGHBOURS, Context.SENTENCE, Context.SENTENCE]))
+        if rng.random() < extras.bad_fillers:
+            filler, allowed = maker.bad_filler(rng.choice(item.fillers))
+            if filler.lower() not in f"{item}".lower():
+                item = replace(item, fillers=(*item.fillers, filler))
+                ranges.append(allowed)
+        result.append(Lesson(item, tuple(ranges)))
+    return result + [maker.made_up() for _ in range(int(extras.made_up_items * len(items)))]
+
+
+class _Maker:
+    def __init__(self, items: Sequence[Item], rng: random.Random) -> None:
+        self.rng = rng
+        texts = [text for item in items for text in (item.previous, item.following)]
+        found = {sentence for text in texts for sentence in _PLAIN_SENTENCE.findall(text)}
+        best = {item.filled(max(zip(item.gold, item.fillers, strict=True))[1]) for item in items}
+        # Files with no neighbouring text offer only their own sentences.
+        self.sentences = [text.split() for text in sorted(found if len(found) > 100 else best)]
+        self.running = [word.strip(",.!").lower() for words in self.sentences for word in words]
+        self.running = [word for word in self.running if word.isalpha()] or ["the"]
+        self.vocabulary = sorted(set(self.running))
+        self.nouns = sorted({filler.split()[-1] for item in items for filler in item.fillers})
+
+    def made_up(self) -> Lesson:
+        """A span of a real sentence as the good filler, against two bad ones."""
+        rng = self.rng
+        words = rng.choice(self.sentences)
+        size = min(rng.choice([1, 1, 1, 1, 2, 2, 3, 4, 5, 7]), max(1, len(words) - 3))
+        last = len(words) - size
+        longer = max(rng.choices(range(last + 1), k=2), key=lambda at: len(words[at + size - 1]))
+        start = rng.choice([0, last, last, longer, longer, longer])
+        span = " ".join(words[start : start + size])
+        good = span.rstrip(",.!") or span
+        sentence = " ".join([*words[:start], BLANK + span[len(good) :], *words[start + size :]])
+        bad = [pair for pair in (self.bad_filler(good), self.bad_filler(good)) if pair[0] != good]
+        return Lesson(
+            Item(sentence, (good, *(filler for filler, _ in bad))),
+            (_AS_WRITTEN, *(allowed for _, allowed in bad)),
+        )
+
+    def bad_filler(self, like: str) -> tuple[str, Range]:
+        """A filler of about the shape of `like`, so that shape alone gives nothing away."""
+        rng, words = self.rng, like.split()
+        draw = rng.random()
+        if draw < 0.18:
+            return self._with_main_word(words, self._garbled()), _NONSENSE
+        if draw < 0.42:
+            return self._with_main_word(words, rng.choice(self.nouns)), _OUT_OF_PLACE
+        if draw < 0.70:
+            return self._with_main_word(words, rng.choice(self.vocabulary)), _OUT_OF_PLACE
+        if draw < 0.76:
+            return " ".join(rng.choices(self.vocabulary, k=len(words) + 1)), _NONSENSE
+        size = rng.choice([1, len(words), len(words), len(words) + 2])
+        start = rng.randrange(len(self.running))
+        return " ".join(self.running[start : start + size]), _OUT_OF_PLACE
+
+    def _with_main_word(self, words: list[str], word: str) -> str:
+        main = max(range(len(words)), key=lambda at: (min(len(words[at]), 4), at))
+        return " ".join([*words[:main], word, *words[main + 1 :]])
+
+    def _garbled(self) -> str:
+        rng = self.rng
+        letters = string.ascii_lowercase
+        size = rng.randint(4, 9)
+        return rng.choice(
+            [
+                "".join(rng.choices(letters, k=size)),
+                "".join(rng.choices(letters, k=size)),
+                "".join(rng.choices(letters + string.digits * 2 + "#@!?%&*" * 3, k=size)),
+                "".join(rng.choice(self.vocabulary)[::-1][:3] for _ in range(3)),
+                "".join(rng.choice("bdfgklmnprvz") + rng.choice("aeiou") for _ in range(3)) + "p",
+                rng.choice(letters) * size,
+            ]
+        )

@@ -1,0 +1,109 @@
+"""Training a tuned model: its adapter on rated items, then its calibration on held-out ones."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from torch import nn
+
+from clozeplaus.errors import InputError, ModelError
+from clozeplaus.files import write_whole
+from clozeplaus.items import Item, LabelledItem
+from clozeplaus.models import fitted
+from clozeplaus.models.adapter_file import adapter_bytes
+from clozeplaus.models.calibration import Calibration
+from clozeplaus.models.encoder import load_encoder
+from clozeplaus.models.fitted import Fitted
+from clozeplaus.models.signals import Reader
+from clozeplaus.models.table import BUILT_IN, HeadKind, Measure, Model, Signal
+from clozeplaus.models.trunk import run_trunk
+from clozeplaus.progress import Progress, silent
+from clozeplaus.training import fitting
+from clozeplaus.training.learner import Learner, schedule
+from clozeplaus.training.rated import Rated, shuffled
+from clozeplaus.training.recipes import Recipe, recipe_for
+from clozeplaus.training.resume import SavedRun
+
+_SAVE_EVERY = 25
+_LEAST_ITEMS = 5
+
+
+@dataclass(frozen=True)
+class Trained:
+    """`losses` has an entry for each step that this call took."""
+
+    path: Path
+    losses: list[float]
+
+
+def hold_out(labelled: Sequence[LabelledItem]) -> tuple[list[LabelledItem], list[LabelledItem]]:
+    """Four fifths of the items to train on, and the rest to calibrate on."""
+    mixed = shuffled(labelled)
+    return mixed[len(mixed) // 5 :], mixed[: len(mixed) // 5]
+
+
+def train(
+    name: str,
+    training: Sequence[LabelledItem],
+    dev: Sequence[LabelledItem],
+    *,
+    backbone: str = "",
+    epochs: int | None = None,
+    seed: int = 0,
+    progress: Progress = silent,
+) -> Trained:
+    """Save the model as `name` in the data folder. After an interruption, the same call goes on."""
+    if min(len(training), len(dev)) < _LEAST_ITEMS:
+        raise InputError(
+            f"There are {len(training)} items to train on and {len(dev)} to calibrate on. "
+            f"Each needs at least {_LEAST_ITEMS}; rate more items."
+        )
+    signal = fitting.pinned(_signal(name, backbone), progress)
+    items = [one.item for one in training]
+    weights, losses = _train_adapter(name, signal, items, epochs, seed, progress)
+    path = fitted.own_folder() / f"{name}-{hashlib.sha256(weights).hexdigest()[:8]}.safetensors"
+    write_whole(path, weights)
+
+    model = Model(name, (replace(signal, adapter=str(path)),), HeadKind.CALIBRATED)
+    rated = Rated.of(dev)
+    values = Reader(rated.items, [model], progress, cached=True).values(model)
+    head = Calibration.fit(values, rated.labels)
+    result = Fitted(model, head, fitting.held_out(head, values, rated), len(items))
+    return Trained(fitted.save(result), losses)
+
+
+def _signal(name: str, backbone: str) -> Signal:
+    fitted.check_new_name(name)
+    if name not in BUILT_IN:
+        default = BUILT_IN["tuned-base"].signals[0].source
+        return Signal(Measure.TUNED, fitting.named_source(backbone) or default)
+    if backbone or BUILT_IN[name].head is not HeadKind.CALIBRATED:
+        raise InputError(f"{name} is a built-in model. Give your own another name.")
+    return BUILT_IN[name].signals[0]
+
+
+def _train_adapter(
+    name: str, signal: Signal, items: list[Item], epochs: int | None, seed: int, progress: Progress
+) -> tuple[bytes, list[float]]:
+    encoder = load_encoder(signal.source, signal.revision, progress)
+    config = encoder.model.config
+    if config.model_type not in ("roberta", "xlm-roberta", "bert"):
+        raise ModelError(f"{signal.source} is a {config.model_type} model. Name a BERT or RoBERTa.")
+    usual = recipe_for(config.num_hidden_layers)
+    recipe: Recipe = replace(usual, epochs=epochs or usual.epochs, seed=seed)
+    batches = schedule(encoder, items, recipe)
+    learner = Learner(encoder, items, recipe, len(batches))
+    both = nn.ModuleList([learner.adapter, learner.average])
+    run = SavedRun(name, (signal, recipe, items), both, learner.optimiser)
+    learner.done = run.restore()
+    losses = []
+    for batch in batches[learner.done :]:
+        trunk = run_trunk(encoder, [example.window for example in batch], remember=True)
+        losses.append(learner.step(batch, trunk))
+        if learner.done % min(_SAVE_EVERY, len(batches) // 10 + 1) == 0:
+            run.save(learner.done)
+        progress(f"Training {name}", learner.done, len(batches))
+    weights = adapter_bytes(learner.average, signal.source, signal.revision)
+    run.discard()
+    return weights, losses
