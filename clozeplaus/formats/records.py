@@ -77,11 +77,9 @@ def _documents(text: str) -> Iterator[Any]:
 
 
 def _cause(error: json.JSONDecodeError) -> str:
-    rest, before = error.doc[error.pos : error.pos + 3], error.doc[: error.pos].rstrip()
+    rest, before = error.doc[error.pos : error.pos + 2], error.doc[: error.pos].rstrip()
     if rest.startswith(("//", "/*", "#")):
         return "JSON allows no comments"
-    if rest == "```":
-        return "the ``` of a code fence does not belong in the file"
     if (before.endswith(",") and rest.startswith(("]", "}"))) or rest == ",":
         return f"there is a comma too many near character {error.colno}"
     return f"{error.msg.removesuffix(' at').lower()} at character {error.colno}"

@@ -109,7 +109,7 @@ class Row:
         if not text:
             return None
         try:
-            time = datetime.fromisoformat(text)
+            time = datetime.fromisoformat(text.replace("/", "-"))
             return time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
         except (ValueError, OverflowError):
             remedy = "Write it like 2026-01-31 14:05, or rename the column to leave it out."
@@ -119,6 +119,7 @@ class Row:
 
 def on_scale(text: str) -> float | None:
     """The number from 1 to 5 that `text` spells, with a decimal point or comma."""
+    text = unicodedata.normalize("NFKC", text)  # full-width digits
     if not _NUMBER.fullmatch(text):
         return None
     number = float(text.replace(",", "."))

@@ -100,13 +100,20 @@ def _table(content: bytes, name: str, schema: Schema, faults: Faults) -> Table:
         return _from_grid(*workbooks.read(content, schema), schema, faults)
     if content.startswith(b"\xd0\xcf\x11\xe0"):
         raise InputError("It is an old or password-protected workbook. Save it as plain xlsx.")
-    text = decode(content)
+    text = _unfenced(decode(content))
     if not text or text.isspace():
         raise InputError(f"It is empty. {schema.advice}")
     if records.STARTS_LIKE_JSON.match(text) or name.lower().endswith(_JSON_SUFFIXES):
         faults.unit, found = records.read(text, schema)
         return _from_records(found, schema, faults)
     return _from_grid(*delimited.read(text, schema), schema, faults)
+
+
+def _unfenced(text: str) -> str:
+    """Without the ``` lines that come along from a chat or a README. Rows keep their numbers."""
+    if text.startswith("```") and text.rstrip().endswith("\n```"):
+        return text.rstrip()[text.index("\n") : -3]
+    return text
 
 
 def _from_grid(header: Header, grid: Grid, schema: Schema, faults: Faults) -> Table:
