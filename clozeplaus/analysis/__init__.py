@@ -1,1 +1,1 @@
-"""Statistics: arrays in, numbers out. A figure that is undefined is None, never NaN."""
+"""Statistics: arrays in, numbers out. Where a figure is undefined, it comes with the reason."""
