@@ -1,0 +1,1 @@
+"""The Compare page: `choices` asks what to compare, and `findings` shows the report."""
