@@ -6,7 +6,6 @@ import streamlit as st
 
 from clozeplaus.ui.rate import card, entry
 
-st.set_page_config(layout="centered")
 if identify := entry.from_address():
     study, rater = identify()
     st.html(

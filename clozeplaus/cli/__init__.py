@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from clozeplaus.cli import models, score, training
+from clozeplaus.cli import backup, models, score, training, study_group
 from clozeplaus.cli.check import check
 from clozeplaus.cli.serve import serve, serve_by_default
 from clozeplaus.errors import ClozeplausError
@@ -27,6 +27,9 @@ app.command()(models.reproduce)
 app.command()(training.train)
 app.command()(training.adapt)
 app.add_typer(training.data, name="data")
+app.add_typer(study_group.app, name="study")
+app.command()(backup.backup)
+app.command()(backup.restore)
 
 
 def main() -> None:

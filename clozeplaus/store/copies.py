@@ -100,8 +100,8 @@ def _copy_postgres(source: Engine, path: Path) -> None:
 def _copy_rows(tables: MetaData, old: Connection, new: Connection) -> None:
     for table in tables.sorted_tables:
         rows = old.execute(select(table).execution_options(yield_per=_ROWS_AT_ONCE))
-        for part in rows.mappings().partitions():
-            new.execute(table.insert(), part)
+        for part in rows.partitions():
+            new.execute(table.insert(), [row._asdict() for row in part])
 
 
 @contextmanager

@@ -74,7 +74,11 @@ def study_in(connection: Connection, study_id: int, *, lock: bool = False) -> St
 
 def upsert(connection: Connection, table: Table) -> sqlite.Insert | postgresql.Insert:
     """An INSERT that can take an ON CONFLICT clause."""
-    return (sqlite if engines.is_sqlite(connection.engine.url) else postgresql).insert(table)
+    return (
+        sqlite.insert(table)
+        if engines.is_sqlite(connection.engine.url)
+        else postgresql.insert(table)
+    )
 
 
 def now() -> datetime:

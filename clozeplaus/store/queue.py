@@ -85,7 +85,7 @@ def _done(connection: Connection, rater_id: int) -> tuple[int, int]:
     return counts.get(False, 0), counts.get(True, 0)
 
 
-def _own(rater_id: int, state: State) -> Select[Any]:
+def _own(rater_id: int, state: State) -> Select[int]:
     return select(assignments.c.item_id).where(
         assignments.c.rater_id == rater_id, assignments.c.state == state
     )
@@ -104,7 +104,7 @@ def _others(study: Study, rater_id: int) -> Select[Any]:
     return select(assignments).where(assignments.c.state == State.OPEN, suits)
 
 
-def _free(study: Study, rater_id: int) -> Select[Any]:
+def _free(study: Study, rater_id: int) -> Select[int]:
     in_study = items.c.study_id == study.id
     return select(items.c.id).where(in_study, *_has_room(study), _new_to(rater_id))
 

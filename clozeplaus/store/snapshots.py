@@ -37,14 +37,14 @@ def take(study_id: int, *, with_scores: bool) -> Snapshot:
     people = select(
         raters.c.id.label("rater_id"), raters.c.name.label("rater"), raters.c.exclusion_reason
     )
-    work = select(assignments.c["rater_id", "item_id", "state"]).join(raters)
+    work = select(*assignments.c["rater_id", "item_id", "state"]).join(raters)
     given = select(
         *ratings.c["rater_id", "filler_id", "blind", "seconds"],
         ratings.c.value.label("rating"),
         ratings.c.rated_at.label("time"),
     ).join(raters)
     scored = (
-        select(scores.c["filler_id", "model", "version", "raw", "score"])
+        select(*scores.c["filler_id", "model", "version", "raw", "score"])
         .select_from(scores.join(fillers).join(items))
         .limit(None if with_scores else 0)
     )

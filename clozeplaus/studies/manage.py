@@ -1,7 +1,7 @@
 """Creating a study, setting its rules and giving it items. Studies go by name."""
 
 from collections.abc import Sequence
-from dataclasses import fields, replace
+from dataclasses import dataclass, fields, replace
 from typing import Any
 
 from clozeplaus.errors import InputError
@@ -30,6 +30,19 @@ DEFAULT_RULES = Rules(
     reservation_minutes=30,
     completion_code="",
 )
+
+
+@dataclass(frozen=True)
+class Added:
+    """What an import did. As text it is a sentence for the user."""
+
+    what: str
+    new: int
+    known: int
+
+    def __str__(self) -> str:
+        known = f" Already in the study: {self.known:,}." if self.known else ""
+        return f"{self.what} added: {self.new:,}.{known}"
 
 
 def list_studies() -> list[Study]:
@@ -72,8 +85,8 @@ def delete(study: str) -> None:
     studies.delete(find(study).id)
 
 
-def add_items(study: str, items: Sequence[Item], *, checks: bool = False) -> int:
-    """Add the items that the study lacks, all or none, and return how many they were.
+def add_items(study: str, items: Sequence[Item], *, checks: bool = False) -> Added:
+    """Add the items that the study lacks, all or none.
 
     With `checks`, they are check items, whose `gold` scores are the known answers.
     """
@@ -82,7 +95,8 @@ def add_items(study: str, items: Sequence[Item], *, checks: bool = False) -> int
             f"A check item needs a known answer for each filler, and “{unanswered[0].sentence}” "
             "has none. Add a “gold” column with ratings from 1 to 5."
         )
-    return stored_items.add(find(study).id, items, checks=checks)
+    new = stored_items.add(find(study).id, items, checks=checks)
+    return Added("Check items" if checks else "Items", new, len(items) - new)
 
 
 def _checked(rules: Rules) -> Rules:

@@ -2,6 +2,7 @@
 
 import re
 import secrets
+from collections.abc import Sequence
 from urllib.parse import urlencode
 
 from clozeplaus.errors import InputError
@@ -33,15 +34,25 @@ def invite(study: str, name: str) -> str:
     return raters.invite(manage.find(study).id, checked_name(name, "rater"), _new_token())
 
 
+def invite_all(study: str, names: Sequence[str]) -> dict[str, str]:
+    """Tokens by name. Empty names are passed over, and a bad one stops all of them."""
+    checked = [checked_name(name, "rater") for name in names if name.strip()]
+    if not checked:
+        raise InputError("There is no name. Give at least one.")
+    return {name: invite(study, name) for name in checked}
+
+
 def revoke(study: str, name: str) -> None:
     """End the rater's access. Their ratings still count."""
     raters.revoke(_find(study, name))
 
 
 def open_link(study: str) -> str:
-    """The token of the study's open link, which is made if there is none."""
+    """The token of the study's open link, which is made if need be, as is a completion code."""
     found = manage.find(study)
     token = found.open_token or _new_token()
+    if not found.completion_code:
+        manage.change(study, completion_code=secrets.token_hex(4).upper())
     studies.set_open_token(found.id, token)
     return token
 

@@ -26,7 +26,7 @@ def checked_note(text: str, what: str) -> str:
     return text.strip()
 
 
-def checked_rating(value: object) -> int:
+def checked_rating(value: int) -> int:
     if isinstance(value, bool) or value not in range(1, 6):
         raise InputError(f"“{value}” is not a rating. Give 1, 2, 3, 4 or 5.")
-    return range(1, 6).index(value) + 1
+    return int(value)

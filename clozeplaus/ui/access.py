@@ -5,7 +5,7 @@ from urllib.parse import urlsplit
 
 import streamlit as st
 
-from clozeplaus.errors import InputError
+from clozeplaus.errors import ClozeplausError, InputError, StoreError
 from clozeplaus.studies import lead
 from clozeplaus.ui import server
 from clozeplaus.ui.style import notice
@@ -37,6 +37,14 @@ def require_lead() -> None:
     if not is_lead():
         _sign_in_form()
         st.stop()
+
+
+def message_for(error: ClozeplausError) -> str:
+    """A fault of the database is the lead's to mend, and names paths and hosts."""
+    if not isinstance(error, StoreError) or is_lead():
+        return str(error)
+    server.say(f"clozeplaus: {error}")
+    return "The study’s database is out of order. Try again shortly; if it lasts, tell the lead."
 
 
 def sign_out() -> None:

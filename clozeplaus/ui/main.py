@@ -22,8 +22,7 @@ def main() -> None:
     st.logo(str(assets / "logo.svg"), size="large")
     pages = [
         st.Page(
-            site_files.page(name) if site_files.page(name).exists() else lambda: None,
-            url_path=name,
+            site_files.page(name),
             title=name.capitalize(),
             icon=f":material/{icon}:",
             default=name == "score",
@@ -31,7 +30,7 @@ def main() -> None:
         for name, icon in _ICONS.items()
     ]
     page = st.navigation(pages, position="top" if access.is_lead() else "hidden")
-    st.set_page_config(page_title=f"{page.title} · clozeplaus")
+    st.set_page_config(page_title=f"{page.title} · clozeplaus", layout="centered")
     access.keep_pass()
     try:
         if page.url_path != "rate":
@@ -45,7 +44,7 @@ def main() -> None:
 def show_error(error: Exception) -> bool:
     """Also the app's last resort, for callbacks and fragments, which run outside `main`."""
     if isinstance(error, ClozeplausError):
-        notice(str(error), "error")
+        notice(access.message_for(error), "error")
     else:
         notice("Something went wrong. Reload the page; the server’s log has the details.", "error")
     return True

@@ -34,13 +34,13 @@ async def lifespan(_: object) -> AsyncIterator[None]:
     try:
         if is_shared() and not settings.current().password:
             lead.password()
-            _say(f"All pages but Rate need the password in {lead.password_file()}")
+            say(f"All pages but Rate need the password in {lead.password_file()}")
         database.engine()
     except ClozeplausError as error:
         # Score works without a database, and one that is away may come back.
-        _say(f"clozeplaus: {error}")
+        say(f"clozeplaus: {error}")
     if not _is_run_by_another_server():
-        _say(f"clozeplaus is at {_address()} (Ctrl+C stops it)")
+        say(f"clozeplaus is at {_address()} (Ctrl+C stops it)")
     yield
     database.close()
 
@@ -52,5 +52,5 @@ def _address() -> str:
     return f"{scheme}://{place}/{st.get_option('server.baseUrlPath').strip('/')}"
 
 
-def _say(message: str) -> None:
+def say(message: str) -> None:
     print(message, file=sys.stderr, flush=True)

@@ -17,6 +17,7 @@ from clozeplaus.items import BLANK
 from clozeplaus.store.records import Rater, Standing, Study, Turn
 from clozeplaus.studies import work
 from clozeplaus.studies.typed import MAX_NOTE_LENGTH
+from clozeplaus.ui import access
 from clozeplaus.ui.style import SCALE, notice
 
 _KEY = "rating-card"
@@ -48,9 +49,9 @@ def show(identify: Callable[[], tuple[Study, Rater]]) -> None:
         return
     except StoreError as error:
         if _VIEW not in st.session_state:
-            notice(f"{error} Then reload this page.", "error")
-            return
-        view = st.session_state[_VIEW] | {"status": _status("problem", f"Not saved. {error}")}
+            raise
+        cause = access.message_for(error)
+        view = st.session_state[_VIEW] | {"status": _status("problem", f"Not saved. {cause}")}
     st.session_state[_VIEW] = view
     card = st.components.v2.component("rating_card", **_sources())
     card(key=_KEY, data=view | {"answers": press and press.id}, on_press_change=_keep_press)
@@ -76,7 +77,8 @@ def _view(study: Study, rater: Rater, press: _Press | None) -> dict[str, Any]:
     total = standing.done + standing.left
     begun = (turn.place - 1) / len(turn.item.fillers) if turn and not earlier else 0
     actions = {
-        "back": not rater.excluded and work.before(rater, turn and turn.filler_id) is not None,
+        "back": not rater.excluded
+        and work.before(rater, turn.filler_id if turn else None) is not None,
         "resume": earlier is not None or (turn is None and standing.waiting > 0),
         "skip": turn is not None and earlier is None,
         "unskip": turn is None and standing.skipped > 0,

@@ -1,0 +1,25 @@
+"""`clozeplaus backup` and `clozeplaus restore`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+
+def backup(
+    out: Annotated[
+        Path | None, typer.Option(help="A new file.", show_default="in backups/ in the data folder")
+    ] = None,
+) -> None:
+    """Copy every study into one SQLite file, also while the app runs, and print its path."""
+    from clozeplaus.store import backups
+
+    print(backups.back_up(out))
+
+
+def restore(file: Annotated[Path, typer.Argument(help="A file made by `backup`.")]) -> None:
+    """Fill an empty database, SQLite or PostgreSQL, from a backup."""
+    from clozeplaus.store import backups
+
+    backups.restore(file)
+    print(f"Restored {file}.")

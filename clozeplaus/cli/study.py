@@ -1,0 +1,158 @@
+"""`clozeplaus study`: a study's rules, items and data. study_raters.py has its raters."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from clozeplaus.cli.console import print_table, progress_bars, warn
+from clozeplaus.errors import InputError
+from clozeplaus.files import write_whole
+
+Name = Annotated[str, typer.Argument(help="The study.")]
+RatersPerItem = Annotated[
+    int | None, typer.Option("--raters-per-item", "-k", help="Raters for each item; at first 3.")
+]
+Cap = Annotated[int | None, typer.Option(help="The most items for one rater; 0 for no cap.")]
+Minutes = Annotated[
+    int | None, typer.Option(help="Idle minutes before another may take an item; at first 30.")
+]
+Code = Annotated[str | None, typer.Option(help="Shown to raters who have finished.")]
+Guidelines = Annotated[Path | None, typer.Option(help="A text file of guidelines for raters.")]
+
+
+def create(
+    name: Name,
+    raters_per_item: RatersPerItem = None,
+    cap: Cap = None,
+    reservation_minutes: Minutes = None,
+    completion_code: Code = None,
+    guidelines: Guidelines = None,
+) -> None:
+    """Create a study."""
+    from clozeplaus.studies import manage
+
+    rules = _rules(raters_per_item, cap, reservation_minutes, completion_code, guidelines)
+    print(f"Created the study “{manage.create(name, **rules).name}”.")
+
+
+def change(
+    name: Name,
+    raters_per_item: RatersPerItem = None,
+    cap: Cap = None,
+    reservation_minutes: Minutes = None,
+    completion_code: Code = None,
+    guidelines: Guidelines = None,
+) -> None:
+    """Change a study's rules."""
+    from clozeplaus.studies import manage
+
+    rules = _rules(raters_per_item, cap, reservation_minutes, completion_code, guidelines)
+    if not rules:
+        raise InputError("There is nothing to change. Give an option, such as --raters-per-item.")
+    manage.change(name, **rules)
+    print("Changed.")
+
+
+def list_studies() -> None:
+    """List the studies, and how far each is."""
+    from clozeplaus.studies import data, manage, quality
+
+    rows = []
+    for study in manage.list_studies():
+        far = quality.completion(data.load(study.name, with_scores=False))
+        rows.append([study.name, *map(str, (far.items, far.complete, far.raters, far.ratings))])
+    print_table(["study", "items", "complete", "raters", "ratings"], rows)
+
+
+def add(
+    name: Name,
+    file: Annotated[Path | None, typer.Argument(help="A file of items.")] = None,
+    examples: Annotated[bool, typer.Option("--examples", help="The bundled examples.")] = False,
+    claire: Annotated[str | None, typer.Option(help="A sample of this split of CLAIRE.")] = None,
+    count: Annotated[int, typer.Option(min=1, help="The size of the sample.")] = 50,
+    seed: Annotated[int, typer.Option(help="Which sample.")] = 0,
+    checks: Annotated[
+        bool, typer.Option("--checks", help="As check items, with `gold` as the known answers.")
+    ] = False,
+) -> None:
+    """Add items to a study. Those that it has already are passed over."""
+    from clozeplaus.formats.items import read_items
+    from clozeplaus.studies import examples as bundled
+    from clozeplaus.studies import imports, manage
+
+    if [file is not None, examples, claire is not None].count(True) != 1:
+        raise InputError("Give one source of items: a FILE, --examples or --claire SPLIT.")
+    manage.find(name)
+    if claire is not None:
+        items = imports.claire_sample(claire, count, seed)
+    else:
+        items = read_items(file) if file else list(bundled.examples())
+    print(manage.add_items(name, items, checks=checks))
+
+
+def add_ratings(
+    name: Name,
+    file: Annotated[Path, typer.Argument(help="A table with rater, item, filler and rating.")],
+    blind: Annotated[
+        bool, typer.Option("--blind/--not-blind", help="For rows with no `blind` column.")
+    ] = True,
+) -> None:
+    """Add ratings that were collected elsewhere, or exported."""
+    from clozeplaus.studies import imports
+
+    print(imports.add_ratings(name, file, blind=blind))
+
+
+def score(name: Name) -> None:
+    """Have the models score the items that lack scores."""
+    from clozeplaus.studies import background
+
+    with progress_bars() as progress:
+        failures = background.score_study(name, progress)
+    for model, reason in failures.items():
+        warn(f"{model} did not answer. {reason}")
+
+
+def export(
+    name: Name,
+    out: Annotated[
+        Path, typer.Option(help="A .csv, .xlsx or .jsonl file, or .zip for CLAIRE’s three files.")
+    ],
+) -> None:
+    """Write a study's ratings, with the models' scores that are stored."""
+    from clozeplaus.studies import background, exports
+
+    write_whole(out, exports.export(name, out.suffix))
+    if out.suffix.lower() != exports.CLAIRE_SUFFIX and (left := background.unscored(name)):
+        warn(f"Items without current scores: {left:,}. `clozeplaus study score` adds them.")
+
+
+def delete(
+    name: Name, yes: Annotated[bool, typer.Option("--yes", help="Do not ask first.")] = False
+) -> None:
+    """Delete a study with its items, raters and ratings."""
+    from clozeplaus.studies import data, manage
+
+    study = data.load(name, with_scores=False)
+    if not yes:
+        holds = f"items: {len(study.items):,}, ratings: {len(study.ratings):,}"
+        typer.confirm(f"Delete “{study.study.name}” ({holds}) for good?", abort=True, err=True)
+    manage.delete(name)
+    print(f"Deleted the study “{study.study.name}”.")
+
+
+def _rules(
+    raters: int | None, cap: int | None, minutes: int | None, code: str | None, file: Path | None
+) -> dict[str, Any]:
+    from clozeplaus.formats.encodings import decode
+    from clozeplaus.formats.tables import read_bytes
+
+    given = {
+        "raters_per_item": raters,
+        "reservation_minutes": minutes,
+        "completion_code": code,
+        "guidelines": decode(read_bytes(file)) if file else None,
+    }
+    rules: dict[str, Any] = {name: value for name, value in given.items() if value is not None}
+    return rules if cap is None else rules | {"cap": cap or None}

@@ -1,0 +1,1 @@
+"""The Studies page: a module for each of its tabs."""
