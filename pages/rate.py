@@ -9,7 +9,6 @@ from clozeplaus.ui.rate import card, entry
 if identify := entry.from_address():
     study, rater = identify()
     st.html(
-        "<style>.stMainBlockContainer { padding-top: 4rem; padding-bottom: 2rem }</style>"
         f'<div style="overflow-wrap:anywhere"><b>{escape(study.name)}</b> · '
         f"rating as {escape(rater.name)}</div>"
     )

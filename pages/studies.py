@@ -15,7 +15,6 @@ TABS = {
 }
 
 access.require_lead()
-st.set_page_config(layout="wide")
 st.title("Studies", anchor=False)
 if name := overview.choose():
     study = data.load(name, with_scores=False)

@@ -112,9 +112,9 @@ class Postgres:
             time.sleep(0.05)
         raise RuntimeError("PostgreSQL did not start")
 
-    def stop(self) -> None:
+    def stop(self, how: signal.Signals = signal.SIGINT) -> None:
         if self._process:
-            self._process.send_signal(signal.SIGINT)
+            self._process.send_signal(how)
             self._process.wait()
             self._process = None
 
@@ -124,7 +124,7 @@ class Postgres:
         return f"postgresql://lead:secret@127.0.0.1:{self._port}/study{self._count}"
 
     def remove(self) -> None:
-        self.stop()
+        self.stop(signal.SIGQUIT)  # with no last checkpoint
         shutil.rmtree(self._folder)
 
     def _client(self) -> list[str]:

@@ -62,9 +62,13 @@ def standing(connection: Connection, study: Study, rater_id: int) -> Standing:
 
 def _free_item(connection: Connection, study: Study, rater_id: int) -> int | None:
     begun = _own(rater_id, State.LAPSED).join(items).where(*_has_room(study)).limit(1)
-    # Fewest raters first: filling items one by one can strand the last with nobody left for them.
-    emptiest = _free(study, rater_id).order_by(items.c.holders, items.c.id).limit(1)
-    return connection.scalar(begun) or connection.scalar(emptiest)
+    free = _free(study, rater_id).limit(1)
+    fullest = free.where(items.c.holders > 0).order_by(items.c.holders.desc(), items.c.id)
+    emptiest = free.order_by(items.c.holders, items.c.id)
+    # Completing items one by one shows from the start whether raters agree. Under a cap, though,
+    # it can leave the last items with too few raters who have room for them.
+    choices = (begun, fullest, emptiest) if study.cap is None else (begun, emptiest)
+    return next(filter(None, map(connection.scalar, choices)), None)
 
 
 def _take_over(connection: Connection, study: Study, rater_id: int) -> int | None:

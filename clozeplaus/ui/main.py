@@ -1,5 +1,7 @@
 """The router, which runs at the start of every page."""
 
+from typing import Literal
+
 import streamlit as st
 
 from clozeplaus import scoring, site_files
@@ -14,11 +16,12 @@ _ICONS = {
     "studies": "groups",
     "models": "neurology",
 }
+_NARROW = ("rate", "compare")
+_SPACING = "<style>.stMainBlockContainer { padding-top: 4rem; padding-bottom: 3rem }</style>"
 
 
 def main() -> None:
     assets = site_files.FOLDER / "assets"
-    st.set_page_config(page_icon=str(assets / "icon.svg"))
     st.logo(str(assets / "logo.svg"), size="large")
     pages = [
         st.Page(
@@ -30,7 +33,10 @@ def main() -> None:
         for name, icon in _ICONS.items()
     ]
     page = st.navigation(pages, position="top" if access.is_lead() else "hidden")
-    st.set_page_config(page_title=f"{page.title} · clozeplaus", layout="centered")
+    # Set once a run: a page that set another layout would make the browser switch between the two.
+    layout: Literal["centered", "wide"] = "centered" if page.url_path in _NARROW else "wide"
+    st.set_page_config(f"{page.title} · clozeplaus", str(assets / "icon.svg"), layout)
+    st.html(_SPACING)
     access.keep_pass()
     try:
         if page.url_path != "rate":

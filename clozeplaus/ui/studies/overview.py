@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from clozeplaus.store.keys import name_key
 from clozeplaus.studies import manage, quality
 from clozeplaus.studies.data import StudyData
 from clozeplaus.ui.studies import actions
@@ -17,12 +18,13 @@ def choose() -> str | None:
         )
         _creation_form()
         return None
-    linked = st.query_params.get("study")
+    by_key = {name_key(name): name for name in names}
+    # After a change the address is read again, since creating a study points it at the new one.
     if (
         st.session_state.get("study") not in names
         or actions.fresh("chosen") not in st.session_state
     ):
-        st.session_state["study"] = linked if linked in names else names[0]
+        st.session_state["study"] = by_key.get(name_key(st.query_params.get("study", "")), names[0])
         st.session_state[actions.fresh("chosen")] = True
     with st.container(horizontal=True, vertical_alignment="bottom"):
         chosen = st.selectbox("Study", names, key="study", width=360)

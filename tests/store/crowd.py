@@ -1,0 +1,66 @@
+"""Many raters at once while another process imports, for a test and a benchmark."""
+
+import json
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+
+from clozeplaus.studies import raters as invites
+from clozeplaus.studies import work
+
+_IMPORT = """if True:
+    import pathlib, sys
+    from clozeplaus.formats.items import read_items
+    from clozeplaus.studies import manage
+    items = read_items(pathlib.Path(sys.argv[2]))
+    manage.find(sys.argv[1])
+    print(flush=True)
+    manage.add_items(sys.argv[1], items)"""
+
+
+@dataclass(frozen=True)
+class Save:
+    rater: str
+    filler_id: int
+    value: int
+    seconds: float
+
+
+def rate_during_import(
+    study: str, folder: Path, *, raters: int, fillers_each: int, imported: int, pause: float = 0
+) -> list[Save]:
+    """Every acknowledged rating. Any error that a rater meets is raised."""
+    rows = [
+        {"sentence": f"Fold sheet {n} in ___.", "fillers": list("abcde")} for n in range(imported)
+    ]
+    file = folder / "items.json"
+    file.write_text(json.dumps(rows))
+
+    def sit(token: str) -> list[Save]:
+        _, rater = invites.invited(token)
+        saves: list[Save] = []
+        while len(saves) < fillers_each:
+            importing = importer.poll() is None
+            if turn := work.current(rater):
+                value, start = (turn.filler_id + rater.id) % 5 + 1, time.perf_counter()
+                work.rate(rater, turn.filler_id, value)
+                saves.append(Save(rater.name, turn.filler_id, value, time.perf_counter() - start))
+                time.sleep(pause)
+            elif importing:
+                time.sleep(0.5)
+            else:
+                break
+        return saves
+
+    tokens = invites.invite_all(study, [f"simulated {n}" for n in range(raters)]).values()
+    command = [sys.executable, "-c", _IMPORT, study, str(file)]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as importer:
+        assert importer.stdout is not None
+        importer.stdout.readline()
+        with ThreadPoolExecutor(raters) as pool:
+            saves = [save for own in pool.map(sit, tokens) for save in own]
+    assert importer.returncode == 0
+    return saves

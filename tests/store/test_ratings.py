@@ -1,0 +1,143 @@
+"""Ratings: their place, history and blindness, and who may give them."""
+
+from dataclasses import replace
+
+import pytest
+from scipy.stats import spearmanr
+
+from clozeplaus.errors import InputError
+from clozeplaus.items import make_item
+from clozeplaus.store import database as store
+from clozeplaus.store import snapshots
+from clozeplaus.studies import data, manage, quality, raters, ratings, work
+from tests.store.making import STUDY, items, rate, rater, result, study
+
+pytestmark = pytest.mark.usefixtures("database")
+
+
+def test_each_rater_has_an_order_of_their_own_that_outlasts_the_process():
+    manage.create(STUDY)
+    manage.add_items(STUDY, items(1, fillers=list("abcdefgh")))
+    anna = rater("Anna")
+    first, place = rate(anna, 3), work.current(anna)
+    store.close()
+    assert work.current(anna) == place
+    annas = [turn.filler for turn in first + rate(anna)]
+    assert sorted(annas) == list("abcdefgh")
+    assert annas != [turn.filler for turn in rate(rater("Ben"))]
+
+
+def test_a_repeat_changes_nothing_and_a_change_is_kept_in_the_history():
+    study(1)
+    anna = rater("Anna")
+    filler = work.current(anna).filler_id
+    for value in (4, 4, 2, 2, 5):
+        work.rate(anna, filler, value)
+    assert data.load(STUDY).ratings["rating"].tolist() == [5]
+    assert snapshots.changes(anna.study_id)["earlier"].tolist() == [2, 4]
+    assert work.current(anna).place == 2
+
+
+def test_going_back_retraces_the_raters_steps_across_items():
+    study(2)
+    anna = rater("Anna")
+    given = [turn.filler_id for turn in rate(anna, 4)]
+    work.rate(anna, given[1], 5)
+    steps, turn = [], work.current(anna)
+    while turn := work.before(anna, turn.filler_id):
+        steps.append((turn.filler_id, turn.given))
+    assert steps[::-1] == list(zip(given, [3, 5, 3, 3], strict=True))
+
+
+def test_a_rater_can_touch_only_their_own_items_and_only_on_the_scale():
+    study(2, raters_per_item=1)
+    anna, bens = rater("Anna"), work.current(rater("Ben")).filler_id
+    with pytest.raises(InputError, match="not among your items"):
+        work.rate(anna, bens, 3)
+    with pytest.raises(InputError, match="not among your items"):
+        work.flag(anna, bens, "odd")
+    for value in (0, 6, 2.5, True):
+        with pytest.raises(InputError, match="not a rating"):
+            work.rate(anna, work.current(anna).filler_id, value)
+    assert data.load(STUDY).ratings.empty
+
+
+def test_spellings_of_a_name_are_one_rater():
+    study(1)
+    assert len({raters.invite(STUDY, name) for name in ("Anna", "anna", "anna ", "ＡNNA")}) == 1
+    assert [one.name for one in raters.list_raters(STUDY)] == ["Anna"]
+    for name in (" ", "a\x00", "a" * 101):
+        with pytest.raises(InputError, match="name"):
+            raters.invite(STUDY, name)
+
+
+def test_a_revoked_link_stays_dead_and_a_new_one_finds_the_same_work():
+    study(1)
+    old = raters.invite(STUDY, "Anna")
+    rate(rater("Anna"), 1)
+    raters.revoke(STUDY, "Anna")
+    assert work.current(rater("Anna")).place == 2
+    for token in (old, "", "\x00", "' OR 1=1 --"):
+        with pytest.raises(InputError, match="link does not work"):
+            raters.invited(token)
+
+
+def test_the_open_link_admits_participants_but_not_as_invited_raters():
+    study(1)
+    rater("Anna")
+    token = raters.open_link(STUDY)
+    found, first = raters.participant(token, "5f3A")
+    assert found.completion_code
+    assert raters.participant(token, "5F3a ")[1] == first
+    raters.revoke(STUDY, "5f3a")
+    for name in ("anna", "5f3a"):
+        with pytest.raises(InputError, match="cannot rate through this link"):
+            raters.participant(token, name)
+    raters.close_link(STUDY)
+    with pytest.raises(InputError, match="link does not work"):
+        raters.participant(token, "new")
+
+
+def test_a_rating_is_blind_until_its_rater_has_seen_the_scores():
+    study(2)
+    anna = rater("Anna")
+    (early,) = rate(anna, 1)
+    ratings.note_seen(make_item("Boil it. cover pot 0 with a [MASK]", ["plate"]), "anna")
+    work.rate(anna, early.filler_id, 3)
+    rate(anna), rate(rater("Ben"))
+    blind = data.load(STUDY).ratings.groupby(["rater", "item_id"])["blind"].sum()
+    assert blind.tolist() == [1, 3, 3, 3]
+    work.rate(anna, early.filler_id, 4)
+    assert data.load(STUDY).ratings["blind"].sum() == 9
+
+
+def test_the_score_page_replaces_ratings_even_after_a_filler_is_added():
+    (item,) = items(1)
+    grown = replace(item, fillers=("plate", *item.fillers))
+    ratings.save_seen_ratings(item, result(item), "Anna", {"lid": 5, "moon": 1})
+    ratings.save_seen_ratings(grown, result(grown, 2.0, "v2"), "anna", {"lid": 4, "plate": 3})
+    loaded = data.load(manage.DEFAULT_STUDY)
+    rows = loaded.ratings.merge(loaded.fillers).merge(loaded.scores)
+    assert len(loaded.items) == 1
+    assert rows[["filler", "rating", "blind", "version", "score"]].values.tolist() == [
+        ["lid", 4, False, "v2", 2.0],
+        ["moon", 1, False, "v2", 2.0],
+        ["plate", 3, False, "v2", 2.0],
+    ]
+
+
+def test_careless_raters_stand_out():
+    study(4, raters_per_item=4)
+    good = {"lid": 5, "cloth": 3, "moon": 1}
+    rate(rater("Good"), value=lambda turn: good[turn.filler], seconds=4)
+    rate(rater("Fair"), value=lambda turn: min(good[turn.filler], 3), seconds=2)
+    rate(rater("Flat"), seconds=0.4)
+    rate(rater("Upside"), value=lambda turn: 6 - good[turn.filler], seconds=2)
+    raters.exclude(STUDY, "Upside", "reversed the scale")
+    table = quality.by_rater(data.load(STUDY)).set_index("rater")
+    assert table["concerns"].tolist() == ["", "", "constant answers, very quick", "low agreement"]
+    assert table.loc["Good", "seconds_per_item"] == 12
+    expected = spearmanr([5, 3, 1] * 4, [3, 3, 2] * 4).statistic
+    assert table.loc["Good", "agreement"] == pytest.approx(expected)
+    assert table.loc["Upside", "agreement"] == pytest.approx(-1)
+    assert quality.completion(data.load(STUDY)) == quality.Completion(4, 0, 16, 12, 3, 36)
