@@ -76,7 +76,10 @@ def launch_chromium(playwright: Playwright) -> Browser | None:
     if path is None:
         return None
     off = ("background-networking", "component-update", "sync", "quic")
-    return playwright.chromium.launch(executable_path=path, args=[f"--disable-{x}" for x in off])
+    loopback_only = "MAP * ~NOTFOUND, EXCLUDE 127.0.0.*, EXCLUDE localhost, EXCLUDE *.localhost"
+    options = ["--no-proxy-server", f"--host-resolver-rules={loopback_only}"]
+    options += [f"--disable-{feature}" for feature in off]
+    return playwright.chromium.launch(executable_path=path, args=options)
 
 
 def postgres_folder() -> Path | None:

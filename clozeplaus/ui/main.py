@@ -9,13 +9,7 @@ from clozeplaus.errors import ClozeplausError
 from clozeplaus.ui import access
 from clozeplaus.ui.style import notice
 
-_ICONS = {
-    "score": "edit_note",
-    "rate": "how_to_vote",
-    "compare": "compare_arrows",
-    "studies": "groups",
-    "models": "neurology",
-}
+_PAGES = ("score", "rate", "compare", "studies", "models")
 _NARROW = ("rate", "compare")
 _SPACING = "<style>.stMainBlockContainer { padding-top: 4rem; padding-bottom: 3rem }</style>"
 
@@ -23,14 +17,10 @@ _SPACING = "<style>.stMainBlockContainer { padding-top: 4rem; padding-bottom: 3r
 def main() -> None:
     assets = site_files.FOLDER / "assets"
     st.logo(str(assets / "logo.svg"), size="large")
+    # With no icons: Streamlit would fetch a page's icon from Google, as the favicon.
     pages = [
-        st.Page(
-            site_files.page(name),
-            title=name.capitalize(),
-            icon=f":material/{icon}:",
-            default=name == "score",
-        )
-        for name, icon in _ICONS.items()
+        st.Page(site_files.page(name), title=name.capitalize(), default=name == "score")
+        for name in _PAGES
     ]
     page = st.navigation(pages, position="top" if access.is_lead() else "hidden")
     # Set once a run: a page that set another layout would make the browser switch between the two.
