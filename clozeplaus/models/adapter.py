@@ -22,13 +22,12 @@ _MID_SCALE = 3.3
 
 @dataclass(frozen=True)
 class Shape:
-    """`layers` counts adapted layers from the top; `rereads` adapts how branches see the trunk."""
+    """`layers` counts adapted layers from the top; `before` and `after` size the branch."""
 
     layers: int
     rank: int = 8
     before: int = 2
     after: int = 3
-    rereads: bool = False
 
 
 class _LowRank(nn.Module):
@@ -45,11 +44,10 @@ class _LowRank(nn.Module):
 class _BranchLayer(nn.Module):
     """Takes branch pieces through one frozen layer. With rank 0 it has no updates."""
 
-    def __init__(self, config: Any, rank: int, rereads: bool, dropout: float) -> None:
+    def __init__(self, config: Any, rank: int, dropout: float) -> None:
         super().__init__()
         width, wide = config.hidden_size, config.intermediate_size
         square = ["query", "key", "value", "attended"]
-        square += ["trunk_key", "trunk_value"] if rereads else []
         sizes = dict.fromkeys(square, (width, width)) | {"up": (width, wide), "down": (wide, width)}
         self.updates = nn.ModuleDict(
             {name: _LowRank(*size, rank) for name, size in sizes.items() if rank}
@@ -88,24 +86,18 @@ class _BranchLayer(nn.Module):
             grid = packed.new_zeros(items * longest, width)
             return by_head(grid.index_copy(0, branches.slots, packed))
 
-        def with_trunk(name: str, kept: Tensor) -> Tensor:
-            seen = self._updated(f"trunk_{name}", memory.states.flatten(0, 1), kept.flatten(0, 1))
-            return torch.cat([by_head(seen), own(name)], dim=2)
-
         mixed = functional.scaled_dot_product_attention(
             own("query"),
-            with_trunk("key", memory.keys),
-            with_trunk("value", memory.values),
+            torch.cat([by_head(memory.keys), own("key")], dim=2),
+            torch.cat([by_head(memory.values), own("value")], dim=2),
             attn_mask=branches.visible,
         )
         flat = mixed.transpose(1, 2).reshape(-1, width)
         return flat.index_select(0, branches.slots).to(states.dtype)
 
     def _through(self, name: str, frozen: nn.Module, inputs: Tensor) -> Tensor:
-        return self._updated(name, inputs, frozen(inputs))
-
-    def _updated(self, name: str, inputs: Tensor, frozen: Tensor) -> Tensor:
-        return self.updates[name](inputs, frozen) if name in self.updates else frozen
+        result: Tensor = frozen(inputs)
+        return self.updates[name](inputs, result) if name in self.updates else result
 
 
 class Adapter(nn.Module):
@@ -114,7 +106,7 @@ class Adapter(nn.Module):
         self.shape = shape
         first = config.num_hidden_layers - shape.layers
         self.layers = nn.ModuleList(
-            _BranchLayer(config, shape.rank if index >= first else 0, shape.rereads, dropout)
+            _BranchLayer(config, shape.rank if index >= first else 0, dropout)
             for index in range(config.num_hidden_layers)
         )
         self.from_states = nn.Sequential(

@@ -37,8 +37,5 @@ def load_adapter(path: Path, encoder: Encoder) -> Adapter:
     except (OSError, SafetensorError, KeyError, TypeError, RuntimeError) as error:
         raise ModelError(f"{path} is missing or damaged. Train the model again.") from error
     adapter.to(encoder.model.device, torch.float32).eval().requires_grad_(False)
-    for layer in adapter.layers:
-        for name, update in layer.get_submodule("updates").named_children():
-            if not name.startswith("trunk"):
-                update.to(encoder.dtype)
+    adapter.layers.to(encoder.dtype)
     return adapter

@@ -25,7 +25,8 @@ class Calibration:
     @classmethod
     def fit(cls, values: Floats, labels: Labels) -> "Calibration":
         counts = np.bincount(labels, minlength=3).astype(float)
-        return cls.from_sums(values[:, 0], counts, np.bincount(labels, values[:, 0], minlength=3))
+        sums = np.bincount(labels, values[:, 0], minlength=3).astype(float)
+        return cls.from_sums(values[:, 0], counts, sums)
 
     @classmethod
     def from_sums(cls, values: Floats, counts: Floats, sums: Floats) -> "Calibration":

@@ -84,7 +84,7 @@ class Pieces:
         """Whether each piece is the first of a word or a punctuation mark."""
         starts = []
         for place, piece in enumerate(ids):
-            token = self._tokenizer.id_to_token(piece)
+            token = self._tokenizer.id_to_token(piece) or " "
             if self._word_pieces:
                 first = not token.startswith("##")
             else:

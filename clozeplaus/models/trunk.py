@@ -16,7 +16,6 @@ from clozeplaus.models.pieces import Window
 class LayerMemory:
     """What branches attend to in one layer, each of shape (items, pieces, width)."""
 
-    states: Tensor
     keys: Tensor
     values: Tensor
 
@@ -41,13 +40,13 @@ def run_trunk(encoder: Encoder, windows: Sequence[Window], *, remember: bool = F
         raise ModelError("ELECTRA's discriminator predicts no words. Use the signal `replaced`.")
     if model.config.model_type == "xlnet":
         return Trunk(windows, real, _permuted_logits(encoder, ids, real, blanks), [])
-    seen: list[tuple[Tensor, Tensor]] = []
+    seen: list[Tensor] = []
 
     def keep_blank(_module: Any, _inputs: Any, output: Any) -> None:
         output["last_hidden_state"] = output[0][range(len(blanks)), blanks][:, None]
 
-    def keep_projection(_module: Any, inputs: tuple[Tensor], output: Tensor) -> None:
-        seen.append((inputs[0], output))
+    def keep_projection(_module: Any, _inputs: Any, output: Tensor) -> None:
+        seen.append(output)
 
     with encoder.lock, torch.no_grad():
         hooks = [model.base_model.register_forward_hook(keep_blank)]
@@ -59,10 +58,7 @@ def run_trunk(encoder: Encoder, windows: Sequence[Window], *, remember: bool = F
         finally:
             for hook in hooks:
                 hook.remove()
-    memory = [
-        LayerMemory(states, keys, values)
-        for (states, keys), (_, values) in zip(seen[::2], seen[1::2], strict=True)
-    ]
+    memory = list(map(LayerMemory, seen[::2], seen[1::2]))
     return Trunk(windows, real, logits.float(), memory)
 
 

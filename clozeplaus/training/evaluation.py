@@ -1,6 +1,6 @@
 """Measuring models against people's labels and scores."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -40,10 +40,9 @@ class Figures:
     by_kind: dict[str, dict[str, float | None]]
 
 
-@dataclass(frozen=True)
-class _Predicted:
-    scores: Floats
-    probabilities: Floats | None = None
+# Scores, and the verdicts' probabilities where the model has them.
+Predicted = tuple[Floats, Floats | None]
+Members = Mapping[str, tuple[Fitted, Values]]
 
 
 def evaluate(
@@ -60,27 +59,22 @@ def evaluate(
     """
     loaded, failures = fitted.load_each(scoring.members(models))
     reader = Reader(rated.items, [one.model for one in loaded.values()], progress, cached=True)
-    values = {}
+    read = {}
     for name, one in loaded.items():
         try:
-            values[name] = reader.values(one.model)
+            read[name] = (one, reader.values(one.model))
         except ModelError as error:
             failures[name] = str(error)
-    predicted = {
-        name: _predict(loaded[name], values[name], rated, rule, on_dev)
-        for name in models
-        if name in values
-    }
+    predicted = {name: _single(*read[name], rated, rule, on_dev) for name in models if name in read}
     if ENSEMBLE in models:
         lineup = scoring.members(None)
         if missing := [name for name in lineup if name in failures]:
             failures[ENSEMBLE] = f"It needs {', '.join(missing)}."
         else:
-            members = {name: (loaded[name], values[name]) for name in lineup}
-            predicted = {ENSEMBLE: _predict_ensemble(members, rated, rule, on_dev)} | predicted
-    return {
-        name: figures(rated, one.scores, one.probabilities) for name, one in predicted.items()
-    }, failures
+            members = {name: read[name] for name in lineup}
+            stacked = cross_validated(members, rated, rule) if on_dev else _stacked(members, rule)
+            predicted = {ENSEMBLE: stacked} | predicted
+    return {name: figures(rated, *one) for name, one in predicted.items()}, failures
 
 
 def figures(rated: Rated, scores: Floats, probabilities: Floats | None = None) -> Figures:
@@ -117,45 +111,52 @@ def calibration_error(confidence: Floats, right: Values) -> float:
     return float(np.abs(np.bincount(bins, confidence - right)).sum() / len(confidence))
 
 
-def _folds(rated: Rated) -> list[Values]:
-    """For each fold, which fillers it holds. An item's fillers share a context, so one fold."""
-    folds = np.random.default_rng(0).permutation(len(rated.items)) % FOLDS
-    return [folds[rated.owners] == fold for fold in np.unique(folds)]
+def cross_validated(members: Members, rated: Rated, rule: Rule) -> Predicted:
+    """The ensemble, with the stack and its members' calibration fitted anew for each fold."""
+    own = _balanced_scores(members)
 
-
-def _predict(model: Fitted, values: Values, rated: Rated, rule: Rule, on_dev: bool) -> _Predicted:
-    if not isinstance(model.head, Calibration):
-        return _Predicted(model.head.judge(values, rule)[1])
-    if not on_dev:
-        return _Predicted(model.head.judge(values, rule)[1], model.head.probabilities(values))
-    scores, probabilities = np.zeros(len(values)), np.zeros((len(values), 3))
-    for held in _folds(rated):
-        head = Calibration.fit(values[~held], rated.labels[~held])
-        scores[held] = head.judge(values[held], rule)[1]
-        probabilities[held] = head.probabilities(values[held])
-    return _Predicted(scores, probabilities)
-
-
-def _predict_ensemble(
-    members: dict[str, tuple[Fitted, Values]], rated: Rated, rule: Rule, on_dev: bool
-) -> _Predicted:
-    own = {
-        name: one.head.judge(values, Rule.BALANCED)[1] for name, (one, values) in members.items()
-    }
-    if not on_dev:
-        stack = Stack.fit({name: one.held_out for name, (one, _) in members.items()})
-        blend = stack.blend(own)
-        return _Predicted(
-            stack.calibration.judge(blend, rule)[1], stack.calibration.probabilities(blend)
-        )
-    scores, probabilities = np.zeros(len(rated.gold)), np.zeros((len(rated.gold), 3))
-    for held in _folds(rated):
-        gold, labels = rated.gold[~held], rated.labels[~held]
+    def fit_and_predict(kept: Values) -> tuple[Calibration, Floats]:
+        gold, labels = rated.gold[kept], rated.labels[kept]
         for name, (one, values) in members.items():
             if isinstance(one.head, Calibration):
-                own[name] = Calibration.fit(values[~held], labels).judge(values, Rule.BALANCED)[1]
-        stack = Stack.fit({name: HeldOut.of("", own[name][~held], gold, labels) for name in own})
-        blend = stack.blend(own)[held]
-        scores[held] = stack.calibration.judge(blend, rule)[1]
-        probabilities[held] = stack.calibration.probabilities(blend)
-    return _Predicted(scores, probabilities)
+                own[name] = Calibration.fit(values[kept], labels).judge(values, Rule.BALANCED)[1]
+        stack = Stack.fit({name: HeldOut.of("", own[name][kept], gold, labels) for name in own})
+        return stack.calibration, stack.blend(own)
+
+    return _by_folds(rated, rule, fit_and_predict)
+
+
+def _stacked(members: Members, rule: Rule) -> Predicted:
+    stack = Stack.fit({name: one.held_out for name, (one, _) in members.items()})
+    return _calibrated(stack.calibration, stack.blend(_balanced_scores(members)), rule)
+
+
+def _single(model: Fitted, values: Values, rated: Rated, rule: Rule, on_dev: bool) -> Predicted:
+    if not isinstance(model.head, Calibration):
+        return model.head.judge(values, rule)[1], None
+    if not on_dev:
+        return _calibrated(model.head, values, rule)
+    return _by_folds(
+        rated, rule, lambda kept: (Calibration.fit(values[kept], rated.labels[kept]), values)
+    )
+
+
+def _by_folds(
+    rated: Rated, rule: Rule, fit: Callable[[Values], tuple[Calibration, Floats]]
+) -> Predicted:
+    """An item's fillers share a context, so they share a fold."""
+    folds = (np.random.default_rng(0).permutation(len(rated.items)) % FOLDS)[rated.owners]
+    scores, probabilities = np.zeros(len(folds)), np.zeros((len(folds), 3))
+    for fold in np.unique(folds):
+        held = folds == fold
+        calibration, values = fit(~held)
+        scores[held], probabilities[held] = _calibrated(calibration, values[held], rule)
+    return scores, probabilities
+
+
+def _calibrated(calibration: Calibration, values: Floats, rule: Rule) -> tuple[Floats, Floats]:
+    return calibration.judge(values, rule)[1], calibration.probabilities(values)
+
+
+def _balanced_scores(members: Members) -> dict[str, Floats]:
+    return {name: one.head.judge(own, Rule.BALANCED)[1] for name, (one, own) in members.items()}

@@ -23,7 +23,7 @@ def reproduce(
     google: bool = False,
     progress: Progress = silent,
 ) -> Scoreboard:
-    """Fit what is not fitted (with `refit`, every head), then measure on both sets of dev labels."""
+    """Fit what is not fitted (with `refit`, every head) and measure on both dev label sets."""
     splits = {"dev": Rated.of(claire.load("dev"))}
     if claire.has(claire.EARLIER_DEV):
         splits[claire.EARLIER_DEV] = Rated.of(claire.load(claire.EARLIER_DEV))

@@ -5,8 +5,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from torch import nn
-
 from clozeplaus.errors import InputError, ModelError
 from clozeplaus.files import write_whole
 from clozeplaus.items import Item, LabelledItem
@@ -17,12 +15,11 @@ from clozeplaus.models.encoder import load_encoder
 from clozeplaus.models.fitted import Fitted
 from clozeplaus.models.signals import Reader
 from clozeplaus.models.table import BUILT_IN, HeadKind, Measure, Model, Signal
-from clozeplaus.models.trunk import run_trunk
 from clozeplaus.progress import Progress, silent
 from clozeplaus.training import fitting
-from clozeplaus.training.learner import Learner, schedule
+from clozeplaus.training.learner import Learner, schedule, trunk_of
 from clozeplaus.training.rated import Rated, shuffled
-from clozeplaus.training.recipes import Recipe, recipe_for
+from clozeplaus.training.recipes import recipe_for
 from clozeplaus.training.resume import SavedRun
 
 _SAVE_EVERY = 25
@@ -91,19 +88,17 @@ def _train_adapter(
     if config.model_type not in ("roberta", "xlm-roberta", "bert"):
         raise ModelError(f"{signal.source} is a {config.model_type} model. Name a BERT or RoBERTa.")
     usual = recipe_for(config.num_hidden_layers)
-    recipe: Recipe = replace(usual, epochs=epochs or usual.epochs, seed=seed)
+    recipe = replace(usual, epochs=epochs or usual.epochs, seed=seed)
     batches = schedule(encoder, items, recipe)
     learner = Learner(encoder, items, recipe, len(batches))
-    both = nn.ModuleList([learner.adapter, learner.average])
-    run = SavedRun(name, (signal, recipe, items), both, learner.optimiser)
+    run = SavedRun(name, (signal, recipe, items), learner.adapter, learner.optimiser)
     learner.done = run.restore()
     losses = []
     for batch in batches[learner.done :]:
-        trunk = run_trunk(encoder, [example.window for example in batch], remember=True)
-        losses.append(learner.step(batch, trunk))
+        losses.append(learner.step(batch, trunk_of(encoder, batch)))
         if learner.done % min(_SAVE_EVERY, len(batches) // 10 + 1) == 0:
             run.save(learner.done)
         progress(f"Training {name}", learner.done, len(batches))
-    weights = adapter_bytes(learner.average, signal.source, signal.revision)
+    weights = adapter_bytes(learner.adapter, signal.source, signal.revision)
     run.discard()
     return weights, losses
