@@ -1,7 +1,7 @@
 """Items, verdicts and the checks that every way of entering an item shares."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
@@ -22,6 +22,7 @@ PLAUSIBLE_FROM = 4.0
 _SENTENCE_BREAK = re.compile(
     r"(?<=[^\d\s][.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!\b[DM]r\.)[ \t]+(?=[^a-z\s])|\n"
 )
+_BETWEEN_COMMAS = re.compile(r'\s*"([^,"]*,.*?)"\s*(?=,|$)|([^,]+)')
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 
 
@@ -154,10 +155,16 @@ def typed_item(
 
 
 def split_fillers(text: str) -> list[str]:
-    """Fillers typed one a line or, on a single line, separated by commas."""
+    """Fillers one a line, or on a single line with commas between; quotes protect a comma."""
     lines = [line for line in text.splitlines() if line.strip()]
-    parts = lines[0].split(",") if len(lines) == 1 else lines
-    return [part.strip() for part in parts if part.strip()]
+    parts = _BETWEEN_COMMAS.findall(lines[0]) if len(lines) == 1 else [("", one) for one in lines]
+    return [filler for quoted, plain in parts if (filler := (quoted or plain).strip())]
+
+
+def join_fillers(fillers: Sequence[str]) -> str:
+    """The text that `split_fillers` reads as these fillers."""
+    lines = [" ".join(filler.splitlines()) for filler in fillers]
+    return f'"{lines[0]}"' if len(lines) == 1 and "," in lines[0] else "\n".join(lines)
 
 
 def _checked_fillers(fillers: Iterable[str]) -> tuple[str, ...]:

@@ -4,9 +4,10 @@ from urllib.parse import urlencode
 
 import streamlit as st
 
-from clozeplaus.items import Item
+from clozeplaus.items import Item, join_fillers
 
 OPTIONAL_FIELDS = ("title", "section", "previous", "following")
+_LONGEST_LINK = 8000
 
 
 def query(item: Item) -> dict[str, str | list[str]]:
@@ -24,4 +25,9 @@ def linked_fields() -> dict[str, str]:
     if "text" not in st.query_params:
         return {}
     fields = {name: st.query_params.get(name, "") for name in ("text", *OPTIONAL_FIELDS)}
-    return fields | {"fillers": "\n".join(st.query_params.get_all("filler"))}
+    return fields | {"fillers": join_fillers(st.query_params.get_all("filler"))}
+
+
+def show_in_address_bar(item: Item) -> None:
+    """Make the page's address a link to `item`, unless servers would refuse so long a one."""
+    st.query_params.from_dict(query(item) if len(score_url(item)) <= _LONGEST_LINK else {})

@@ -6,6 +6,7 @@ Streamlit parses Markdown nearly everywhere, so users' text goes only through th
 
 from html import escape
 
+import plotly.graph_objects as go
 import streamlit as st
 
 from clozeplaus.items import BLANK, Item, Verdict
@@ -45,3 +46,7 @@ def sentence_html(item: Item, filler: str) -> str:
 def chart_label(text: str) -> str:
     """Users' text for Plotly, which reads a few HTML tags. Use it on a category axis."""
     return escape(text, quote=False)
+
+
+def chart(figure: go.Figure) -> None:
+    st.plotly_chart(figure, config={"displayModeBar": False})

@@ -1,0 +1,51 @@
+"""The paper's tables, and one model's errors."""
+
+import plotly.graph_objects as go
+import streamlit as st
+
+from clozeplaus.items import Verdict
+from clozeplaus.training import scoreboard
+from clozeplaus.training.scoreboard import COMMONEST, SPLIT_NAMES, Scoreboard, figure
+from clozeplaus.ui import style
+
+
+def tables(board: Scoreboard) -> None:
+    split = st.radio(
+        "Labels", list(SPLIT_NAMES), format_func=SPLIT_NAMES.__getitem__, horizontal=True
+    )
+    st.caption(scoreboard.LEGEND)
+    for name in scoreboard.TABLES:
+        st.markdown(f"**{name}**")
+        st.dataframe(board.table(name, split), hide_index=True, height="content")
+
+
+def one_model(board: Scoreboard) -> None:
+    dev = board.results["dev"]
+    name = st.selectbox("Model", [name for name in dev if name != COMMONEST])
+    figures = dev[name]
+    left, right = st.columns(2, gap="large")
+    with left:
+        st.markdown("**Verdicts on dev: people’s against the model’s**")
+        names = [f"{style.SIGNS[verdict]} {verdict.lower()}" for verdict in Verdict]
+        matrix = go.Figure(
+            go.Heatmap(
+                z=figures.confusion,
+                x=names,
+                y=names,
+                texttemplate="%{z}",
+                colorscale="Purples",
+                showscale=False,
+                hoverinfo="skip",
+            )
+        )
+        matrix.update_xaxes(title="The model", fixedrange=True)
+        matrix.update_yaxes(title="People", autorange="reversed", fixedrange=True)
+        style.chart(matrix.update_layout(height=300, margin={"l": 0, "r": 0, "t": 0, "b": 0}))
+    with right:
+        st.markdown("**By clarification kind, on dev**")
+        rows = [
+            {"Kind": kind, "Accuracy": figure(one["accuracy"]), "ρ": figure(one["spearman"])}
+            for kind, one in figures.by_kind.items()
+        ]
+        st.dataframe(rows, hide_index=True)
+        st.text(board.notes[name])
