@@ -1,10 +1,15 @@
 import os
 import subprocess
 import sys
+import threading
+from functools import cache
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
+
+from tests import tiny
 
 settings.register_profile("quick", max_examples=60, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")
@@ -42,3 +47,53 @@ def cli():
         return subprocess.run(command, capture_output=True, text=True, cwd=ROOT, check=False)
 
     return run
+
+
+@pytest.fixture(scope="session")
+def tiny_checkpoint(tmp_path_factory):
+    """The folder of a tiny "bert", "electra" or "xlnet"."""
+    return cache(lambda kind: tiny.checkpoint(tmp_path_factory.mktemp(kind), kind))
+
+
+@pytest.fixture
+def toy_claire(home):
+    """Made-up train and dev splits where the commands look for CLAIRE."""
+    tiny.write_split(home / "claire", "train", tiny.labelled(60, seed=1))
+    tiny.write_split(home / "claire", "dev", tiny.labelled(30, seed=2))
+    return home / "claire"
+
+
+@pytest.fixture
+def float32(monkeypatch):
+    monkeypatch.setenv("CLOZEPLAUS_PRECISION", "float32")
+
+
+@pytest.fixture
+def serve():
+    """Start a loopback server whose `answer(path)` gives a status, headers and a body."""
+    servers = []
+
+    def start(answer):
+        class Handler(BaseHTTPRequestHandler):
+            def do_GET(self):
+                status, headers, body = answer(self.path)
+                self.send_response(status)
+                for name, value in ({"Content-Length": len(body)} | headers).items():
+                    self.send_header(name, str(value))
+                self.end_headers()
+                if self.command == "GET":
+                    self.wfile.write(body)
+
+            do_HEAD = do_GET
+
+            def log_message(self, *_):
+                pass
+
+        servers.append(ThreadingHTTPServer(("127.0.0.1", 0), Handler))
+        threading.Thread(target=servers[-1].serve_forever, args=(0.02,), daemon=True).start()
+        return f"http://127.0.0.1:{servers[-1].server_port}"
+
+    yield start
+    for server in servers:
+        server.shutdown()
+        server.server_close()

@@ -1,0 +1,85 @@
+import numpy as np
+import pytest
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.linear_model import LinearRegression, LogisticRegression
+from sklearn.naive_bayes import GaussianNB, MultinomialNB
+
+from clozeplaus.items import Verdict
+from clozeplaus.models.calibration import Calibration
+from clozeplaus.models.heads import Linear, Logistic, NaiveBayes, TfidfBayes
+from clozeplaus.models.stack import HeldOut, Stack
+from clozeplaus.results import Rule
+
+RNG = np.random.default_rng(0)
+GOLD = RNG.uniform(1, 5, 2000)
+LABELS = np.digitize(GOLD, [2.5, 4])
+VALUES = GOLD[:, None] + RNG.normal(size=(2000, 3)) * [0.8, 1.2, 50]
+
+
+def labels_of(head, values, rule=Rule.BALANCED):
+    return np.array([list(Verdict).index(Verdict.of(one)) for one in head.judge(values, rule)[1]])
+
+
+@pytest.mark.parametrize(
+    ("head", "reference"),
+    [(NaiveBayes, GaussianNB()), (Logistic, LogisticRegression(max_iter=2000))],
+)
+def test_classifiers_agree_with_scikit_learn(head, reference):
+    expected = reference.fit(VALUES, LABELS).predict(VALUES)
+    assert (labels_of(head.fit(VALUES, LABELS), VALUES) == expected).all()
+
+
+def test_a_tiny_signal_counts_as_much_as_a_large_one():
+    shrunk = VALUES * [1e-12, 1, 1]
+    for head in (NaiveBayes, Linear):
+        expected = labels_of(head.fit(VALUES, LABELS), VALUES)
+        assert (labels_of(head.fit(shrunk, LABELS), shrunk) == expected).all()
+
+
+def test_tfidf_agrees_with_scikit_learn():
+    texts = [" ".join(RNG.choice(list("abcdef")[label:], 6)) for label in LABELS[:200]]
+    tfidf = TfidfVectorizer(analyzer=str.split).fit(texts)
+    reference = MultinomialNB().fit(tfidf.transform(texts), LABELS[:200])
+    texts.append("unseen")
+    rows = np.array([[text.replace(" ", "\t")] for text in texts], dtype=object)
+    raw, _ = TfidfBayes.fit(rows[:200], LABELS[:200]).judge(rows, Rule.BALANCED)
+    assert raw == pytest.approx(reference.predict_proba(tfidf.transform(texts))[:, 2], abs=1e-3)
+
+
+def test_linear_verdicts_match_the_training_shares_even_for_a_skewed_signal():
+    skewed = np.exp(4 * VALUES[:, :1] - 40)
+    found = labels_of(Linear.fit(skewed, LABELS), skewed)
+    assert np.bincount(found) == pytest.approx(np.bincount(LABELS), abs=1)
+
+
+def test_an_unseen_ngram_is_implausible():
+    counts = np.where(GOLD > 4.5, 10.0, 0.0)[:, None]
+    assert labels_of(Linear.fit(counts, LABELS), np.zeros((1, 1))) == [1]
+    assert labels_of(Linear.fit(counts, LABELS, zero_is_implausible=True), np.zeros((1, 1))) == [0]
+
+
+def test_calibration_from_sums_is_logistic_regression_on_the_labels():
+    values = VALUES[:, :1]
+    head = Calibration.fit(values, LABELS)
+    reference = LogisticRegression(C=1e6).fit(values, LABELS)
+    assert head.probabilities(values) == pytest.approx(reference.predict_proba(values), abs=0.005)
+    assert np.mean(labels_of(head, values, Rule.ACCURACY) == reference.predict(values)) > 0.995
+    assert np.bincount(labels_of(head, values)) == pytest.approx(np.bincount(LABELS), abs=1)
+
+
+def held(column, key="dev"):
+    return HeldOut.of(key, VALUES[:, column], GOLD, LABELS)
+
+
+def test_the_stack_is_least_squares_and_drops_noise():
+    weights = Stack.fit({"good": held(0), "fair": held(1), "noise": held(2)}).weights
+    expected = LinearRegression().fit(VALUES[:, :2], GOLD).coef_
+    assert list(weights.values()) == pytest.approx([*expected / expected.sum(), 0], abs=1e-3)
+
+
+def test_any_subset_gets_weights_and_other_held_out_sets_stay_out():
+    assert Stack.fit({"fair": held(1), "noise": held(2)}).weights == {"fair": 1, "noise": 0}
+    assert Stack.fit({"good": held(0), "own": held(1, "own")}).weights == {"good": 1}
+    constant = HeldOut.of("dev", np.full(2000, 3.0), GOLD, LABELS)
+    stack = Stack.fit({"constant": constant})
+    assert np.isfinite(stack.calibration.probabilities(np.array([[3.0]]))).all()
