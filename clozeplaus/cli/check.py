@@ -6,6 +6,8 @@ from typing import Annotated
 
 import typer
 
+from clozeplaus.cli.console import warn
+
 _FIELDS = ("id", "title", "section", "previous", "sentence", "following", "fillers")
 
 
@@ -17,5 +19,5 @@ def check(
     from clozeplaus.formats.items import read_items
 
     fields = (*_FIELDS, "kind", "gold") if everything else _FIELDS
-    for item in read_items(file):
+    for item in read_items(file, warn=warn):
         print(json.dumps({name: getattr(item, name) for name in fields}))

@@ -10,7 +10,6 @@ from dataclasses import dataclass
 
 from clozeplaus.errors import InputError
 from clozeplaus.formats.rows import Row, on_scale, quoted
-from clozeplaus.items import MAX_TEXT_LENGTH
 
 # The first of these that a cell holds is its separator, so "salt, fine | sugar" is two fillers.
 _SEPARATORS = "\n|;,"
@@ -98,7 +97,7 @@ def _literal(text: str) -> list[str] | None:
     for parse in (json.loads, ast.literal_eval):
         unparsable = suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError)
         with unparsable, warnings.catch_warnings(action="ignore"):
-            parts = parse(text[:MAX_TEXT_LENGTH])
+            parts = parse(text)
             if isinstance(parts, list) and all(type(one) in (str, int, float) for one in parts):
                 return [str(part) for part in parts]
     return None

@@ -1,6 +1,6 @@
 """Items from a file: the one reader behind every command and upload."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from string import ascii_lowercase
@@ -47,10 +47,12 @@ class _Draft:
     fillers: list[Filler]
 
 
-def read_items(source: Path | bytes, name: str = "") -> list[Item]:
+def read_items(
+    source: Path | bytes, name: str = "", *, warn: Callable[[str], None] | None = None
+) -> list[Item]:
     """Every item of a file, or an InputError that lists every fault. `name` is an upload's.
 
-    An item without an id gets its position, counted from 1.
+    An item without an id gets its position, counted from 1. `warn` is told of unused columns.
     """
     with open_table(source, name, _SCHEMA) as table:
         reader = FillerReader(table.fields)
@@ -71,6 +73,8 @@ def read_items(source: Path | bytes, name: str = "") -> list[Item]:
                 )
             if item := _item(draft, id, reader.field):
                 items.append(item)
+    if warn and table.unused:
+        warn(f"These columns are not used: {', '.join(map(quoted, table.unused))}.")
     return items
 
 
@@ -125,7 +129,7 @@ def _item(draft: _Draft, id: str, filler_field: str) -> Item | None:
     gold = [filler.gold for filler in draft.fillers if filler.gold is not None]
     for filler in draft.fillers if gold else ():
         if filler.gold is None:
-            cause = "This has no gold score. Give one for each of an item's fillers, or for none."
+            cause = "This has no gold score. Give one for each of an item’s fillers, or for none."
             filler.row.fault("gold" + filler.field.lstrip(ascii_lowercase), cause)
     try:
         return make_item(
@@ -145,8 +149,7 @@ def _locate_faults(draft: _Draft, filler_field: str) -> None:
         except InputError as error:
             row.fault(field, str(error))
 
-    for field, text in draft.texts.items():
-        attempt(draft.row, field, **{field: text})
+    attempt(draft.row, "sentence", sentence=draft.texts["sentence"])
     attempt(draft.row, filler_field, fillers=["word"] * len(draft.fillers))
     for position, filler in enumerate(draft.fillers[:MAX_FILLERS]):
         attempt(filler.row, filler.field, fillers=["word"] * position + [filler.text])

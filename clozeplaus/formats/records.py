@@ -49,7 +49,9 @@ _DECODER = json.JSONDecoder(
 
 
 def _is_json_lines(text: str) -> bool:
-    return bool(re.match(r"\s*\{[^\n]*\n\s*\{", text)) and not re.match(r"\s*[^\n]*\[ *\n", text)
+    """Whether the first two lines start objects, and the second is not inside a list."""
+    found = re.match(r"\s*(\{.*)\n\s*\{", text)
+    return found is not None and not found[1].rstrip().endswith("[")
 
 
 def _line(line: str) -> Record:

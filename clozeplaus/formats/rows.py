@@ -8,10 +8,10 @@ from datetime import UTC, datetime
 
 from clozeplaus.errors import InputError
 from clozeplaus.formats.limits import MAX_NAME_LENGTH
+from clozeplaus.items import MAX_TEXT_LENGTH, check_text
 
 MAX_FAULTS_SHOWN = 200
 
-_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 _NUMBER = re.compile(r"\+?\d+([.,]\d*)?([eE][+-]?\d+)?")
 _FLAGS = dict.fromkeys(("true", "yes", "y", "1", "1.0"), True) | dict.fromkeys(
     ("false", "no", "n", "0", "0.0"), False
@@ -74,7 +74,7 @@ class Row:
     def text(self, field: str) -> str:
         cell = self.cells.get(field, "")
         if isinstance(cell, str):
-            return self.tidy(field, cell)
+            return cell and self.tidy(field, cell)
         if isinstance(cell, datetime):
             cause = "The spreadsheet made a date of this. Format the cell as text and retype it."
         else:
@@ -84,8 +84,10 @@ class Row:
 
     def tidy(self, field: str, text: str) -> str:
         """`text` without what depends on the system that saved it: line ends and accent forms."""
-        if found := _UNSTORABLE.search(text):
-            self.fault(field, f"This holds U+{ord(found[0]):04X}, which is not text. Remove it.")
+        try:
+            check_text("cell", text, MAX_TEXT_LENGTH)
+        except InputError as error:
+            self.fault(field, str(error))
             return ""
         return unicodedata.normalize("NFC", text.replace("\r\n", "\n").replace("\r", "\n").strip())
 

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from itertools import chain
 from pathlib import Path
@@ -21,9 +21,10 @@ SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", *_JSON_SUFFIXES)
 
 @dataclass(frozen=True)
 class Table:
-    """The `fields` that a file has, and its `rows` that are not empty, to be read once."""
+    """A file's `fields`, its other headings, and its `rows` that are not empty, to be read once."""
 
     fields: frozenset[str]
+    unused: list[str]
     rows: Iterator[Row]
 
 
@@ -37,7 +38,7 @@ def open_table(source: Path | bytes, name: str, schema: Schema) -> Iterator[Tabl
         if first is None:
             faults.check()
             raise InputError("It has headings but no rows. Add rows below them.")
-        yield Table(table.fields, chain([first], table.rows))
+        yield replace(table, rows=chain([first], table.rows))
         faults.check()
 
 
@@ -135,7 +136,8 @@ def _from_grid(header: Header, grid: Grid, schema: Schema, faults: Faults) -> Ta
                 known = {field: cells[at] for field, at in columns.items() if at < len(cells)}
                 yield Row(number, known, headings, faults)
 
-    return Table(frozenset(columns), rows())
+    unused = [one for one in header.headings if one and one not in headings.values()]
+    return Table(frozenset(columns), unused, rows())
 
 
 def _from_records(found: list[tuple[int, records.Record]], schema: Schema, faults: Faults) -> Table:
@@ -159,4 +161,5 @@ def _from_records(found: list[tuple[int, records.Record]], schema: Schema, fault
                 cells = {field: record[key] for field, key in headings.items()}
                 yield Row(number, cells, headings, faults)
 
-    return Table(frozenset(field for layout in layouts.values() for field in layout), rows())
+    used = {key: field for layout in layouts.values() for field, key in layout.items()}
+    return Table(frozenset(used.values()), [key for key in every_key if key not in used], rows())

@@ -64,7 +64,7 @@ CASES = {
     "“6” is not a gold score": "sentence,filler1,gold1\n___,a,6",
     "column “gold2”: This has no gold score": "sentence,filler1,filler2,gold1,gold2\n___,a,b,1,",
     "1 gold scores for 2 fillers": "sentence,fillers,gold\n___,a|b,4",
-    "column “id”: This holds U+0000": "id,sentence,filler1\n1\0,___,a",
+    "column “id”: The cell holds U+0000": "id,sentence,filler1\n1\0,___,a",
     "U+D800": '{"sentence": "___", "fillers": ["\\ud800"]}',
     "30,001 characters": "sentence,filler1\n___" + "a" * 29_998 + ",a",
     "far too long": "sentence,filler1\n___" + "a" * 200_000 + ",a",

@@ -214,6 +214,14 @@ def test_check_prints_a_line_an_item_that_reads_back(cli, tmp_path):
     assert read_items(printed.encode()) == ITEMS
 
 
+def test_check_names_the_columns_that_it_does_not_use(cli, tmp_path):
+    path = tmp_path / "items.csv"
+    path.write_text("sentence,filler1,fillr2,gold1\nAdd ___.,salt,oil,4\n")
+    done = cli("check", "--all", path)
+    assert json.loads(done.stdout)["gold"] == [4]
+    assert "not used: “fillr2”." in done.stderr
+
+
 def test_check_prints_nothing_of_a_faulty_file(cli, tmp_path):
     path = tmp_path / "items.csv"
     path.write_text("sentence,fillers\nAdd ___.,salt\nNo gap.,oil\n")
