@@ -27,6 +27,10 @@ with st.spinner("Comparing the models with the raters"):
     report = figures.build(loaded, filters)
 
 findings.answer(report)
-if not report.agreement.contenders and (report.models or not report.ratings):
+if filters == figures.Filters() and report.wants_ratings:
     choices.ways_to_get_ratings(study)
+findings.models(report)
 findings.detail(report)
+if report.ratings:
+    st.divider()
+    findings.downloads(report)

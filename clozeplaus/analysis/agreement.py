@@ -100,7 +100,7 @@ class _Sample:
             reason = self._reason or "it gives every filler the same score"
             return Estimate(None, None, None, self._size, self._items, reason)
         if draws is None:
-            reason = f"an interval needs {bootstrap.MIN_ITEMS} items"
+            reason = f"needs {bootstrap.MIN_ITEMS} items"
         elif bounds := bootstrap.interval(draws, self._items):
             return Estimate(value, *bounds, self._size, self._items)
         else:

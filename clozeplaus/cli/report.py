@@ -64,7 +64,7 @@ def _print(built: "Report") -> None:
     from clozeplaus.studies.report import tables, wording
 
     def section(sentences: list[str], table: tables.Table | None = None) -> None:
-        print("\n".join(sentences), end="\n\n")
+        print("\n".join(filter(None, sentences)), end="\n\n")
         if table and table.rows:
             print_table(table.header, table.rows)
             print()
@@ -73,4 +73,4 @@ def _print(built: "Report") -> None:
     section(opening, tables.models(built))
     section([wording.yardstick(built), wording.reliability(built)])
     if built.gold:
-        section([wording.gold(built), wording.GOLD], tables.gold(built.gold))
+        section([wording.gold(built), wording.GOLD], tables.gold(built))

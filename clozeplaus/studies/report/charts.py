@@ -4,33 +4,34 @@ from html import escape
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import plotly.graph_objects as go
 
-from clozeplaus.analysis.agreement import Agreement
 from clozeplaus.items import Verdict
-from clozeplaus.studies.report.figures import RATERS, Report
+from clozeplaus.studies.report.figures import Report
 from clozeplaus.studies.report.wording import MAX_DOTS, MAX_LABELLED_DOTS, bounds, number
 
-CONFIG = {"displayModeBar": False, "responsive": True}
 MAX_SEATS = 150
 
-_MODEL, _PEOPLE, _FAINT = "#009E73", "#E69F00", "rgba(128,128,128,.55)"
+_PEOPLE = "people"
+_MODEL, _PERSON, _FAINT = "#009E73", "#E69F00", "rgba(128,128,128,.55)"
 
 
-def correlations(compared: Agreement, target: str) -> go.Figure:
-    """Each party's correlation with `target`, and its interval."""
-    shown = {name: one for name, one in compared.estimates.items() if one.value is not None}
+def correlations(report: Report) -> go.Figure:
+    """Each model's correlation with the mean rating, and its interval."""
+    shown = {name: one for name, one in report.agreement.estimates.items() if one.value is not None}
     figure = go.Figure()
-    for name, one in shown.items():
-        colour = _PEOPLE if name == RATERS else _MODEL
-        if one.low is not None:
-            line = {"color": colour, "width": 3}
-            figure.add_scatter(
-                x=[one.low, one.high], y=[name] * 2, mode="lines", line=line, hoverinfo="skip"
-            )
-        _add_mark(figure, name, one.value or 0, colour, f"n = {one.n:,}; {bounds(one)}")
-    lowest = min((min(one.value or 0, one.low or 0) for one in shown.values()), default=0)
-    return _by_row(figure, list(shown), lowest, f"Spearman with {target}")
+    figure.add_scatter(
+        x=[x for one in shown.values() for x in (one.low, one.high, None)],
+        y=[name for name in shown for _ in range(3)],
+        mode="lines",
+        line={"color": _MODEL, "width": 3},
+        hoverinfo="skip",
+    )
+    hover = [f"n = {one.n:,}; {bounds(one)}" for one in shown.values()]
+    _add_marks(figure, {name: one.value or 0 for name, one in shown.items()}, hover, "circle")
+    lowest = min(min(one.value or 0, one.low or 0) for one in shown.values())
+    return _by_row(figure, list(shown), lowest, "Spearman with the mean rating")
 
 
 def yardstick(report: Report, *, named: bool) -> go.Figure:
@@ -42,23 +43,25 @@ def yardstick(report: Report, *, named: bool) -> go.Figure:
         (f"{_label(report.raters[seat.rater])}: " if named else "") + f"n = {seat.n:,}"
         for seat in seats
     ]
-    people = "People"
-    dots = {people: [seat.own or 0 for seat in seats]}
+    dots = {_PEOPLE: [seat.own or 0 for seat in seats]}
     dots |= {name: [seat.models[name] for seat in seats] for name in measured.models}
-    means = {people: measured.people or 0, **measured.models}
+    means = {_PEOPLE: measured.people or 0, **measured.models}
     figure = go.Figure()
     for name, values in dots.items():
-        colour = _PEOPLE if name == people else _MODEL
         figure.add_scatter(
             x=values,
             y=[name] * len(values),
             mode="markers",
-            marker={"color": colour, "size": 8, "opacity": 0.4 if len(values) < 30 else 0.15},
+            marker={
+                "color": _colour(name),
+                "size": 8,
+                "opacity": 0.4 if len(values) < 30 else 0.15,
+            },
             hovertext=[f"{number(x)} ({label})" for x, label in zip(values, labels, strict=True)],
             hoverinfo="text",
         )
-        _add_mark(figure, name, means[name], colour, "average over the seats", "diamond")
-    _add_line(figure, x0=means[people], x1=means[people], y0=0, y1=1, yref="paper")
+    _add_marks(figure, means, ["average over the seats"] * len(means), "diamond")
+    _add_line(figure, x0=means[_PEOPLE], x1=means[_PEOPLE], y0=0, y1=1, yref="paper")
     order = sorted(means, key=lambda name: -means[name])
     lowest = min(min(values) for values in dots.values())
     return _by_row(figure, order, lowest, "Spearman with the other raters’ mean")
@@ -82,7 +85,7 @@ def scatter(report: Report, model: str) -> go.Figure:
         y=rated["score"].round(3).tolist(),
         mode="markers+text" if few else "markers",
         text=[_label(filler, 24) for filler in rated["filler"]] if few else None,
-        textposition="top center",
+        textposition=_label_places(rated) if few else None,
         cliponaxis=False,
         marker={
             "color": _MODEL,
@@ -129,18 +132,29 @@ def _label(text: str, width: int = 60) -> str:
     return escape(line if len(line) <= width else line[: width - 1] + "…", quote=False)
 
 
-def _add_mark(
-    figure: go.Figure, row: str, value: float, colour: str, hover: str, symbol: str = "circle"
-) -> None:
+def _label_places(rated: pd.DataFrame) -> list[str]:
+    """Dots with the same mean rating take turns, so that their labels seldom overlap."""
+    turns = rated.groupby("mean")["score"].rank(method="first", ascending=False).astype(int) - 1
+    sides = np.where(rated["mean"] > 3, "left", "right")
+    return [
+        f"{('top', 'bottom')[turn % 2]} {side}" for turn, side in zip(turns, sides, strict=True)
+    ]
+
+
+def _colour(row: str) -> str:
+    return _PERSON if row == _PEOPLE else _MODEL
+
+
+def _add_marks(figure: go.Figure, values: dict[str, float], hover: list[str], symbol: str) -> None:
     figure.add_scatter(
-        x=[value],
-        y=[row],
+        x=list(values.values()),
+        y=list(values),
         mode="markers+text",
-        text=[number(value)],
+        text=[number(value) for value in values.values()],
         textposition="top center",
         cliponaxis=False,
-        marker={"color": colour, "size": 13, "symbol": symbol},
-        hovertext=[hover],
+        marker={"color": [_colour(row) for row in values], "size": 13, "symbol": symbol},
+        hovertext=hover,
         hoverinfo="text",
     )
 

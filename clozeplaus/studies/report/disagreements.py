@@ -7,7 +7,7 @@ import numpy as np
 from clozeplaus.analysis.correlation import Floats
 from clozeplaus.items import Item
 from clozeplaus.studies.report.figures import Report
-from clozeplaus.studies.report.wording import counted
+from clozeplaus.studies.report.wording import counted, opening
 
 SHOWN = 8
 
@@ -26,7 +26,7 @@ def with_model(report: Report, model: str) -> list[Disagreement]:
     means, scores = report.fillers["mean"].to_numpy(), report.scores[model]
     gaps = np.abs(scores - means)
     return [
-        _at(report, row, f"{model} gives {scores[row]:.1f}, but {_given(report, row)}.")
+        _at(report, row, f"{opening(model)} gives {scores[row]:.1f}, but {_given(report, row)}.")
         for row in _largest(report, np.where(gaps >= 1, gaps, 0))
     ]
 

@@ -10,6 +10,7 @@ from plotly.offline import get_plotlyjs
 from clozeplaus.studies.report import charts, disagreements, markup, tables, wording
 from clozeplaus.studies.report.figures import Report
 
+_CHART_CONFIG = {"displayModeBar": False, "responsive": True}
 _POLICY = "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data:"
 _STYLE = """<style>
 body{font:16px/1.5 system-ui,sans-serif;color:#1f2430;background:#fff;max-width:56rem;
@@ -50,18 +51,18 @@ def to_html(report: Report) -> str:
 def _sections(report: Report) -> Iterator[str]:
     yield markup.answer(report)
     if report.agreement.contenders:
-        yield _chart(charts.correlations(report.agreement, "the mean rating"))
+        yield _chart(charts.correlations(report))
     if report.models:
         yield markup.table(tables.models(report)) + markup.note(wording.SPEARMAN)
 
     yield "<h2>The human yardstick</h2>"
-    yield markup.paragraph(f"{wording.yardstick(report)} {wording.reliability(report)}")
+    yield markup.paragraphs(wording.yardstick(report), wording.reliability(report))
     if report.yardstick.people is not None:
         yield _chart(charts.yardstick(report, named=False)) + markup.note(wording.YARDSTICK)
 
     for model in report.models[:1]:
-        yield f"<h2>A closer look at {escape(model)}</h2>"
-        yield markup.paragraph(wording.verdict_accuracy(report, model))
+        yield f"<h2>A closer look at {escape(wording.called(model))}</h2>"
+        yield markup.paragraphs(wording.verdict_accuracy(report, model))
         pair = _chart(charts.scatter(report, model)) + _chart(charts.confusion(report, model))
         yield f'<div class="pair">{pair}</div>' + markup.note(wording.scatter(report, model))
         yield "<h3>Where it and people part</h3>"
@@ -69,10 +70,10 @@ def _sections(report: Report) -> Iterator[str]:
     if report.alpha.n:
         yield "<h2>Where people disagree</h2>" + markup.cases(disagreements.among_people(report))
     if report.gold:
-        yield "<h2>Against the gold scores</h2>" + markup.paragraph(wording.gold(report))
-        yield markup.table(tables.gold(report.gold)) + markup.note(wording.GOLD)
+        yield "<h2>Against the gold scores</h2>" + markup.paragraphs(wording.gold(report))
+        yield markup.table(tables.gold(report)) + markup.note(wording.GOLD)
     if report.agreement.differences:
-        yield "<h2>Model against model</h2>" + markup.paragraph(wording.DIFFERENCES)
+        yield "<h2>Model against model</h2>" + markup.paragraphs(wording.DIFFERENCES)
         yield markup.table(tables.differences(report))
     if report.versions:
         yield "<h2>Versions</h2>" + markup.table(tables.versions(report))
@@ -80,5 +81,5 @@ def _sections(report: Report) -> Iterator[str]:
 
 def _chart(figure: go.Figure) -> str:
     figure.update_layout(template="plotly_white", font={"family": "system-ui, sans-serif"})
-    drawn = figure.to_html(include_plotlyjs=False, full_html=False, config=charts.CONFIG)
+    drawn = figure.to_html(include_plotlyjs=False, full_html=False, config=_CHART_CONFIG)
     return f"<figure>{drawn}</figure>"

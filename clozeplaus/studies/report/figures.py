@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from clozeplaus.analysis import agreement, reliability, verdicts, yardstick
-from clozeplaus.analysis.agreement import Agreement
+from clozeplaus.analysis.agreement import Agreement, Estimate
+from clozeplaus.analysis.bootstrap import MIN_ITEMS
 from clozeplaus.analysis.correlation import Floats, Integers
 from clozeplaus.errors import InputError
 from clozeplaus.items import Item
@@ -15,8 +16,8 @@ from clozeplaus.results import ENSEMBLE
 from clozeplaus.store.keys import name_key
 from clozeplaus.studies.data import StudyData
 
-# The raters as a party beside the models. No model can have this name, as it holds spaces.
-RATERS = "Raters’ mean rating"
+# The raters, where they are listed beside the models.
+RATERS = "mean rating"
 
 
 @dataclass(frozen=True)
@@ -52,11 +53,16 @@ class Report:
     confusions: dict[str, verdicts.Confusion]
     alpha: reliability.Alpha
     yardstick: yardstick.Yardstick
-    gold: Agreement | None
+    gold: dict[str, Estimate]
 
     @property
     def rated(self) -> pd.DataFrame:
         return self.fillers[self.fillers["ratings"] > 0]
+
+    @property
+    def wants_ratings(self) -> bool:
+        """Whether the ratings are too few, or too alike, for a correlation with an interval."""
+        return self.rated["item_id"].nunique() < MIN_ITEMS or self.rated["mean"].nunique() == 1
 
     @property
     def models(self) -> list[str]:
@@ -150,9 +156,9 @@ def _scores(
 
 def _against_gold(
     gold: Floats, mean: Floats, scores: dict[str, Floats], items: Integers
-) -> Agreement | None:
+) -> dict[str, Estimate]:
     """On the rated fillers, so that all face the same test; on all of them until one is rated."""
     rated_gold = np.where(np.isnan(mean), np.nan, gold)
     if not np.isnan(rated_gold).all():
-        return agreement.compare(rated_gold, {RATERS: mean, **scores}, items)
-    return None if np.isnan(gold).all() or not scores else agreement.compare(gold, scores, items)
+        return agreement.compare(rated_gold, {RATERS: mean, **scores}, items).estimates
+    return {} if np.isnan(gold).all() else agreement.compare(gold, scores, items).estimates

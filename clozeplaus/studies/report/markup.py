@@ -20,12 +20,15 @@ margin-bottom:.3rem}
 .cp-table th,.cp-table td{text-align:left;padding:.45rem .6rem;border-bottom:1px solid #8884}
 .cp-table th{font-weight:600}
 .cp-table td{white-space:nowrap}
-.cp-cases{list-style:none;margin:0;padding:0}
-.cp-cases li{margin:0;padding:.55rem 0;border-bottom:1px solid #8883}
+.cp-cases>div{padding:.55rem 0;border-bottom:1px solid #8883}
 .cp-cases mark{color:inherit;background:#E69F0044;font-weight:600;padding:0 .2em;border-radius:.2em}
 .cp-cases .cp-note{margin:.1rem 0 0}
-.cp-cases a{white-space:nowrap}
+.cp-cases a{color:inherit;font-weight:600;white-space:nowrap}
 .cp-answer,.cp-note,.cp-cases{overflow-wrap:anywhere}
+@media (max-width:480px){
+.cp-table{font-size:.8rem}
+.cp-table th,.cp-table td{padding:.4rem .25rem}
+}
 </style>"""
 
 _AROUND_BLANK = 300
@@ -34,13 +37,13 @@ _AROUND_BLANK = 300
 def answer(report: Report) -> str:
     """The headline, what it rests on, and what to beware of."""
     finding, certainty = map(escape, wording.headline(report))
-    notes = " ".join([wording.scope(report), *wording.cautions(report)])
+    notes = " ".join([wording.scope(report), *wording.cautions(report)]).strip()
     box = f'<div class="cp-answer" role="status"><strong>{finding}</strong> {certainty}</div>'
-    return box + note(notes)
+    return box + note(notes) if notes else box
 
 
-def paragraph(text: str) -> str:
-    return f"<p>{escape(text)}</p>"
+def paragraphs(*texts: str) -> str:
+    return "".join(f"<p>{escape(text)}</p>" for text in texts)
 
 
 def note(text: str) -> str:
@@ -62,7 +65,7 @@ def cases(found: Sequence[Disagreement], url: Callable[[Item], str] | None = Non
     """Each filler in its sentence; with `url`, linked to the Score page."""
     if not found:
         return note("There is no large disagreement.")
-    return f'<ul class="cp-cases">{"".join(_case(one, url) for one in found)}</ul>'
+    return f'<div class="cp-cases">{"".join(_case(one, url) for one in found)}</div>'
 
 
 def _case(one: Disagreement, url: Callable[[Item], str] | None) -> str:
@@ -72,6 +75,6 @@ def _case(one: Disagreement, url: Callable[[Item], str] | None) -> str:
     account = " · ".join(filter(None, [one.item.title[:_AROUND_BLANK], one.account]))
     link = f' <a href="{escape(url(one.item))}">Open in Score</a>' if url else ""
     return (
-        f"<li>{escape(before)}<mark>{escape(one.filler)}</mark>{escape(after)}"
-        f'<p class="cp-note">{escape(account)}{link}</p></li>'
+        f"<div>{escape(before)}<mark>{escape(one.filler)}</mark>{escape(after)}"
+        f'<p class="cp-note">{escape(account)}{link}</p></div>'
     )

@@ -4,7 +4,7 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from clozeplaus.analysis import verdicts
-from clozeplaus.analysis.agreement import Agreement, Estimate
+from clozeplaus.analysis.agreement import Estimate
 from clozeplaus.formats.tables import write_table
 from clozeplaus.studies.report.figures import Report
 from clozeplaus.studies.report.wording import bounds, number
@@ -25,7 +25,7 @@ def models(report: Report) -> Table:
         [name, *_cells(one), f"{verdicts.accuracy(report.confusions[name]):.0%}" if one.n else "–"]
         for name, one in report.agreement.estimates.items()
     ]
-    return Table(["Model", *_ESTIMATE, "Same verdict"], rows)
+    return Table(["Model", *_ESTIMATE, "Verdict accuracy"], rows)
 
 
 def differences(report: Report) -> Table:
@@ -50,8 +50,8 @@ def seats(report: Report) -> Table:
     return Table(["Rater", "n", "Their own", *names], rows)
 
 
-def gold(compared: Agreement) -> Table:
-    rows = [[name, *_cells(one)] for name, one in compared.estimates.items()]
+def gold(report: Report) -> Table:
+    rows = [[name, *_cells(one)] for name, one in report.gold.items()]
     return Table(["Against gold", *_ESTIMATE], rows)
 
 
@@ -98,8 +98,7 @@ def to_json(report: Report) -> dict[str, Any]:
                 for seat in yardstick.seats
             },
         },
-        "gold": report.gold
-        and {name: _fields("spearman", one) for name, one in report.gold.estimates.items()},
+        "gold": {name: _fields("spearman", one) for name, one in report.gold.items()},
     }
 
 

@@ -6,6 +6,7 @@ from clozeplaus.analysis import bootstrap, verdicts
 from clozeplaus.analysis.agreement import Estimate
 from clozeplaus.analysis.correlation import MIN_FILLERS
 from clozeplaus.items import IMPLAUSIBLE_UP_TO, PLAUSIBLE_FROM
+from clozeplaus.results import ENSEMBLE
 from clozeplaus.studies.report.figures import RATERS, Filters, Report
 
 MAX_DOTS = 2_000
@@ -44,6 +45,15 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
+def called(model: str) -> str:
+    return f"the {model}" if model == ENSEMBLE else model
+
+
+def opening(*models: str) -> str:
+    """Models at the start of a sentence, where their own names keep their small letters."""
+    return _models(models).replace("the ", "The ") if models[0] == ENSEMBLE else _models(models)
+
+
 def headline(report: Report) -> tuple[str, str]:
     """Which model agrees best, and how sure that is."""
     estimates, contenders = report.agreement.estimates, report.agreement.contenders
@@ -55,17 +65,19 @@ def headline(report: Report) -> tuple[str, str]:
     whom = "this rater" if len(report.raters) == 1 else "these raters"
     figure = f"Spearman {number(value)} on {counted(best.n, 'filler')}"
     if value <= 0:
-        answer = f"No model agrees with {whom}; the closest is {leaders[0]} ({figure})."
+        answer = f"No model agrees with {whom}; the closest is {called(leaders[0])} ({figure})."
     elif len(leaders) > 1:
-        answer = f"{_listed(leaders)} agree equally well with {whom} ({figure})."
+        answer = f"{opening(*leaders)} agree equally well with {whom} ({figure})."
     else:
-        answer = f"{leaders[0]} agrees best with {whom} ({figure})."
+        answer = f"{opening(leaders[0])} agrees best with {whom} ({figure})."
     return answer, _certainty(report, best)
 
 
 def scope(report: Report) -> str:
     """What the figures rest on."""
     rated, filters = report.rated, report.filters
+    if not report.ratings:
+        return ""
     parts = [
         f"{counted(report.ratings, 'rating')} by {counted(len(report.raters), 'rater')} of "
         f"{counted(len(rated), 'filler')} in {counted(rated['item_id'].nunique(), 'item')}."
@@ -83,17 +95,18 @@ def cautions(report: Report) -> list[str]:
     """What could make the figures mislead."""
     found = []
     if report.not_blind:
-        share = "All" if report.not_blind == report.ratings else f"{report.not_blind:,}"
-        verb = "is" if share == "1" else "are"
+        share = (
+            f"{report.not_blind:,} of the ratings {'is' if report.not_blind == 1 else 'are'} not"
+        )
         found.append(
-            f"{share} of the ratings {verb} not blind: the rater may have seen the models’ scores, "
-            "which tends to raise agreement."
+            f"{'No rating is' if report.not_blind == report.ratings else share} blind: seeing the "
+            "models’ scores first can sway a rater towards them."
         )
     rated = len(report.rated)
     if partial := [name for name, one in report.agreement.estimates.items() if one.n < rated]:
-        found.append(f"Some of the {rated:,} rated fillers have no score from {_listed(partial)}.")
+        found.append(f"Some of the {rated:,} rated fillers have no score from {_models(partial)}.")
     if mixed := [name for name, versions in report.versions.items() if len(versions) > 1]:
-        found.append(f"The scores of {_listed(mixed)} come from more than one version.")
+        found.append(f"The scores of {_models(mixed)} come from more than one version.")
     return found
 
 
@@ -121,7 +134,7 @@ def yardstick(report: Report) -> str:
     seats = [seat for seat in report.yardstick.seats if seat.own is not None]
     beaten = sum(seat.models[best] > (seat.own or 0) + 1e-12 for seat in seats)
     return (
-        f"{sentence} In their seats, {best} reaches {number(models[best])}, and does better than "
+        f"{sentence} In their seats, {called(best)} reaches {number(models[best])}, and beats "
         f"{beaten:,} of {counted(len(seats), 'rater')}."
     )
 
@@ -129,7 +142,7 @@ def yardstick(report: Report) -> str:
 def verdict_accuracy(report: Report, model: str) -> str:
     matrix = report.confusions[model]
     return (
-        f"{model} gives people’s verdict for {verdicts.accuracy(matrix):.0%} of "
+        f"{opening(model)} gives people’s verdict for {verdicts.accuracy(matrix):.0%} of "
         f"{counted(int(matrix.sum()), 'filler')}. Always giving the commonest verdict would reach "
         f"{matrix.sum(axis=1).max() / matrix.sum():.0%}."
     )
@@ -149,8 +162,7 @@ def scatter(report: Report, model: str) -> str:
 
 
 def gold(report: Report) -> str:
-    estimates = report.gold.estimates if report.gold else {}
-    figures = {name: one.value for name, one in estimates.items() if one.value is not None}
+    figures = {name: one.value for name, one in report.gold.items() if one.value is not None}
     parts = []
     if RATERS in figures:
         parts.append(f"the raters’ mean at {number(figures.pop(RATERS))}")
@@ -187,8 +199,8 @@ def _certainty(report: Report, best: Estimate) -> str:
     leader, *rivals = report.agreement.contenders
     if best.items < bootstrap.MIN_ITEMS:
         return (
-            f"With {counted(best.items, 'item')} this may well be noise. Intervals appear from "
-            f"{bootstrap.MIN_ITEMS} rated items on."
+            f"With only {counted(best.items, 'item')}, this may well be noise. Rate "
+            f"{bootstrap.MIN_ITEMS - best.items} more to see how sure it is."
         )
     if not best.is_clear:
         return f"That cannot be told from no agreement at all ({bounds(best)})."
@@ -199,14 +211,18 @@ def _certainty(report: Report, best: Estimate) -> str:
     if not close:
         gap = gaps[rivals[0]]
         return (
-            f"Its lead is more than noise: {number(gap.value or 0)} over {rivals[0]} "
+            f"Its lead is more than noise: {number(gap.value or 0)} over {called(rivals[0])} "
             f"(95% interval {bounds(gap)})."
         )
-    sentence = f"The gap from {leader} to {_listed(close)} is within noise."
+    sentence = f"The gap from {called(leader)} to {_models(close)} is within noise."
     if behind := [name for name in rivals if name not in close]:
-        whom = behind[0] if len(behind) == 1 else f"the other {len(behind)} models"
+        whom = called(behind[0]) if len(behind) == 1 else f"the other {len(behind)} models"
         sentence += f" Its lead over {whom} is more than noise."
     return sentence
+
+
+def _models(names: Sequence[str]) -> str:
+    return _listed([called(name) for name in names])
 
 
 def _listed(names: Sequence[str], joiner: str = "and") -> str:

@@ -14,17 +14,22 @@ def filters(data: StudyData) -> Filters:
     raters, kinds = figures.raters(data), figures.kinds(data)
     # A choice belongs to its study, whose raters and kinds are not another's.
     key = f"compare-{data.study.id}"
-    chosen_raters, chosen_kinds = [], []
-    if len(raters) > 1:
-        chosen_raters = st.multiselect("Raters", raters, placeholder="All", key=f"{key}-raters")
-    if len(kinds) > 1:
-        chosen_kinds = st.multiselect("Kinds", kinds, placeholder="All", key=f"{key}-kinds")
+    offered = {
+        label: names for label, names in {"Raters": raters, "Kinds": kinds}.items() if names[1:]
+    }
+    chosen: dict[str, list[str]] = {}
+    if offered:
+        with st.popover(" and ".join(offered).capitalize(), icon=":material/filter_list:"):
+            for label, names in offered.items():
+                chosen[label] = st.multiselect(
+                    label, names, placeholder="All", key=f"{key}-{label}", width=420
+                )
     blind_only = bool(raters) and st.toggle(
         "Blind ratings only",
         key=f"{key}-blind",
         help="Leaves out ratings given after their rater had seen the models’ scores for the item.",
     )
-    return Filters(tuple(chosen_raters), tuple(chosen_kinds), blind_only)
+    return Filters(tuple(chosen.get("Raters", ())), tuple(chosen.get("Kinds", ())), blind_only)
 
 
 def study() -> str | None:

@@ -1,14 +1,14 @@
-"""A report on the page: the answer, the pictures, and then the detail."""
+"""A report on the page: the answer, the picture, and then the detail."""
 
 import re
 
-import plotly.graph_objects as go
 import streamlit as st
 
 from clozeplaus.studies.report import charts, disagreements, document, markup, tables, wording
 from clozeplaus.studies.report.figures import Report
 from clozeplaus.ui import access
 from clozeplaus.ui.links import score_url
+from clozeplaus.ui.style import chart
 
 
 def answer(report: Report) -> None:
@@ -16,63 +16,38 @@ def answer(report: Report) -> None:
     st.html(markup.answer(report))
 
 
-def detail(report: Report) -> None:
+def models(report: Report) -> None:
     if report.agreement.contenders:
-        _models(report)
-    if report.models:
-        _one_model(report)
-    if report.ratings:
-        _people(report)
-    if report.gold:
-        st.header("Against the gold scores", anchor=False)
-        st.html(markup.paragraph(wording.gold(report)))
-        if report.gold.contenders:
-            _chart(charts.correlations(report.gold, "the gold scores"), "gold")
-        st.html(markup.table(tables.gold(report.gold)) + markup.note(wording.GOLD))
-    if report.ratings:
-        _downloads(report)
-
-
-def _models(report: Report) -> None:
-    _chart(charts.correlations(report.agreement, "the mean rating"), "models")
-    st.html(markup.table(tables.models(report)) + markup.note(wording.SPEARMAN))
-    if any(gap.low is not None for gap in report.agreement.differences.values()):
-        with st.expander("Model against model"):
-            st.html(markup.table(tables.differences(report)) + markup.note(wording.DIFFERENCES))
+        chart(charts.correlations(report))
+        st.html(markup.table(tables.models(report)) + markup.note(wording.SPEARMAN))
 
 
 @st.fragment
-def _one_model(report: Report) -> None:
-    """A fragment, so that choosing another model does not compute the report again."""
+def detail(report: Report) -> None:
+    """A fragment, so that another tab or model does not compute the report again."""
     access.require_lead()
-    st.header("A closer look", anchor=False)
-    model = st.selectbox("Model", report.models, width=220)
-    st.html(markup.paragraph(wording.verdict_accuracy(report, model)))
-    left, right = st.columns(2)
-    with left:
-        _chart(charts.scatter(report, model), "scatter")
-    with right:
-        _chart(charts.confusion(report, model), "confusion")
-    st.html(markup.note(wording.scatter(report, model)))
-    st.subheader("Where it and people part", anchor=False)
-    st.html(markup.cases(disagreements.with_model(report, model), score_url))
+    offered = [
+        ("Human yardstick", _yardstick, report.ratings),
+        ("Scatter and verdicts", _one_model, report.models),
+        ("Disagreements", _disagreements, report.ratings),
+        ("Model pairs", _differences, report.agreement.differences),
+        ("Gold", _gold, report.gold),
+    ]
+    shown = {label: show for label, show, has_content in offered if has_content}
+    if not shown:
+        return
+    if st.session_state.get("compare-tab") not in shown:
+        # With one rater there is no yardstick, and the scatter plot says more.
+        alone = report.models and report.yardstick.people is None
+        st.session_state["compare-tab"] = "Scatter and verdicts" if alone else next(iter(shown))
+    tabs = st.tabs(list(shown), key="compare-tab", on_change="rerun")
+    for tab, show in zip(tabs, shown.values(), strict=True):
+        if tab.open:
+            with tab:
+                show(report)
 
 
-def _people(report: Report) -> None:
-    st.header("The human yardstick", anchor=False)
-    st.html(markup.paragraph(f"{wording.yardstick(report)} {wording.reliability(report)}"))
-    if report.yardstick.people is not None:
-        _chart(charts.yardstick(report, named=True), "yardstick")
-        st.html(markup.note(wording.YARDSTICK))
-        with st.expander("Rater by rater"):
-            st.html(markup.table(tables.seats(report)))
-    if report.alpha.n:
-        st.subheader("Where people disagree", anchor=False)
-        st.html(markup.cases(disagreements.among_people(report), score_url))
-
-
-def _downloads(report: Report) -> None:
-    st.header("Take it with you", anchor=False)
+def downloads(report: Report) -> None:
     stem = re.sub(r"\W+", "-", report.study).strip("-") or "study"
     with st.container(horizontal=True):
         st.download_button(
@@ -97,5 +72,47 @@ def _downloads(report: Report) -> None:
     )
 
 
-def _chart(figure: go.Figure, key: str) -> None:
-    st.plotly_chart(figure, config=charts.CONFIG, key=f"compare-{key}")
+def _yardstick(report: Report) -> None:
+    st.html(markup.paragraphs(wording.yardstick(report), wording.reliability(report)))
+    if report.yardstick.people is not None:
+        chart(charts.yardstick(report, named=True))
+        st.html(markup.note(wording.YARDSTICK))
+        with st.expander("Rater by rater"):
+            st.html(markup.table(tables.seats(report)))
+
+
+def _one_model(report: Report) -> None:
+    model = _chosen_model(report)
+    st.html(markup.paragraphs(wording.verdict_accuracy(report, model)))
+    left, right = st.columns(2)
+    with left:
+        chart(charts.scatter(report, model))
+    with right:
+        chart(charts.confusion(report, model))
+    st.html(markup.note(wording.scatter(report, model)))
+
+
+def _disagreements(report: Report) -> None:
+    if report.models:
+        model = _chosen_model(report)
+        st.subheader("Between the model and people", anchor=False)
+        st.html(markup.cases(disagreements.with_model(report, model), score_url))
+    st.subheader("Among people", anchor=False)
+    if report.alpha.n:
+        st.html(markup.cases(disagreements.among_people(report), score_url))
+    else:
+        st.html(markup.note("No filler has been rated by two people."))
+
+
+def _differences(report: Report) -> None:
+    st.html(markup.paragraphs(wording.DIFFERENCES) + markup.table(tables.differences(report)))
+
+
+def _gold(report: Report) -> None:
+    st.html(markup.paragraphs(wording.gold(report)) + markup.table(tables.gold(report)))
+    st.html(markup.note(wording.GOLD))
+
+
+def _chosen_model(report: Report) -> str:
+    """The best one, until another is chosen. The key keeps the choice from tab to tab."""
+    return st.selectbox("Model", report.models, key="compare-model", width=220)

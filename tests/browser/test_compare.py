@@ -1,0 +1,85 @@
+from urllib.parse import parse_qs, urlsplit
+
+import pytest
+from playwright.sync_api import expect
+from scipy.stats import spearmanr
+
+from clozeplaus import scoring
+from clozeplaus.studies.report.wording import number
+from tests.report import study
+from tests.report.study import AWKWARD, FILLERS, RATERS, RATINGS, SCORES
+
+
+@pytest.fixture
+def app(server, tmp_path):
+    """Offline and without checkpoints, because these tests store their own scores."""
+    return server.start(HF_HUB_OFFLINE="1", HF_HUB_CACHE=str(tmp_path / "no checkpoints"))
+
+
+def scored():
+    return dict.fromkeys(scoring.versions(), SCORES["poor"]) | SCORES
+
+
+def finding(ratings):
+    value = spearmanr(SCORES["good"], ratings.mean(axis=0)).statistic
+    return f"good agrees best with these raters (Spearman {number(value)} on 36 fillers)."
+
+
+def test_from_an_empty_page_to_a_newcomers_first_item(app, page):
+    page.goto(f"{app.url}/compare")
+    page.get_by_role("button", name="Set up a study").click()
+    expect(page.get_by_role("heading", name="Studies")).to_be_visible()
+
+    study.create("default", given=[[1, 2, 5]], scores=scored())
+    page.goto(f"{app.url}/compare")
+    expect(page.locator(".cp-answer")).to_contain_text("Rate 4 more")
+    expect(page.locator(".textpoint", has_text="=<img src=x")).to_be_visible()
+    page.get_by_text("Blind ratings only").click()
+    expect(page.locator(".cp-answer")).to_contain_text("No rating passes these filters")
+
+
+def test_a_lead_filters_explores_and_sends_the_report(app, page, new_page, tmp_path):
+    study.create(scores=scored())
+    study.create("newer", given=[[0]], scores=scored())
+    page.goto(f"{app.url}/compare?study=pilot")
+    answer = page.locator(".cp-answer")
+    expect(answer).to_contain_text(finding(RATINGS))
+    expect(page.locator(".ytick", has_text="people")).to_be_visible()
+
+    for tab, words in [("Gold", "The gold scores agree"), ("Model pairs", "More than noise")]:
+        page.get_by_role("tab", name=tab).click()
+        expect(page.get_by_text(words).first).to_be_visible()
+    page.get_by_role("tab", name="Disagreements").click()
+    case = page.locator(".cp-cases > div").first
+    expect(case).to_contain_text(f"Step 0: add <i>the</i> {AWKWARD}.")
+    link = case.get_by_role("link", name="Open in Score").get_attribute("href")
+    assert parse_qs(urlsplit(link).query)["filler"] == list(FILLERS)
+
+    page.get_by_role("heading", name="Compare").click()
+    page.get_by_role("button", name="Raters and kinds").click()
+    page.get_by_role("combobox", name="Raters").click()
+    for rater in (RATERS[0], RATERS[2]):
+        page.get_by_role("option", name=rater, exact=True).click()
+    page.keyboard.press("Escape")
+    page.keyboard.press("Escape")
+    expect(answer).to_contain_text(finding(RATINGS[[0, 2]]))
+    expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
+    expect(page.get_by_role("tab", selected=True)).to_have_text("Disagreements")
+
+    files = {}
+    for label in ("Report (HTML)", "Ratings and scores (CSV)"):
+        with page.expect_download() as started:
+            page.get_by_role("button", name=label).click()
+        files[label] = tmp_path / started.value.suggested_filename
+        started.value.save_as(files[label])
+    assert len(files["Ratings and scores (CSV)"].read_text().splitlines()) == 37
+
+    reader, requests = new_page(offline=True), []
+    reader.on("request", lambda request: requests.append(request.url.partition(":")[0]))
+    reader.goto(files["Report (HTML)"].as_uri())
+    expect(reader.locator(".cp-answer")).to_contain_text(finding(RATINGS[[0, 2]]))
+    expect(reader.locator(".js-plotly-plot:has(.xtick)")).to_have_count(4)
+    expect(reader.locator("mark").first).to_have_text(AWKWARD)
+    assert set(requests) <= {"file", "data"}
+    assert "Anna" not in reader.locator("body").inner_html()
+    assert [one.evaluate("window.hit") for one in (page, reader)] == [None, None]
