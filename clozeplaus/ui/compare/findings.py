@@ -1,6 +1,7 @@
 """A report on the page: the answer, the picture, and then the detail."""
 
 import re
+from collections.abc import Callable
 
 import streamlit as st
 
@@ -49,23 +50,16 @@ def detail(report: Report) -> None:
 
 def downloads(report: Report) -> None:
     stem = re.sub(r"\W+", "-", report.study).strip("-") or "study"
+    files: list[tuple[str, Callable[[], str | bytes], str, str]] = [
+        ("Report (HTML)", lambda: document.to_html(report), "report.html", "text/html"),
+        ("Ratings and scores (CSV)", lambda: tables.to_csv(report), "comparison.csv", "text/csv"),
+    ]
     with st.container(horizontal=True):
-        st.download_button(
-            "Report (HTML)",
-            lambda: document.to_html(report),
-            f"{stem}-report.html",
-            "text/html",
-            on_click="ignore",
-            icon=":material/description:",
-        )
-        st.download_button(
-            "Ratings and scores (CSV)",
-            lambda: tables.to_csv(report),
-            f"{stem}-comparison.csv",
-            "text/csv",
-            on_click="ignore",
-            icon=":material/download:",
-        )
+        for label, write, ending, mime in files:
+            name = f"{stem}-{ending}"
+            st.download_button(
+                label, write, name, mime, on_click="ignore", icon=":material/download:"
+            )
     st.caption(
         "The report is one file that opens offline and names no rater. The CSV has each filler’s "
         "mean rating and every model’s score. Both follow the filters above."
