@@ -18,6 +18,7 @@ _CONTEXTS = {
     Context.NEIGHBOURS: "With its neighbours",
     Context.FULL: "With title and section",
 }
+_SHOWN = 160
 _CSS = """<style>
 .cp-row{display:flex;flex-wrap:wrap;gap:.2rem 1rem;align-items:center;padding:.5rem .8rem;
 margin-bottom:.4rem;border-radius:.5rem;background:#8881;border-left:5px solid var(--tint)}
@@ -25,6 +26,8 @@ margin-bottom:.4rem;border-radius:.5rem;background:#8881;border-left:5px solid v
 .cp-verdict{width:9.5rem;font-size:.8rem;font-weight:600;white-space:nowrap}
 .cp-verdict small{font-weight:400;opacity:.75;float:right;font-size:inherit}
 .cp-odds{display:flex;gap:1px;height:6px;margin-top:2px;border-radius:3px;overflow:hidden}
+.cp-headline{margin:0 0 .5rem;overflow-wrap:anywhere}
+.cp-context{font-size:.9rem;opacity:.8;margin-bottom:.7rem;overflow-wrap:anywhere}
 </style>"""
 
 
@@ -49,13 +52,24 @@ def ranking(item: Item, result: Result) -> None:
     else:
         headline = f"None is plausible; “{ranked[0].text}” comes closest."
     rows = "".join(_row(item, filler) for filler in ranked)
-    st.html(f'{_CSS}<h3 style="margin-top:0;overflow-wrap:anywhere">{escape(headline)}</h3>{rows}')
+    st.html(f'{_CSS}<h3 class="cp-headline">{escape(headline)}</h3>{_context(item)}{rows}')
     st.caption(
         "The ensemble's score, from 1 to 5. The bar shows how likely people's verdict is to be "
         "implausible, neutral or plausible; the percentage is for the verdict given."
     )
     for warning in result.warnings():
         style.notice(warning, "warning")
+
+
+def _context(item: Item) -> str:
+    """What the models read besides the sentence, cut to a few lines."""
+    heading = " › ".join(text[:_SHOWN] for text in (item.title, item.section) if text)
+    before = "…" * (len(item.previous) > _SHOWN) + item.previous[-_SHOWN:]
+    after = item.following[:_SHOWN] + "…" * (len(item.following) > _SHOWN)
+    lines = [f"<b>{escape(heading)}</b>"] if heading else []
+    if before or after:
+        lines.append(escape(f"{before} {item.filled('___')} {after}"))
+    return f'<div class="cp-context">{"<br>".join(lines)}</div>' if lines else ""
 
 
 def _row(item: Item, filler: FillerResult) -> str:

@@ -56,8 +56,7 @@ def draw() -> Request:
             help=f"1 to {MAX_FILLERS}: one a line, or on one line with commas between.",
         )
         st.form_submit_button("Score", type="primary", width="stretch", on_click=_submit)
-        given = any(state[f"score.{name}"] for name in links.OPTIONAL_FIELDS)
-        with st.expander("Title, section and neighbouring text", expanded=given):
+        with st.expander("Title, section and neighbouring text"):
             st.text_input("Title", key="score.title")
             st.text_input("Section", key="score.section")
             st.text_area("Text before", key="score.previous", height=68)

@@ -59,7 +59,10 @@ def _save(item: Item, result: Result, rater: str, given: dict[str, int]) -> None
         f"Saved {count} by {rater.strip()}, marked as given with the scores in view.", "success"
     )
     st.page_link(
-        site_files.page("compare"), label="Compare with the models", icon=":material/arrow_forward:"
+        site_files.page("compare"),
+        query_params={"study": manage.DEFAULT_STUDY},
+        label="Compare with the models",
+        icon=":material/arrow_forward:",
     )
 
 
