@@ -120,7 +120,7 @@ def export(
         Path, typer.Option(help="A .csv, .xlsx or .jsonl file, or .zip for CLAIRE’s three files.")
     ],
 ) -> None:
-    """Write a study's ratings, with the models' scores that are stored."""
+    """Write the ratings and stored scores to a file."""
     from clozeplaus.studies import background, exports
 
     write_whole(out, exports.export(name, out.suffix))

@@ -60,7 +60,7 @@ def list_raters(name: Name) -> None:
 def exclude(
     name: Name, rater: Rater, reason: Annotated[str, typer.Option(help="Kept with the study.")]
 ) -> None:
-    """Leave a rater out of the results, and offer their items to others."""
+    """Leave a rater out of the results and requeue their items."""
     from clozeplaus.studies import raters
 
     raters.exclude(name, rater, reason)

@@ -10,7 +10,7 @@ from pathlib import Path
 from sqlalchemy import Connection, Engine, MetaData, func, select
 
 from clozeplaus import settings
-from clozeplaus.errors import InputError
+from clozeplaus.errors import InputError, StoreError
 from clozeplaus.store import engines, revisions, schema
 
 _ROWS_AT_ONCE = 10_000
@@ -26,14 +26,18 @@ def back_up(source: Engine, path: Path) -> None:
         raise InputError(f"{path} exists already. Give the backup a new file name.")
     partial = path.with_name(f".{path.name}.{uuid.uuid4().hex}.partial")
     try:
-        with engines.explained(engines.sqlite_url(path)):
-            path.parent.mkdir(parents=True, exist_ok=True)
-            partial.touch(mode=0o600)  # it holds the raters' links
-            if engines.is_sqlite(source.url):
-                _copy_file(Path(str(source.url.database)), partial)
-            else:
-                _copy_postgres(source, partial)
-            partial.replace(path)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        partial.touch(mode=0o600)  # it holds the raters' links
+        if engines.is_sqlite(source.url):
+            _copy_file(Path(str(source.url.database)), partial)
+        else:
+            _copy_postgres(source, partial)
+        partial.replace(path)
+    except (OSError, sqlite3.OperationalError) as error:
+        raise StoreError(
+            f"Cannot write the backup {path}: {getattr(error, 'strerror', error)}. Free some "
+            "space, or make its folder writable."
+        ) from error
     finally:
         with suppress(OSError):
             partial.unlink()
@@ -45,9 +49,8 @@ def restore(path: Path, target: Engine) -> None:
         raise InputError(f"There is no file {path}. Give a file made by `clozeplaus backup`.")
     scratch = dated_path(".restoring")
     try:
-        with engines.explained(engines.sqlite_url(path)):
-            scratch.parent.mkdir(parents=True, exist_ok=True)
-            _copy_file(path, scratch)
+        scratch.parent.mkdir(parents=True, exist_ok=True)
+        _copy_file(path, scratch)
         with _opened(scratch) as source, revisions.migrating(source) as old:
             if revisions.current(old) is None:
                 raise InputError(f"{path} is not a backup. Give one made by `clozeplaus backup`.")
@@ -78,10 +81,16 @@ def _copy_file(source: Path, target: Path) -> None:
         closing(sqlite3.connect(source, timeout=engines.WAIT_SECONDS)) as old,
         closing(sqlite3.connect(target)) as new,
     ):
-        old.backup(new)
-        new.execute("PRAGMA journal_mode = DELETE")  # one file, which opens on read-only media too
-        if new.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
-            raise InputError(f"{source} is damaged, so it was not copied. Use an earlier backup.")
+        try:
+            old.backup(new)
+            new.execute("PRAGMA journal_mode = DELETE")  # one file, which opens read-only too
+            sound = new.execute("PRAGMA quick_check(1)").fetchone() == ("ok",)
+        except sqlite3.OperationalError:
+            raise  # the disk's fault, not the source's
+        except sqlite3.DatabaseError:
+            sound = False
+    if not sound:
+        raise StoreError(f"{source} is damaged or is not a database. Use an earlier backup.")
 
 
 def _copy_postgres(source: Engine, path: Path) -> None:

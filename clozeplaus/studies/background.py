@@ -24,6 +24,7 @@ _log = logging.getLogger(__name__)
 class Job:
     """This process's scoring of one study. `problems` say why it stopped short, if it did."""
 
+    item_ids: frozenset[int]
     label: str = "Scoring items"
     done: int = 0
     total: int = 0
@@ -62,17 +63,18 @@ def score_study(study: str, progress: Progress = silent) -> dict[str, str]:
 def start(study: str, *, retry: bool = False) -> Job | None:
     """The job that scores this study, started if need be; None if nothing is left to score.
 
-    A job that met problems is returned as it ended, unless `retry` is set.
+    A job that met problems is returned as it ended, unless there are new items or `retry` is set.
     """
     found = manage.find(study)
     with _starting:
         job = _jobs.get(found.id)
         if job and job.running:
             return job
-        if not unscored(study):
+        pending = frozenset(scores.unscored(found.id, scoring.versions()))
+        if not pending:
             return None
-        if job is None or retry or not job.problems:
-            job = _jobs[found.id] = Job()
+        if job is None or retry or not job.problems or pending - job.item_ids:
+            job = _jobs[found.id] = Job(pending)
             threading.Thread(target=_run, args=(found, job), name="scoring", daemon=True).start()
         return job
 

@@ -1,6 +1,7 @@
 """How far a study is, and how carefully each rater works."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import pandas as pd
 
@@ -61,7 +62,7 @@ def by_rater(study: StudyData) -> pd.DataFrame:
     checks = study.checks.assign(missed=misses).merge(_work(study, State.DONE, checks=True))
     failed = checks.groupby(["rater", "item_id"])["missed"].any().groupby("rater")
     table = pd.DataFrame(index=pd.Index(study.raters["rater"]))
-    counts = {
+    counts: dict[str, pd.Series[Any]] = {
         "items": _work(study, State.DONE)["rater"].value_counts(),
         "skipped": _work(study, State.SKIPPED)["rater"].value_counts(),
         "ratings": given.size(),

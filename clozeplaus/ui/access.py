@@ -29,7 +29,7 @@ def needs_password() -> bool:
 def is_lead() -> bool:
     if not needs_password():
         return True
-    return lead.is_valid(st.session_state.get(_PASS, st.context.cookies.get(_PASS, "")))
+    return lead.is_valid(str(st.session_state.get(_PASS, st.context.cookies.get(_PASS, ""))))
 
 
 def require_lead() -> None:

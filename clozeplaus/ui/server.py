@@ -1,5 +1,6 @@
 """The app's process: what it does on starting, and who can reach it."""
 
+import socket
 import sys
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -13,6 +14,7 @@ from clozeplaus.store import database
 from clozeplaus.studies import lead
 
 LOCAL_HOSTS = ("127.0.0.1", "::1", "localhost")
+EVERY_ADDRESS = ("0.0.0.0", "::")
 
 
 def is_shared() -> bool:
@@ -31,6 +33,9 @@ def _is_run_by_another_server() -> bool:
 
 @asynccontextmanager
 async def lifespan(_: object) -> AsyncIterator[None]:
+    # A key press gives up the interpreter at each of its queries, and by default waits 5 ms to
+    # get it back from a thread that scores or draws.
+    sys.setswitchinterval(0.001)
     try:
         if is_shared() and not settings.current().password:
             lead.password()
@@ -46,7 +51,9 @@ async def lifespan(_: object) -> AsyncIterator[None]:
 
 
 def _address() -> str:
-    host = st.get_option("server.address") or "localhost"
+    host = st.get_option("server.address")
+    if not host or host in EVERY_ADDRESS:
+        host = socket.gethostname()
     scheme = "https" if st.get_option("server.sslCertFile") else "http"
     place = f"{f'[{host}]' if ':' in host else host}:{st.get_option('server.port')}"
     return f"{scheme}://{place}/{st.get_option('server.baseUrlPath').strip('/')}"

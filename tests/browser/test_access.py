@@ -93,6 +93,9 @@ def test_alone_there_is_no_login_and_no_request_leaves_the_machine(
     renamed = new_page()
     renamed.goto(f"http://study.localhost:{server.port}/studies")
     expect(heading(renamed, "Sign in")).to_be_visible()
+    proxied = new_page(extra_http_headers={"X-Forwarded-Host": "study.localhost"})
+    proxied.goto(f"{server.url}/studies")
+    expect(heading(proxied, "Sign in")).to_be_visible()
 
 
 def test_a_damaged_database_is_explained_at_the_start_and_on_the_page(server, page, home):

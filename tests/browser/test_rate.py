@@ -120,7 +120,7 @@ def test_a_participant_on_a_phone_gets_plain_text_and_nothing_that_could_sway_th
     if (libraries := Path(f"/proc/{server.process.pid}/maps")).exists():
         assert "torch" not in libraries.read_text()
 
-    phone.goto(link)
+    phone.goto(link + "&PROLIFIC_PID={{%PROLIFIC_PID%}}")
     phone.get_by_label("Your participant ID", exact=True).fill("5F3A")
     phone.get_by_role("button", name="Start rating").tap()
     expect(phone.get_by_text("You have finished")).to_be_visible()

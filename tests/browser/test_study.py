@@ -53,6 +53,7 @@ def test_a_whole_study(server, page, new_page, cli, tmp_path):
     rate_all("Careless")
     page.reload()
     expect(page.get_by_text("Complete: every item has its 2 raters")).to_be_visible()
+    expect(page.get_by_label("Download as CSV")).to_have_css("display", "none")
     page.get_by_role("combobox", name="Rater to exclude").click()
     page.get_by_role("option", name="Careless").click()
     page.get_by_label("Reason").fill("always 3")

@@ -70,13 +70,15 @@ def test_a_study_that_another_process_scores_is_left_to_it(database, scored):
     assert scored == ["0", "1"]
 
 
-def test_a_failure_is_reported_and_tried_again_only_on_request(scored, home):
+def test_a_failure_is_reported_and_tried_again_only_on_request_or_for_new_items(scored, home):
     study(1)
     (home / "models").mkdir()
     (home / "models" / "tfidf-nb.json").write_text("damaged")
     job = finish(background.start(STUDY))
     assert "tfidf-nb" in job.problems[0]
-    (home / "models" / "tfidf-nb.json").unlink()
     assert background.start(STUDY) is job
+    manage.add_items(STUDY, items(2))
+    assert finish(background.start(STUDY)) is not job
+    (home / "models" / "tfidf-nb.json").unlink()
     assert finish(background.start(STUDY, retry=True)).problems == []
     assert background.unscored(STUDY) == 0

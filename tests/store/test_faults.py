@@ -15,6 +15,7 @@ from pathlib import Path
 import pytest
 
 from clozeplaus.errors import InputError, StoreError
+from clozeplaus.store import backups
 from clozeplaus.store import database as store
 from clozeplaus.studies import data, manage, work
 from tests.servers import ROOT
@@ -110,6 +111,8 @@ def test_a_full_disk_refuses_the_write_and_keeps_the_rest():
         work.rate(anna, turn.filler_id, 5)
     with pytest.raises(StoreError, match="Free some space"), no_room_to_write():
         manage.add_items(STUDY, items(500))
+    with pytest.raises(StoreError, match="Free some space"), no_room_to_write():
+        backups.back_up()
     assert work.current(anna) == turn
     assert len(rate(anna)) == 2
 
@@ -148,6 +151,9 @@ def test_a_corrupt_database_is_left_as_it_is(home, intact_bytes):
     path.write_bytes(damaged)
     with pytest.raises(StoreError, match=r"is damaged.*clozeplaus restore"):
         data.load(STUDY)
+    with pytest.raises(StoreError, match=r"clozeplaus\.db is damaged"):
+        backups.back_up()
+    assert list(home.glob("backups/*")) == []
     store.close()
     assert path.read_bytes() == damaged
 

@@ -72,10 +72,11 @@ def _view(study: Study, rater: Rater, press: _Press | None) -> dict[str, Any]:
             earlier, status = _act(rater, press)
         except InputError as error:
             status = _status("problem", f"Not saved. {error}")
-    turn = earlier or work.current(rater)
+    unrated = work.current(rater)
+    turn = earlier or unrated
     standing = work.standing(rater)
     total = standing.done + standing.left
-    begun = (turn.place - 1) / len(turn.item.fillers) if turn and not earlier else 0
+    begun = (unrated.place - 1) / len(unrated.item.fillers) if unrated else 0
     actions = {
         "back": not rater.excluded
         and work.before(rater, turn.filler_id if turn else None) is not None,
@@ -88,7 +89,7 @@ def _view(study: Study, rater: Rater, press: _Press | None) -> dict[str, Any]:
         "turn": turn and _turn(turn),
         "ending": None if turn else _ending(standing),
         "code": study.completion_code if turn is None and standing.done else "",
-        "count": f"{standing.done:,} of {total:,} items done",
+        "count": f"{standing.done:,} of {total:,} {'item' if total == 1 else 'items'} done",
         "share": (standing.done + begun) / max(total, 1),
         "actions": [action for action, possible in actions.items() if possible],
         "status": status,

@@ -22,7 +22,8 @@ def from_address() -> Identify | None:
         return partial(raters.invited, query[raters.INVITE])
     if raters.OPEN in query:
         ids = (query.get(name, "").strip() for name in raters.PARTICIPANT_PARAMETERS)
-        if participant_id := next(filter(None, ids), None):
+        # A platform's placeholder, left unfilled, would make one rater of everybody.
+        if participant_id := next((one for one in ids if one and "{" not in one), None):
             return partial(raters.participant, query[raters.OPEN], participant_id)
         _ask_participant(query[raters.OPEN])
     elif access.is_lead():
@@ -68,5 +69,7 @@ def _ask_lead() -> None:
             except InputError as error:
                 notice(str(error), "error")
             else:
+                # Whatever they go on to see on the Score page is then no longer blind to them.
+                st.session_state["score.known_rater"] = name
                 st.rerun()
     st.caption("Other people rate through their own links, which you make on the Studies page.")

@@ -19,7 +19,7 @@ def run(change: Callable[[], object], outcome: str | None = None) -> None:
     """
     access.require_lead()
     try:
-        with st.spinner("Saving…"):
+        with st.spinner("Working…"):
             result = change()
     except ClozeplausError as error:
         notice(str(error), "error")

@@ -1,6 +1,6 @@
 """The Items tab: adding items, after a look at them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import pandas as pd
 import streamlit as st
@@ -20,7 +20,11 @@ PREVIEW_ROWS = 200
 
 
 def show(study: StudyData) -> None:
-    sources = {"A file": _from_file, "The examples": examples, "CLAIRE": _from_claire}
+    sources: dict[str, Callable[[], Sequence[Item]]] = {
+        "A file": _from_file,
+        "The examples": examples,
+        "CLAIRE": _from_claire,
+    }
     source = st.segmented_control(
         "Add items from",
         list(sources),

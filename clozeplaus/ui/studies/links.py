@@ -16,7 +16,7 @@ from clozeplaus.ui.style import notice
 
 def show(study: StudyData) -> None:
     address = (st.context.url or "").rstrip("/").removesuffix("/studies")
-    if urlsplit(address).hostname in server.LOCAL_HOSTS:
+    if urlsplit(address).hostname in server.LOCAL_HOSTS + server.EVERY_ADDRESS:
         notice(
             "These links work only on this machine. For raters elsewhere, start the app with "
             "“clozeplaus --host 0.0.0.0” and open this page at an address that they can reach."

@@ -50,6 +50,13 @@ def show(study: StudyData) -> None:
         note=("Excluded: " + table["exclusion_reason"]).fillna(table["concerns"]),
     )
     st.dataframe(shown[list(_COLUMNS)], hide_index=True, column_config=_COLUMNS, placeholder="–")
+    st.download_button(
+        "Download this table",
+        partial(exports.table, table, ".csv"),
+        "raters.csv",
+        type="tertiary",
+        icon=":material/download:",
+    )
     _exclusion(study.study.name, table)
     _log("Raters’ comments", snapshots.flagged(study.study.id), "comments.csv")
     _log("Ratings that were changed", snapshots.changes(study.study.id), "changes.csv")
@@ -72,7 +79,7 @@ def _exclusion(study: str, table: pd.DataFrame) -> None:
                 actions.run(lambda: raters.exclude(study, str(name), reason), "Rater excluded.")
     if excluded.any():
         with st.container(horizontal=True, vertical_alignment="bottom"):
-            back = st.selectbox("Excluded rater", table.loc[excluded, "rater"], width=240)
+            back: str = st.selectbox("Excluded rater", table.loc[excluded, "rater"], width=240)
             pressed = st.button("Include again")
         if pressed:
             actions.run(lambda: raters.include(study, back), "Rater included again.")
