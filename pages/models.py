@@ -7,7 +7,6 @@ from clozeplaus.ui import access
 from clozeplaus.ui.models import browse, details, shelf, standing
 
 access.require_lead()
-st.set_page_config(layout="wide")
 st.title("How good are the models?")
 board = Scoreboard.shipped()
 standing.draw(board)

@@ -7,7 +7,6 @@ from clozeplaus.ui import access, links, style, waiting
 from clozeplaus.ui.score import answer, form, rating, upload
 
 access.require_lead()
-st.set_page_config(layout="wide")
 st.title("Which fillers fit?")
 one_item, whole_file = st.tabs(["One instruction", "A file"])
 

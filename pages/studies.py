@@ -16,8 +16,6 @@ TABS = {
 
 access.require_lead()
 st.title("Studies", anchor=False)
-# A table's own download would let a rater's name or comment run as a spreadsheet formula.
-st.html('<style>[aria-label="Download as CSV"] { display: none !important }</style>')
 if name := overview.choose():
     study = data.load(name, with_scores=False)
     with st.container():

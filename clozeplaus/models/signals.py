@@ -184,11 +184,12 @@ class Reader:
         """Shortest first, so that a chunk's batches need little padding."""
         order = sorted(range(len(items)), key=lambda at: len(_running_text(items[at], "")))
         readings: dict[int, Arrays] = {}
+        progress = self._progress if len(items) > 1 else silent  # one item is over in a blink
         for start in range(0, len(order), _CHUNK):
-            self._progress(label, start, len(items))
+            progress(label, start, len(items))
             chunk = order[start : start + _CHUNK]
             readings.update(zip(chunk, compute([items[at] for at in chunk]), strict=True))
-            self._progress(label, len(readings), len(items))
+            progress(label, len(readings), len(items))
         return [readings[at] for at in range(len(items))]
 
 

@@ -11,7 +11,11 @@ from clozeplaus.ui.style import notice
 
 _PAGES = ("score", "rate", "compare", "studies", "models")
 _NARROW = ("rate", "compare")
-_SPACING = "<style>.stMainBlockContainer { padding-top: 4rem; padding-bottom: 3rem }</style>"
+# A table's own download is hidden: it would let users' text run as a spreadsheet formula.
+_STYLE = """<style>
+.stMainBlockContainer { padding-top: 4rem; padding-bottom: 3rem }
+[aria-label="Download as CSV"] { display: none !important }
+</style>"""
 
 
 def main() -> None:
@@ -26,7 +30,7 @@ def main() -> None:
     # Set once a run: a page that set another layout would make the browser switch between the two.
     layout: Literal["centered", "wide"] = "centered" if page.url_path in _NARROW else "wide"
     st.set_page_config(f"{page.title} · clozeplaus", str(assets / "icon.svg"), layout)
-    st.html(_SPACING)
+    st.html(_STYLE)
     access.keep_pass()
     try:
         if page.url_path != "rate":
