@@ -20,6 +20,14 @@ _OUT_OF_PLACE: Range = (-inf, 1.6)
 _AS_WRITTEN: Range = (4.5, inf)
 
 _PLAIN_SENTENCE = re.compile(r"(?:^|(?<=[.!?] ))[A-Z][A-Za-z0-9 ,'’-]{20,140}[.!]")
+_JOINER = (
+    r"(?:an?|the|your?|and|or|but|to|in|into|on|onto|for|with|from|at|by|over|under|until|before|"
+    r"after|if|when|while|that|which|as|so|is|are|will|can|should|may|has|have|it|up|out|off)\b"
+)
+_NOUN_PHRASE = re.compile(
+    rf"\b(?:[Aa]n?|[Tt]he|[Yy]our|[Ss]ome) (?:of (?:the |a |your )?|(?!{_JOINER})[a-z-]+ ){{0,5}}"
+    rf"(?P<noun>(?!{_JOINER})[a-z]{{3,}})(?<!ly)(?=[,.!]| {_JOINER})"
+)
 
 
 @dataclass(frozen=True)
@@ -32,17 +40,20 @@ class Lesson:
 
 @dataclass(frozen=True)
 class Extras:
-    """Shares of the rated items: given a bad filler, cut down, and matched by a made-up item."""
+    """Each is a share of the number of rated items."""
 
-    bad_fillers: float = 0.0
-    less_context: float = 0.0
-    made_up_items: float = 0.0
+    bad_fillers: float = 0.0  # rated items that get a bad filler too
+    less_context: float = 0.0  # rated items that lose their title or all their context
+    made_up_items: float = 0.0  # items made by blanking any span of a sentence
+    phrase_items: float = 0.0  # items made by blanking a noun phrase, or its noun
+    left_out: float = 0.0  # rated items that the epoch skips
 
 
 def lessons(items: Sequence[Item], extras: Extras, rng: random.Random) -> list[Lesson]:
     maker = _Maker(items, rng)
     result = []
-    for item in items:
+    kept = len(items) - int(extras.left_out * len(items))
+    for item in items if kept == len(items) else rng.sample(items, kept):
         ranges = [(score, score) for score in item.gold]
         if rng.random() < extras.less_context:
             item = item.within(rng.choice([Context.NEIGHBOURS, Context.SENTENCE, Context.SENTENCE]))
@@ -52,7 +63,10 @@ def lessons(items: Sequence[Item], extras: Extras, rng: random.Random) -> list[L
                 item = replace(item, fillers=(*item.fillers, filler))
                 ranges.append(allowed)
         result.append(Lesson(item, tuple(ranges)))
-    return result + [maker.made_up() for _ in range(int(extras.made_up_items * len(items)))]
+    result += [maker.made_up() for _ in range(int(extras.made_up_items * len(items)))]
+    if maker.phrases:
+        result += [maker.misplaced() for _ in range(int(extras.phrase_items * len(items)))]
+    return result
 
 
 class _Maker:
@@ -67,6 +81,39 @@ class _Maker:
         self.running = [word for word in self.running if word.isalpha()] or ["the"]
         self.vocabulary = sorted(set(self.running))
         self.nouns = sorted({filler.split()[-1] for item in items for filler in item.fillers})
+        self.phrases = [
+            found for words in self.sentences for found in _NOUN_PHRASE.finditer(" ".join(words))
+        ]
+        self.by_noun: dict[str, list[re.Match[str]]] = {}
+        for phrase in self.phrases:
+            self.by_noun.setdefault(phrase["noun"], []).append(phrase)
+        self.phrase_nouns = sorted(self.by_noun)
+
+    def misplaced(self) -> Lesson:
+        """A noun phrase, or its noun, against well-formed ones from other sentences.
+
+        Only the meaning tells them apart, which is what makes a filler absurd.
+        """
+        part = self.rng.choice([0, "noun"])
+        own, *others = (self._phrase(whole=part == 0) for _ in range(4))
+        start, end = own.span(part)
+        bad = [other[part] for other in others if other["noun"] not in own.string]
+        if part == 0 and own[0][0].isupper():
+            bad = [one.capitalize() for one in bad]
+        elif part == 0:
+            bad = [one[0].lower() + one[1:] for one in bad]
+        return Lesson(
+            Item(own.string[:start] + BLANK + own.string[end:], (own[part], *bad)),
+            (_AS_WRITTEN, *[_OUT_OF_PLACE] * len(bad)),
+        )
+
+    def _phrase(self, *, whole: bool) -> re.Match[str]:
+        """Drawn so that long phrases and rare nouns, which CLAIRE lacks, come up often."""
+        rng = self.rng
+        drawn = [rng.choice(self.by_noun[rng.choice(self.phrase_nouns)]), rng.choice(self.phrases)]
+        if whole:
+            return max(drawn, key=lambda phrase: len(phrase[0].split()))
+        return drawn[rng.random() < 0.25]
 
     def made_up(self) -> Lesson:
         """A span of a real sentence as the good filler, against two bad ones."""

@@ -1,6 +1,6 @@
 """How a tuned model is trained. docs/tuned-model.md has the ablation behind these choices."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from clozeplaus.models.adapter import Shape
 from clozeplaus.training.lessons import Extras
@@ -22,13 +22,16 @@ class Recipe:
     seed: int = 0
 
 
-def recipe_for(layers: int) -> Recipe:
-    """The shipped recipe, for a backbone of so many layers."""
-    return Recipe(
+def stages(layers: int, epochs: int | None = None, seed: int = 0) -> tuple[Recipe, Recipe]:
+    """The shipped recipe for a backbone of so many layers: learn the ratings, then the absurd."""
+    ratings = Recipe(
         Shape(min(layers, _MOST_ADAPTED_LAYERS)),
         Extras(bad_fillers=0.4, less_context=0.2, made_up_items=0.25),
-        epochs=2,
+        epochs=epochs or 2,
         dropout=0.1,
         ranking=0.5,
         centre_kinds=True,
+        seed=seed,
     )
+    extras = replace(ratings.extras, made_up_items=0.15, phrase_items=0.6, left_out=0.65)
+    return ratings, replace(ratings, extras=extras, epochs=1, learning_rate=3e-4, seed=seed + 1)

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from safetensors.torch import load
+
 from clozeplaus.errors import InputError, ModelError
 from clozeplaus.files import write_whole
 from clozeplaus.items import Item, LabelledItem
@@ -19,7 +21,7 @@ from clozeplaus.progress import Progress, silent
 from clozeplaus.training import fitting
 from clozeplaus.training.learner import Learner, schedule, trunk_of
 from clozeplaus.training.rated import Rated, shuffled
-from clozeplaus.training.recipes import recipe_for
+from clozeplaus.training.recipes import stages
 from clozeplaus.training.resume import SavedRun
 
 _SAVE_EVERY = 25
@@ -87,18 +89,21 @@ def _train_adapter(
     config = encoder.model.config
     if config.model_type not in ("roberta", "xlm-roberta", "bert"):
         raise ModelError(f"{signal.source} is a {config.model_type} model. Name a BERT or RoBERTa.")
-    usual = recipe_for(config.num_hidden_layers)
-    recipe = replace(usual, epochs=epochs or usual.epochs, seed=seed)
-    batches = schedule(encoder, items, recipe)
-    learner = Learner(encoder, items, recipe, len(batches))
-    run = SavedRun(name, (signal, recipe, items), learner.adapter, learner.optimiser)
-    learner.done = run.restore()
-    losses = []
-    for batch in batches[learner.done :]:
-        losses.append(learner.step(batch, trunk_of(encoder, batch)))
-        if learner.done % min(_SAVE_EVERY, len(batches) // 10 + 1) == 0:
-            run.save(learner.done)
-        progress(f"Training {name}", learner.done, len(batches))
-    weights = adapter_bytes(learner.adapter, signal.source, signal.revision)
-    run.discard()
+    weights, losses, runs = b"", [], []
+    for number, recipe in enumerate(stages(config.num_hidden_layers, epochs, seed), 1):
+        batches = schedule(encoder, items, recipe)
+        learner = Learner(encoder, items, recipe, len(batches))
+        if weights:
+            learner.adapter.load_state_dict(load(weights))
+        run = SavedRun(name, (signal, recipe, epochs, items), learner.adapter, learner.optimiser)
+        runs.append(run)
+        learner.done = run.restore()
+        for batch in batches[learner.done :]:
+            losses.append(learner.step(batch, trunk_of(encoder, batch)))
+            if (len(batches) - learner.done) % min(_SAVE_EVERY, len(batches) // 10 + 1) == 0:
+                run.save(learner.done)
+            progress(f"Training {name}, stage {number} of 2", learner.done, len(batches))
+        weights = adapter_bytes(learner.adapter, signal.source, signal.revision)
+    for run in runs:
+        run.discard()
     return weights, losses
