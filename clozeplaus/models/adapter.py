@@ -125,8 +125,10 @@ class Adapter(nn.Module):
             position_ids=branches.positions[None] + first_position,
             token_type_ids=torch.zeros_like(branches.ids)[None],
         )[0]
-        for own, layer, memory in zip(self.layers, base.encoder.layer, trunk.memory, strict=True):
-            states = own(layer, states, memory, branches, encoder.dtype)
+        layers = zip(self.layers, base.encoder.layer, trunk.memory, strict=True)
+        with encoder.lock:
+            for own, layer, memory in layers:
+                states = own(layer, states, memory, branches, encoder.dtype)
         pooled = torch.cat([branches.filler_mean @ states, branches.branch_mean @ states], dim=1)
         rating: Tensor = self.from_states(pooled) + self.from_evidence(branches.evidence)
         return rating[:, 0] + _MID_SCALE

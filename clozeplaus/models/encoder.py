@@ -18,7 +18,7 @@ _MAX_WINDOW = 512
 
 @dataclass(frozen=True, eq=False)
 class Encoder:
-    """Hold `lock` during a forward pass: the trunk puts hooks on the shared model."""
+    """Hold `lock` while calling any layer: a trunk pass puts hooks on the shared model."""
 
     model: Any
     pieces: Pieces

@@ -2,6 +2,8 @@
 
 from typing import Literal
 
+# Before any thread starts: Plotly takes pandas from sys.modules even while another is importing it.
+import pandas  # noqa: F401
 import streamlit as st
 
 from clozeplaus import scoring, site_files

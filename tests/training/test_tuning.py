@@ -1,4 +1,5 @@
 import json
+from functools import partial
 from statistics import fmean
 
 import pytest
@@ -16,14 +17,15 @@ def test_training_lowers_the_loss_and_resumes_to_the_same_result(tiny_checkpoint
         backbone = str(tiny_checkpoint("bert"))
         return tuning.train(name, TRAIN, DEV, backbone=backbone, epochs=8, **options)
 
-    def interrupt(label, done, total):
-        if label.startswith("Training") and done == 30:
+    def interrupt(stage, step, label, done, total):
+        if stage in label and done == step:
             raise KeyboardInterrupt
 
     whole = train("whole")
-    assert fmean(whole.losses[-20:]) < 0.8 * fmean(whole.losses[:20])
-    with pytest.raises(KeyboardInterrupt):
-        train("resumed", progress=interrupt)
+    assert fmean(whole.losses[80:100]) < 0.8 * fmean(whole.losses[:20])
+    for stage, step in (("stage 1", 30), ("stage 2", 5)):
+        with pytest.raises(KeyboardInterrupt):
+            train("resumed", progress=partial(interrupt, stage, step))
     resumed = train("resumed")
     assert 0 < len(resumed.losses) < len(whole.losses)
     assert resumed.losses == whole.losses[-len(resumed.losses) :]
