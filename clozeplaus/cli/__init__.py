@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from clozeplaus.cli import backup, models, score, training, study_group
+from clozeplaus.cli import backup, models, score, study_group, training
 from clozeplaus.cli.check import check
 from clozeplaus.cli.serve import serve, serve_by_default
 from clozeplaus.errors import ClozeplausError
