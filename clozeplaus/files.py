@@ -1,14 +1,28 @@
-"""Writing a file so that a crash or a full disk never leaves half of one."""
+"""Plain files: reading a large one by lines, and writing one whole or not at all."""
 
+import codecs
 import os
 import uuid
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from clozeplaus.errors import InputError
+from clozeplaus.errors import InputError, ModelError
+
+
+def read_lines(path: Path) -> Iterator[str]:
+    """The lines of a model's word list, in UTF-8 or UTF-16."""
+    with path.open("rb") as probe:
+        wide = probe.read(2) in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+    with path.open(encoding="utf-16" if wide else "utf-8-sig") as file:
+        try:
+            yield from file
+        except UnicodeError as error:
+            raise ModelError(f"{path} is neither UTF-8 nor UTF-16. Save it as UTF-8.") from error
 
 
 def write_whole(path: Path, content: bytes | str) -> None:
+    """A crash or a full disk never leaves half a file."""
     partial = path.with_name(f".{path.name}.{uuid.uuid4().hex}.partial")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)

@@ -3,6 +3,7 @@
 import bz2
 import csv
 import io
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -46,13 +47,15 @@ def revisions(path: Path) -> Iterator[Entry]:
         for number, line in enumerate(text, 1):
             if not line.strip():
                 continue
-            fields = line.rstrip("\r\n").split("\t")
-            if len(fields) != 4:
+            fields = [field.strip() for field in line.split("\t")]
+            if len(fields) < 4 or any(fields[4:]):
                 raise InputError(
                     f"{path}, line {number}: found {len(fields)} tab-separated fields. Expected "
                     "four: article, revision group, older sentence, newer sentence."
                 )
-            yield Entry(fields[0].removesuffix(".txt"), (fields[2], fields[3]), raw.tell())
+            if fields[2] and fields[3]:
+                title = re.sub(r"(?i)\.txt$", "", fields[0])
+                yield Entry(title, (fields[2], fields[3]), raw.tell())
 
 
 @contextmanager

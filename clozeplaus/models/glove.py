@@ -1,6 +1,7 @@
 """GloVe word vectors, from the hub's archive or from a text file in their format."""
 
 import io
+import unicodedata
 import zipfile
 from collections.abc import Iterable
 from functools import lru_cache
@@ -10,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clozeplaus.errors import ModelError
+from clozeplaus.files import read_lines
 from clozeplaus.models import checkpoints
 from clozeplaus.models.ngrams import words
 from clozeplaus.progress import Progress
@@ -47,8 +49,7 @@ def _vectors(path: Path, _changed: int) -> dict[str, Vector]:
     if zipfile.is_zipfile(path):
         with zipfile.ZipFile(path) as archive, archive.open(_MEMBER) as member:
             return _parse(path, io.TextIOWrapper(member, "utf-8"))
-    with path.open(encoding="utf-8-sig", errors="replace") as file:
-        return _parse(path, file)
+    return _parse(path, read_lines(path))
 
 
 def _parse(path: Path, lines: Iterable[str]) -> dict[str, Vector]:
@@ -59,7 +60,8 @@ def _parse(path: Path, lines: Iterable[str]) -> dict[str, Vector]:
             continue
         width = width or len(line.split()) - 1
         # From the right: a few words of the larger GloVe files hold spaces.
-        word, *numbers = line.rstrip().rsplit(" ", width)
+        word, *numbers = line.strip(" \t\r\n").rsplit(" ", width)
+        word = unicodedata.normalize("NFC", word)
         try:
             vectors[word] = np.array(numbers, dtype=np.float32).reshape(max(width, 2))
         except ValueError as error:

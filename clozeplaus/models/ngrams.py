@@ -2,6 +2,7 @@
 
 import re
 import threading
+import unicodedata
 from collections.abc import Sequence
 from functools import cache, lru_cache
 from math import prod
@@ -9,16 +10,19 @@ from pathlib import Path
 from typing import Any
 
 from clozeplaus.errors import ModelError
+from clozeplaus.files import read_lines
 from clozeplaus.items import BLANK, Item
 from clozeplaus.models import google_books
 from clozeplaus.models.table import OFFLINE_NGRAMS
 
 _WORD = re.compile(r"[^\W_]+(?:['-][^\W_]+)*")
+# So that 1,000 and 1 000 are never split, a tab wins and a comma after a digit does not separate.
+_COUNTED = re.compile(r'(.*\t *|[^\t]*(?:[ ;]|(?<!\d),))"?(\d+(?:\.\d+)?(?:[eE][-+]?\d+)?)')
 _offline_lock = threading.Lock()
 
 
 def words(text: str) -> list[str]:
-    return _WORD.findall(text.lower().replace("’", "'"))
+    return _WORD.findall(unicodedata.normalize("NFC", text).lower().replace("’", "'"))
 
 
 def phrase(item: Item, filler: str) -> str:
@@ -62,17 +66,15 @@ def _offline(text: str) -> float:
 
 @lru_cache(maxsize=2)
 def _counts(path: Path, _changed: int) -> dict[str, float]:
-    """Lines of a phrase and then its count, after a tab or a space."""
+    """Lines of a phrase and then its count."""
     counts: dict[str, float] = {}
-    with path.open("rb") as probe:
-        encoding = "utf-16" if probe.read(2) in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"
-    with path.open(encoding=encoding, errors="replace") as file:
-        for number, line in enumerate(file, 1):
-            if not line.strip():
-                continue
-            found = re.fullmatch(r"(.*\S)\s+(\d+(?:\.\d+)?(?:[eE][-+]?\d+)?)", line.strip())
-            if not found:
-                raise ModelError(f"{path}, line {number}: expected a phrase, a tab and a count.")
-            if key := " ".join(words(found[1])):
-                counts[key] = counts.get(key, 0.0) + float(found[2])
+    for number, line in enumerate(read_lines(path), 1):
+        if not (line := line.strip().rstrip(',;\t"')):
+            continue
+        if not (found := _COUNTED.fullmatch(line)):
+            raise ModelError(f"{path}, line {number}: expected a phrase, a tab and a count.")
+        if key := " ".join(words(found[1])):
+            counts[key] = counts.get(key, 0.0) + float(found[2])
+    if not counts:
+        raise ModelError(f"{path} holds no phrases with counts.")
     return counts

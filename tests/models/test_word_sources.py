@@ -95,9 +95,27 @@ def test_a_counts_file(tmp_path, encoding):
     assert ngrams.frequencies(str(path), ["bake the cake", "at the café", "no"]) == [7, 1000, 0]
 
 
-def test_a_counts_file_names_its_bad_line(tmp_path):
-    (tmp_path / "counts.tsv").write_text("a b\t3\na c\tmany\n")
-    with pytest.raises(ModelError, match="line 2"):
+@pytest.mark.parametrize(
+    "line", ["at the café,12", "at the café;12;", '"at the café","12"', "at the cafe\u0301\t12\t"]
+)
+def test_a_counts_file_from_a_spreadsheet(tmp_path, line):
+    (tmp_path / "counts.csv").write_text(f",,\n{line}\n", "utf-8")
+    assert ngrams.frequencies(str(tmp_path / "counts.csv"), ["at the café"]) == [12]
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (b"a b\t3\na c\tmany\n", "line 2"),
+        (b"a b\t1,000\n", "line 1"),
+        (b"a b\t1 000\n", "line 1"),
+        (b"\n", "no phrases"),
+        (b"caf\xe9 au lait\t3\n", "Save it as UTF-8"),
+    ],
+)
+def test_a_counts_file_names_its_fault(tmp_path, content, cause):
+    (tmp_path / "counts.tsv").write_bytes(content)
+    with pytest.raises(ModelError, match=cause):
         ngrams.frequencies(str(tmp_path / "counts.tsv"), ["a b"])
 
 

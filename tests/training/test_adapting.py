@@ -85,6 +85,12 @@ def test_titles_match_across_the_three_sources():
     assert adapting.title_key("How to Lose Keys") != adapting.title_key(titles[0])
 
 
+def test_revisions_pass_over_padding_and_pairs_with_one_sentence(tmp_path):
+    (tmp_path / "pairs.tsv").write_text("A.txt\tx\t\tnew\n Bake_C.TXT \tx\told \tnew\t\r\n")
+    [entry] = corpora.revisions(tmp_path / "pairs.tsv")
+    assert (entry.title, entry.texts) == ("Bake_C", ("old", "new"))
+
+
 def test_the_wrong_corpus_is_named(articles, revisions, tmp_path):
     with pytest.raises(InputError, match="line 1: found 1 tab-separated"):
         next(corpora.revisions(articles))
