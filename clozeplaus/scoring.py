@@ -6,8 +6,6 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
-import numpy as np
-
 from clozeplaus.errors import ClozeplausError, InputError, ModelError
 from clozeplaus.items import Item, Verdict, typed_item
 from clozeplaus.models import fitted, table
@@ -57,25 +55,20 @@ def score_items(
     if not items:
         return []
     reader = Reader(items, [one.model for one in loaded.values()], progress)
-    judged: dict[str, Judged] = {}
-    for_stack: dict[str, np.ndarray] = {}
-    for name, one in loaded.items():
-        try:
-            values = reader.values(one.model)
-        except ModelError as error:
-            failures[name] = str(error)
-        else:
-            judged[name] = one.head.judge(values, rule)
-            balanced = (
-                judged[name] if rule is Rule.BALANCED else one.head.judge(values, Rule.BALANCED)
-            )
-            for_stack[name] = balanced[1]
-    if not judged:
+    read, unread = reader.each()
+    failures |= unread
+    if not read:
         raise ModelError(" ".join(f"{name} cannot answer. {why}" for name, why in failures.items()))
 
-    answered = {name: loaded[name] for name in judged}
+    answered = {name: loaded[name] for name in read}
+    judged = {name: one.head.judge(read[name], rule) for name, one in answered.items()}
+    balanced = judged
+    if rule is not Rule.BALANCED:
+        balanced = {
+            name: one.head.judge(read[name], Rule.BALANCED) for name, one in answered.items()
+        }
     stack = _stack(answered)
-    blend = stack.blend(for_stack)
+    blend = stack.blend({name: scores for name, (_, scores) in balanced.items()})
     judged = {ENSEMBLE: stack.calibration.judge(blend, rule)} | judged
     rows = iter(_by_filler(judged))
     probabilities = iter(stack.calibration.probabilities(blend).tolist())

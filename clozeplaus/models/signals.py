@@ -49,7 +49,8 @@ class Reader:
         cached: bool = False,
     ) -> None:
         self._items, self._progress, self._cached = items, progress, cached
-        self._signals = [signal for model in models for signal in model.signals]
+        self._models = list(models)
+        self._signals = [signal for model in self._models for signal in model.signals]
         self._passes: dict[_Pass, list[Arrays] | ModelError] = {}
         self._values: dict[Signal, Values] = {}
 
@@ -61,6 +62,16 @@ class Reader:
                 numeric = rows if rows.dtype.kind == "O" else rows.astype(float)
                 self._values[signal] = numeric.reshape(len(rows), -1)
         return np.hstack([self._values[signal] for signal in model.signals])
+
+    def each(self) -> tuple[dict[str, Values], dict[str, str]]:
+        """The values of every model that can answer, and for each of the others why it cannot."""
+        read, failures = {}, {}
+        for model in self._models:
+            try:
+                read[model.name] = self.values(model)
+            except ModelError as error:
+                failures[model.name] = str(error)
+        return read, failures
 
     def alternatives(self, index: int) -> tuple[Alternative, ...]:
         """From the first masked language model that has read the item, if any has."""

@@ -8,7 +8,6 @@ import numpy as np
 from clozeplaus import scoring
 from clozeplaus.analysis import verdicts
 from clozeplaus.analysis.correlation import spearman
-from clozeplaus.errors import ModelError
 from clozeplaus.items import KINDS, Verdict
 from clozeplaus.models import fitted
 from clozeplaus.models.calibration import Calibration
@@ -59,12 +58,9 @@ def evaluate(
     """
     loaded, failures = fitted.load_each(scoring.members(models))
     reader = Reader(rated.items, [one.model for one in loaded.values()], progress, cached=True)
-    read = {}
-    for name, one in loaded.items():
-        try:
-            read[name] = (one, reader.values(one.model))
-        except ModelError as error:
-            failures[name] = str(error)
+    values, unread = reader.each()
+    failures |= unread
+    read = {name: (loaded[name], own) for name, own in values.items()}
     predicted = {name: _single(*read[name], rated, rule, on_dev) for name in models if name in read}
     if ENSEMBLE in models:
         lineup = scoring.members(None)

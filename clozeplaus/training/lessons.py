@@ -19,6 +19,7 @@ _NONSENSE: Range = (-inf, 1.0)
 _OUT_OF_PLACE: Range = (-inf, 1.6)
 _AS_WRITTEN: Range = (4.5, inf)
 
+_PARTS: tuple[int | str, ...] = (0, "noun")  # groups of _NOUN_PHRASE
 _PLAIN_SENTENCE = re.compile(r"(?:^|(?<=[.!?] ))[A-Z][A-Za-z0-9 ,'’-]{20,140}[.!]")
 _JOINER = (
     r"(?:an?|the|your?|and|or|but|to|in|into|on|onto|for|with|from|at|by|over|under|until|before|"
@@ -94,7 +95,7 @@ class _Maker:
 
         Only the meaning tells them apart, which is what makes a filler absurd.
         """
-        part = self.rng.choice([0, "noun"])
+        part = self.rng.choice(_PARTS)
         own, *others = (self._phrase(whole=part == 0) for _ in range(4))
         start, end = own.span(part)
         bad = [other[part] for other in others if other["noun"] not in own.string]
