@@ -64,12 +64,12 @@ TABLES = {
     ),
     "Table 3: ensembles (our n-grams are the offline ones)": (
         Row("BERT-large + NB", *_LARGE_NB, 0.289),
-        Row("N-gram + NB", "ngram-nb", *_NGRAM_NB),
+        Row("Offline n-gram + NB", "ngram-nb", *_NGRAM_NB),
         _ELECTRA_NB,
         Row("BERT, n-gram + NB", "bert-ngram-nb", 0.46, (0.60, 0.02, 0.29), 0.290),
         Row("BERT, n-gram, ELECTRA + NB", "bert-ngram-electra-nb", 0.46, (0.60, 0.02, 0.29), 0.295),
         BEST,
-        Row("N-gram + linear", "ngram-linear", *_NGRAM_LINEAR),
+        Row("Offline n-gram + linear", "ngram-linear", *_NGRAM_LINEAR),
         Row("ELECTRA + linear", "electra-linear", 0.36, (0.38, 0.22, 0.44), 0.151),
         Row("BERT, n-gram + linear", "bert-ngram-linear", 0.44, (0.44, 0.29, 0.53), 0.334),
         Row(

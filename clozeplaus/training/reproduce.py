@@ -78,5 +78,5 @@ def _note(name: str) -> str:
         return f"{note}; calibration cross-validated by item."
     folder = checkpoints.local_path(model.signals[0].source)
     if folder and (folder / checkpoints.ORIGIN_FILE).exists():
-        return f"{note}. {(folder / checkpoints.ORIGIN_FILE).read_text('utf-8')}"
+        return f"{(folder / checkpoints.ORIGIN_FILE).read_text('utf-8')} {note}."
     return f"{note}."

@@ -104,7 +104,8 @@ def three(values: Sequence[float]) -> str:
 def _pair(ours: str, theirs: float | Sequence[float] | None) -> str:
     if theirs is None:
         return ours
-    return f"{ours} ({three(theirs) if isinstance(theirs, Sequence) else theirs})".strip()
+    printed = three(theirs) if isinstance(theirs, Sequence) else figure(theirs).removesuffix("0")
+    return f"{ours} ({printed})".strip()
 
 
 def _grid(header: list[str], rows: list[list[str]]) -> list[str]:

@@ -42,7 +42,7 @@ def _distribution(board: Scoreboard) -> go.Figure:
         height=260,
         barmode="overlay",
         margin={"l": 0, "r": 0, "t": 0, "b": 0},
-        legend={"orientation": "h"},
+        legend={"orientation": "h", "y": 1, "yanchor": "bottom"},
     )
 
 

@@ -16,7 +16,7 @@ def tables(board: Scoreboard) -> None:
     st.caption(scoreboard.LEGEND)
     for name in scoreboard.TABLES:
         st.markdown(f"**{name}**")
-        st.dataframe(board.table(name, split), hide_index=True, height="content")
+        st.table(board.table(name, split), hide_index=True, border="horizontal")
 
 
 def one_model(board: Scoreboard) -> None:
