@@ -124,6 +124,7 @@ def export(
     from clozeplaus.studies import background, exports
 
     write_whole(out, exports.export(name, out.suffix))
+    print(f"Wrote {out}")
     if out.suffix.lower() != exports.CLAIRE_SUFFIX and (left := background.unscored(name)):
         warn(f"Items without current scores: {left:,}. `clozeplaus study score` adds them.")
 

@@ -58,7 +58,7 @@ def test_a_whole_study(server, page, new_page, cli, tmp_path):
     page.get_by_role("option", name="Careless").click()
     page.get_by_label("Reason").fill("always 3")
     button("Exclude").click()
-    expect(page.get_by_text("50% done")).to_be_visible()
+    expect(page.get_by_text("50% of the rating is done")).to_be_visible()
     rate_all("Ben")
 
     page.get_by_role("tab", name="Export and import").click()

@@ -59,9 +59,8 @@ def show_standing(study: StudyData) -> None:
     elif far.complete == far.items:
         headline = f"Complete: every item has its {raters}."
     else:
-        headline = (
-            f"{far.filled / far.places:.0%} done: {far.complete:,} of {items} rated by {raters}."
-        )
+        done = f"{100 * far.filled // far.places}% of the rating is done"
+        headline = f"{done}. Complete with {raters}: {far.complete:,} of {items}."
     st.subheader(headline, anchor=False)
     if far.ratings:
         so_far = f"{_counted(far.ratings, 'rating')} from {_counted(far.raters, 'rater')}"
