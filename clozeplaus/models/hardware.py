@@ -1,5 +1,9 @@
 """Which device and precision to run in, and the low-precision layer that makes it fast."""
 
+import ctypes
+import mmap
+import sys
+from collections import Counter
 from typing import Any
 
 import torch
@@ -97,11 +101,23 @@ def freeze(model: nn.Module, encoder: nn.Module) -> None:
     model.eval().requires_grad_(False)
     target = device()
     if precision() is torch.bfloat16:
+        uses = Counter(one.data_ptr() for _, one in model.named_parameters(remove_duplicate=False))
         for parent in list(encoder.modules()):
             for name, child in list(parent.named_children()):
                 if type(child) is nn.Linear:
                     setattr(parent, name, HalfLinear(child, target))
+                    if uses[child.weight.data_ptr()] == 1:
+                        _release(child.weight)
         # What is left still points into the mapped weights file and would keep all of it resident.
         for tensor in [*model.parameters(), *model.buffers()]:
             tensor.data = tensor.data.clone()
     model.to(target)
+
+
+def _release(unused: Tensor) -> None:
+    """Give back its pages now. Otherwise the whole weights file stays resident beside its copy."""
+    if sys.platform == "linux":
+        skipped = -unused.data_ptr() % mmap.PAGESIZE
+        size = max(unused.nbytes - skipped, 0) // mmap.PAGESIZE * mmap.PAGESIZE
+        start = ctypes.c_void_p(unused.data_ptr() + skipped)
+        ctypes.CDLL(None).madvise(start, ctypes.c_size_t(size), mmap.MADV_DONTNEED)
