@@ -11,8 +11,9 @@ import torch
 
 from clozeplaus import scoring
 from clozeplaus.analysis.correlation import spearman
-from clozeplaus.models import fitted
-from clozeplaus.models.encoder import load_encoder
+from clozeplaus.models import checkpoints, fitted
+from clozeplaus.models.encoder import load_encoder, read_checkpoint
+from clozeplaus.progress import silent
 from clozeplaus.training import claire
 from clozeplaus.training.rated import Rated, shuffled
 
@@ -29,8 +30,10 @@ def main(name: str = "tuned-large", count: str = "500") -> None:
     os.environ.update(CLOZEPLAUS_PRECISION="float32", CLOZEPLAUS_DEVICE="cpu")
     rated = Rated.of(shuffled(claire.load("dev"))[: int(count)])
     [signal] = fitted.definition(name).signals
-    layers = load_encoder(signal.source, signal.revision).model.base_model.encoder
     measure("float32", name, rated)
+    stock, _ = read_checkpoint(checkpoints.locate(signal.source, signal.revision, silent))
+    layers = stock.eval().base_model.encoder
+    load_encoder(signal.source, signal.revision).model.base_model.encoder = layers
     by_channel = {torch.nn.Linear: torch.ao.quantization.per_channel_dynamic_qconfig}
     torch.ao.quantization.quantize_dynamic(layers, by_channel, inplace=True)
     measure("int8", name, rated)

@@ -11,6 +11,7 @@ import sys
 import time
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from statistics import median
 from typing import Any
 
@@ -20,7 +21,7 @@ import transformers
 from clozeplaus import scoring
 from clozeplaus.items import Item
 from clozeplaus.models import checkpoints, hardware
-from clozeplaus.models.encoder import load_encoder
+from clozeplaus.models.encoder import load_encoder, read_checkpoint
 from clozeplaus.models.passage import Passage
 from clozeplaus.progress import silent
 from clozeplaus.training import claire
@@ -30,7 +31,8 @@ LARGE = checkpoints.ROBERTA_LARGE
 TUNED = ["tuned-large"]
 RATIOS = (
     ("fill-mask pipeline", "tuned-large"),
-    ("five filled texts", "tuned-large"),
+    ("five filled texts, stock layers", "tuned-large"),
+    ("five filled texts, our layers", "tuned-large"),
     ("fill-mask pipeline", "default line-up"),
     ("tuned-large, 20 fillers", "tuned-large"),
     ("default line-up, 20 fillers", "default line-up"),
@@ -41,6 +43,7 @@ def contenders(items: list[Item]) -> dict[str, Callable[[Item], Any]]:
     encoder = load_encoder(LARGE.name, LARGE.revision)
     folder = checkpoints.locate(LARGE.name, LARGE.revision, silent)
     pipeline = transformers.pipeline("fill-mask", str(folder))
+    stock = read_checkpoint(folder)[0].eval().to(hardware.device(), hardware.precision())
     spare = [filler for item in items for filler in item.fillers]
 
     def fill_mask(item: Item) -> None:
@@ -50,19 +53,19 @@ def contenders(items: list[Item]) -> dict[str, Callable[[Item], Any]]:
         pipeline(text, targets=[passage.spelled(filler) for filler in item.fillers])
 
     @torch.no_grad()
-    def filled_texts(item: Item) -> None:
-        """Through our own loaded encoder, so with the same precision and the same fast layers."""
+    def filled_texts(model: Any, item: Item) -> None:
         passage, pieces = Passage.of(item), encoder.pieces
         rows = [pieces.window(passage).around(pieces.filler(passage, f)) for f in item.fillers]
         ids, real = pieces.padded(rows, encoder.model.device)
-        encoder.model.base_model(input_ids=ids, attention_mask=real.long())
+        model.base_model(input_ids=ids, attention_mask=real.long())
 
     def twenty(item: Item) -> Item:
         return replace(item, fillers=tuple(dict.fromkeys([*item.fillers, *spare]))[:20])
 
     return {
         "fill-mask pipeline": fill_mask,
-        "five filled texts": filled_texts,
+        "five filled texts, stock layers": partial(filled_texts, stock),
+        "five filled texts, our layers": partial(filled_texts, encoder.model),
         "tuned-large": lambda item: scoring.score_items([item], TUNED),
         "tuned-large, 20 fillers": lambda item: scoring.score_items([twenty(item)], TUNED),
         "default line-up": lambda item: scoring.score_items([item]),

@@ -10,6 +10,7 @@ import transformers
 
 from clozeplaus.errors import ModelError
 from clozeplaus.models import checkpoints, hardware
+from clozeplaus.models.frozen import freeze
 from clozeplaus.models.pieces import Pieces
 from clozeplaus.progress import Progress, silent
 
@@ -40,7 +41,7 @@ def load_encoder(source: str, revision: str = "", progress: Progress = silent) -
             if key not in _loaded:
                 progress(f"Loading {source}", 0, 1)
                 model, tokenizer = read_checkpoint(folder)
-                hardware.freeze(model, model.base_model)
+                freeze(model)
                 _loaded[key] = Encoder(model, pieces_of(model, tokenizer), hardware.precision())
                 progress(f"Loading {source}", 1, 1)
     return _loaded[key]
