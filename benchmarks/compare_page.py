@@ -3,6 +3,7 @@
 Ratings and stored scores are simulated, in a temporary data folder. A visit is timed from the
 request until both charts are drawn and the downloads are offered. Each visit is a new session,
 which loads and computes everything again. The server is kept offline, so it downloads no model.
+The medians are taken after it has finished loading the models in the background.
 """
 
 import os
@@ -28,6 +29,7 @@ VISITS = 5
 
 _READY = """() => document.querySelectorAll('.js-plotly-plot:has(.xtick)').length == 2
     && document.querySelector('[data-testid=stDownloadButton]')"""
+_LOADED = ".cp-headline"  # Score answers once the models have loaded, or failed to
 
 
 def simulate(study: str, size: int) -> None:
@@ -77,6 +79,8 @@ def main() -> None:
             page = browser.new_page()
             first = visit(page, f"{server.url}/compare?study={SIZES[0]}")
             print(f"{SIZES[0]:,} ratings, new server and empty browser cache: {first:.2f} s")
+            page.goto(server.url)
+            page.locator(_LOADED).first.wait_for(timeout=300_000)
             for size in SIZES:
                 times = [visit(page, f"{server.url}/compare?study={size}") for _ in range(VISITS)]
                 print(

@@ -14,9 +14,11 @@ from clozeplaus.ui.style import notice
 _PAGES = ("score", "rate", "compare", "studies", "models")
 _NARROW = ("rate", "compare")
 # A table's own download is hidden: it would let users' text run as a spreadsheet formula.
+# The rating card does not fade at each press: it says itself when it is saving.
 _STYLE = """<style>
 .stMainBlockContainer { padding-top: 4rem; padding-bottom: 3rem }
 [aria-label="Download as CSV"] { display: none !important }
+.st-key-rating-card { opacity: 1 !important; transition: none !important }
 </style>"""
 
 
@@ -37,10 +39,11 @@ def main() -> None:
     try:
         if page.url_path != "rate":
             access.require_lead()
-            scoring.warm_up()
         page.run()
     except ClozeplausError as error:
         show_error(error)
+    if page.url_path != "rate":
+        scoring.warm_up()  # last, so that loading does not hold up a page that needs no model
 
 
 def show_error(error: Exception) -> bool:

@@ -1,5 +1,6 @@
 """The app's process: what it does on starting, and who can reach it."""
 
+import os
 import socket
 import sys
 from collections.abc import AsyncIterator
@@ -36,6 +37,8 @@ async def lifespan(_: object) -> AsyncIterator[None]:
     # A key press gives up the interpreter at each of its queries, and by default waits 5 ms to
     # get it back from a thread that scores or draws.
     sys.setswitchinterval(0.001)
+    # By default torch's idle threads spin 60 times as long, on cores that raters are waiting for.
+    os.environ.setdefault("GOMP_SPINCOUNT", "5000")
     try:
         if is_shared() and not settings.current().password:
             lead.password()
