@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from clozeplaus.errors import ClozeplausError
 from clozeplaus.models import catalogue, fitted, sources, table
 from clozeplaus.models.catalogue import Entry, State
 from clozeplaus.training import claire, fitting
@@ -51,8 +52,12 @@ def _action(entry: Entry) -> None:
         size = f" (up to {entry.megabytes:,} MB)" if entry.megabytes else ""
         if st.button(verb + size, type="primary"):
             access.require_lead()
-            _get_ready(entry)
-            st.rerun()
+            try:
+                _get_ready(entry)
+            except ClozeplausError as error:
+                style.notice(str(error), "error")
+            else:
+                st.rerun()
 
 
 def _get_ready(entry: Entry) -> None:

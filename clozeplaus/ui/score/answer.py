@@ -35,8 +35,9 @@ def scored(request: Request, context: Context = Context.FULL) -> Result:
     """Kept until the form is sent again, so that no other widget causes scoring."""
     kept: dict[Item, Result] = st.session_state.setdefault("score.results", {})
     item = request.item.within(context)
-    if item not in kept:
-        with progress_bar() as progress:
+    # The bar keeps its place on every run, or all that follows would shift and show twice.
+    with progress_bar() as progress:
+        if item not in kept:
             [kept[item]] = scoring.score_items([item], request.models, progress=progress)
     return kept[item]
 
@@ -57,8 +58,9 @@ def ranking(item: Item, result: Result) -> None:
         "The ensemble's score, from 1 to 5. The bar shows how likely people's verdict is to be "
         "implausible, neutral or plausible; the percentage is for the verdict given."
     )
-    for warning in result.warnings():
-        style.notice(warning, "warning")
+    with st.container():
+        for warning in result.warnings():
+            style.notice(warning, "warning")
 
 
 def _context(item: Item) -> str:
