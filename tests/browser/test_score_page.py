@@ -74,7 +74,7 @@ def test_links_alternatives_bad_input_and_files(server, page, tmp_path):
     page.get_by_role("combobox", name="Start from an example").fill("Brew Green")
     page.keyboard.press("Enter")
     expect(page.locator(".cp-row").first).to_contain_text("steep for two minutes")
-    page.get_by_text("Show how much the context mattered").click()
+    page.get_by_role("switch", name="Show how much the context", disabled=False).press("Space")
     expect(page.locator(".legendtext", has_text="Sentence only")).to_be_visible()
 
     (tmp_path / "items.csv").write_text(

@@ -110,7 +110,12 @@ def models(request: Request, result: Result) -> None:
         st.html("".join(f"<p><b>{name}</b>: {escape(text)}</p>" for name, text in about.items()))
     has_context = request.item != request.item.within(Context.SENTENCE)
     hint = None if has_context else "Add a title or neighbouring text first."
-    wanted = st.toggle("Show how much the context mattered", disabled=not has_context, help=hint)
+    wanted = st.toggle(
+        "Show how much the context mattered",
+        disabled=not has_context,
+        help=hint,
+        key="score.by_context",
+    )
     if wanted and has_context:
         by_context = {label: scored(request, context) for context, label in _CONTEXTS.items()}
         style.chart(charts.by_context(by_context))
