@@ -12,18 +12,18 @@ import torch
 
 from clozeplaus.analysis.correlation import spearman
 from clozeplaus.cli.console import progress_bars
-from clozeplaus.models.adapter import Shape
-from clozeplaus.models.checkpoints import ROBERTA_BASE
-from clozeplaus.models.encoder import load_encoder
-from clozeplaus.training import claire
+from clozeplaus.datasets import claire
+from clozeplaus.models.transformer.checkpoints import ROBERTA_BASE
+from clozeplaus.models.transformer.encoder import load_encoder
+from clozeplaus.models.tuned.adapter import AdapterConfig
 from clozeplaus.training.learner import Learner, schedule, trunk_of
 from clozeplaus.training.recipes import Recipe
 
-PLAIN = Recipe(Shape(layers=12))
+PLAIN = Recipe(AdapterConfig(layers=12))
 IDEAS = {
     "plain": PLAIN,
     "centred-kinds": replace(PLAIN, centre_kinds=True),
-    "longer-branches": replace(PLAIN, shape=Shape(layers=12, before=4, after=6)),
+    "longer-branches": replace(PLAIN, shape=AdapterConfig(layers=12, before=4, after=6)),
     "dropout": replace(PLAIN, dropout=0.1),
     "ranking-loss": replace(PLAIN, ranking=1.0),
     "higher-rate": replace(PLAIN, learning_rate=1.5e-3),

@@ -11,11 +11,12 @@ import torch
 
 from clozeplaus import scoring
 from clozeplaus.analysis.correlation import spearman
-from clozeplaus.models import checkpoints, fitted
-from clozeplaus.models.encoder import load_encoder, read_checkpoint
+from clozeplaus.datasets import claire
+from clozeplaus.datasets.rated import Rated, shuffled
+from clozeplaus.models import fitted
+from clozeplaus.models.transformer import checkpoints
+from clozeplaus.models.transformer.encoder import load_encoder, read_checkpoint
 from clozeplaus.progress import silent
-from clozeplaus.training import claire
-from clozeplaus.training.rated import Rated, shuffled
 
 
 def measure(label: str, name: str, rated: Rated) -> None:

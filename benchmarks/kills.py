@@ -10,7 +10,7 @@ from contextlib import closing
 
 from benchmarks.scratch import app_and_browser, new_study, open_card
 from clozeplaus import settings
-from clozeplaus.store import database
+from clozeplaus.store.db import database
 from clozeplaus.studies import data
 
 KILLS = 20

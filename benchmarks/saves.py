@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 from benchmarks.scratch import data_folder, new_study, spread
-from clozeplaus.store import database
+from clozeplaus.store.db import database
 from clozeplaus.studies import data, manage
 from tests.servers import Postgres, postgres_folder
 from tests.store.crowd import rate_during_import

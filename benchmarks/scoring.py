@@ -19,13 +19,13 @@ import torch
 import transformers
 
 from clozeplaus import scoring
+from clozeplaus.datasets import claire
+from clozeplaus.datasets.rated import shuffled
 from clozeplaus.items import Item
-from clozeplaus.models import checkpoints, hardware
-from clozeplaus.models.encoder import load_encoder, read_checkpoint
-from clozeplaus.models.passage import Passage
+from clozeplaus.models.transformer import checkpoints, hardware
+from clozeplaus.models.transformer.encoder import load_encoder, read_checkpoint
+from clozeplaus.models.transformer.passage import Passage
 from clozeplaus.progress import silent
-from clozeplaus.training import claire
-from clozeplaus.training.rated import shuffled
 
 LARGE = checkpoints.ROBERTA_LARGE
 TUNED = ["tuned-large"]
@@ -54,7 +54,7 @@ def contenders(items: list[Item]) -> dict[str, Callable[[Item], Any]]:
 
     @torch.no_grad()
     def filled_texts(model: Any, item: Item) -> None:
-        passage, pieces = Passage.of(item), encoder.pieces
+        passage, pieces = Passage.of(item), encoder.tokenizer
         rows = [pieces.window(passage).around(pieces.filler(passage, f)) for f in item.fillers]
         ids, real = pieces.padded(rows, encoder.model.device)
         model.base_model(input_ids=ids, attention_mask=real.long())
@@ -77,7 +77,7 @@ def peak_gigabytes() -> float:
     """Of a new process that imports Streamlit, loads the line-up and scores the examples."""
     program = (
         "import streamlit; from clozeplaus import scoring;"
-        "from clozeplaus.studies.examples import examples; scoring.score_items(examples())"
+        "from clozeplaus.datasets.examples import examples; scoring.score_items(examples())"
     )
     subprocess.run([sys.executable, "-c", program], check=True)
     peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss

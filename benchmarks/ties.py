@@ -6,10 +6,11 @@ python -m benchmarks.ties
 from scipy.stats import rankdata
 
 from clozeplaus.analysis.correlation import spearman
+from clozeplaus.datasets import claire
+from clozeplaus.datasets.rated import Rated
+from clozeplaus.evaluation import paper
 from clozeplaus.items import Verdict
 from clozeplaus.models import fitted
-from clozeplaus.training import claire, paper
-from clozeplaus.training.rated import Rated
 
 MODELS = ("bert-base-nb", "bert-large-nb", "bert-base-linear", "bert-large-linear")
 

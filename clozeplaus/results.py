@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 ENSEMBLE = "ensemble"
 
 
-class Rule(StrEnum):
+class VerdictRule(StrEnum):
     """Where verdicts change: so that each keeps its share, or for the most right answers."""
 
     BALANCED = "balanced"
@@ -93,7 +93,7 @@ class Result:
         )
 
 
-def shown(score: float) -> str:
+def format_score(score: float) -> str:
     """A score to one decimal, never rounded into another verdict's band."""
     if Verdict.of(score) is Verdict.NEUTRAL:
         score = min(max(score, IMPLAUSIBLE_UP_TO + 0.1), PLAUSIBLE_FROM - 0.1)

@@ -10,11 +10,11 @@ from clozeplaus.errors import ClozeplausError, InputError, ModelError
 from clozeplaus.items import Item, Verdict, typed_item
 from clozeplaus.models import fitted, table
 from clozeplaus.models.fitted import Fitted
-from clozeplaus.models.heads import Judged
-from clozeplaus.models.signals import Reader
+from clozeplaus.models.heads import Prediction
+from clozeplaus.models.signals.reader import Reader
 from clozeplaus.models.stack import Stack
 from clozeplaus.progress import Progress, silent
-from clozeplaus.results import ENSEMBLE, FillerResult, ModelScore, Result, Rule
+from clozeplaus.results import ENSEMBLE, FillerResult, ModelScore, Result, VerdictRule
 
 _SHORTENED = "The text is longer than a model can read, so it read the part around the blank."
 
@@ -38,16 +38,16 @@ def score(
     item = typed_item(
         text, fillers, title=title, section=section, previous=previous, following=following
     )
-    if rule not in tuple(Rule):
-        raise InputError(f"There is no rule “{rule}”. Choose one of: {', '.join(Rule)}.")
-    return score_items([item], models, rule=Rule(rule))[0]
+    if rule not in tuple(VerdictRule):
+        raise InputError(f"There is no rule “{rule}”. Choose one of: {', '.join(VerdictRule)}.")
+    return score_items([item], models, rule=VerdictRule(rule))[0]
 
 
 def score_items(
     items: Sequence[Item],
     models: Sequence[str] | None = None,
     *,
-    rule: Rule = Rule.BALANCED,
+    rule: VerdictRule = VerdictRule.BALANCED,
     progress: Progress = silent,
 ) -> list[Result]:
     """As `score`, for items that are already checked."""
@@ -55,22 +55,23 @@ def score_items(
     if not items:
         return []
     reader = Reader(items, [one.model for one in loaded.values()], progress)
-    read, unread = reader.each()
+    read, unread = reader.read_all()
     failures |= unread
     if not read:
         raise ModelError(" ".join(f"{name} cannot answer. {why}" for name, why in failures.items()))
 
     answered = {name: loaded[name] for name in read}
-    judged = {name: one.head.judge(read[name], rule) for name, one in answered.items()}
-    balanced = judged
-    if rule is not Rule.BALANCED:
+    predicted = {name: one.head.predict(read[name], rule) for name, one in answered.items()}
+    balanced = predicted
+    if rule is not VerdictRule.BALANCED:
         balanced = {
-            name: one.head.judge(read[name], Rule.BALANCED) for name, one in answered.items()
+            name: one.head.predict(read[name], VerdictRule.BALANCED)
+            for name, one in answered.items()
         }
     stack = _stack(answered)
     blend = stack.blend({name: scores for name, (_, scores) in balanced.items()})
-    judged = {ENSEMBLE: stack.calibration.judge(blend, rule)} | judged
-    rows = iter(_by_filler(judged))
+    predicted = {ENSEMBLE: stack.calibration.predict(blend, rule)} | predicted
+    rows = iter(_by_filler(predicted))
     probabilities = iter(stack.calibration.probabilities(blend).tolist())
     notes = tuple(
         f"{name} is not in the ensemble: it was calibrated on other items than the first model."
@@ -120,15 +121,15 @@ def _stack(models: dict[str, Fitted]) -> Stack:
     return _stacks[key]
 
 
-def _by_filler(judged: dict[str, Judged]) -> list[dict[str, ModelScore]]:
+def _by_filler(predicted: dict[str, Prediction]) -> list[dict[str, ModelScore]]:
     columns = [
         [
             ModelScore(*pair, Verdict.of(pair[1]))
             for pair in zip(raw.tolist(), own.tolist(), strict=True)
         ]
-        for raw, own in judged.values()
+        for raw, own in predicted.values()
     ]
-    return [dict(zip(judged, row, strict=True)) for row in zip(*columns, strict=True)]
+    return [dict(zip(predicted, row, strict=True)) for row in zip(*columns, strict=True)]
 
 
 def _filler(text: str, models: dict[str, ModelScore], probabilities: list[float]) -> FillerResult:

@@ -2,8 +2,8 @@
 
 import streamlit as st
 
+from clozeplaus.report import figures
 from clozeplaus.studies import data
-from clozeplaus.studies.report import figures
 from clozeplaus.ui import access, study_scoring
 from clozeplaus.ui.compare import choices, findings
 

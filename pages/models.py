@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from clozeplaus.training.scoreboard import Scoreboard
+from clozeplaus.evaluation.scoreboard import Scoreboard
 from clozeplaus.ui import access
 from clozeplaus.ui.models import browse, details, shelf, standing
 

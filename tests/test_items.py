@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from clozeplaus.errors import InputError
 from clozeplaus.items import Verdict, join_fillers, split_fillers, typed_item
-from clozeplaus.results import shown
+from clozeplaus.results import format_score
 
 
 @pytest.mark.parametrize("blank", ["___", "__________", "[MASK]", "<mask>", "[blank]", "[Blank]"])
@@ -66,5 +66,5 @@ def test_joined_fillers_split_back(fillers):
 
 @given(st.floats(1, 5) | st.sampled_from([2.5, 2.501, 3.999, 4.0]))
 def test_a_shown_score_keeps_its_verdict(score):
-    assert Verdict.of(float(shown(score))) is Verdict.of(score)
-    assert abs(float(shown(score)) - score) <= 0.1 + 1e-9
+    assert Verdict.of(float(format_score(score))) is Verdict.of(score)
+    assert abs(float(format_score(score)) - score) <= 0.1 + 1e-9

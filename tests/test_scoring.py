@@ -10,9 +10,9 @@ import pytest
 import clozeplaus
 from benchmarks import typed_cases
 from clozeplaus import Verdict, scoring
+from clozeplaus.datasets.examples import examples
 from clozeplaus.errors import InputError, ModelError
 from clozeplaus.models import fitted, table
-from clozeplaus.studies.examples import examples
 
 TEXT = "Pour the batter into a greased ___ and bake it for an hour."
 
@@ -37,7 +37,7 @@ def test_fillers_come_back_in_order_with_every_models_answer():
 
 @pytest.mark.parametrize("rule", ["balanced", "accuracy"])
 def test_scores_span_the_scale_and_never_contradict_verdicts(rule):
-    results = scoring.score_items(examples(), rule=clozeplaus.results.Rule(rule))
+    results = scoring.score_items(examples(), rule=clozeplaus.results.VerdictRule(rule))
     fillers = [filler for result in results for filler in result.fillers]
     assert min(one.score for one in fillers) < 1.2 < 4.8 < max(one.score for one in fillers)
     for answer in (answer for filler in fillers for answer in filler.models.values()):

@@ -13,7 +13,7 @@ from clozeplaus.analysis.correlation import MIN_FILLERS, Floats, Integers, spear
 
 
 @dataclass(frozen=True)
-class Seat:
+class RaterComparison:
     """A rater's `own` correlation on `n` fillers, and each model's; or the `reason` for none."""
 
     rater: int
@@ -27,7 +27,7 @@ class Seat:
 class Yardstick:
     """`people` and `models` are means over the seats with a figure, weighted by their fillers."""
 
-    seats: tuple[Seat, ...]
+    seats: tuple[RaterComparison, ...]
     people: float | None
     models: dict[str, float]
 
@@ -57,12 +57,16 @@ def measure(
     return Yardstick(seats, people, dict(zip(scores, models, strict=True)))
 
 
-def _seat(rater: int, size: int, found: Floats, models: list[str]) -> Seat:
+def _seat(rater: int, size: int, found: Floats, models: list[str]) -> RaterComparison:
     if size < MIN_FILLERS:
-        return Seat(rater, size, None, {}, f"needs {MIN_FILLERS} fillers that others rated too")
+        return RaterComparison(
+            rater, size, None, {}, f"needs {MIN_FILLERS} fillers that others rated too"
+        )
     if np.isnan(found[0]):
-        return Seat(rater, size, None, {}, "their ratings, or the others’ means, are all equal")
+        return RaterComparison(
+            rater, size, None, {}, "their ratings, or the others’ means, are all equal"
+        )
     # A model whose scores are all equal here has ranked nothing. Leaving the seat out of its mean
     # alone would judge it on other fillers than the rest.
     own, *rest = np.nan_to_num(found).tolist()
-    return Seat(rater, size, own, dict(zip(models, rest, strict=True)))
+    return RaterComparison(rater, size, own, dict(zip(models, rest, strict=True)))

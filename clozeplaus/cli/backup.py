@@ -12,14 +12,14 @@ def backup(
     ] = None,
 ) -> None:
     """Copy every study into one SQLite file, also while the app runs, and print its path."""
-    from clozeplaus.store import backups
+    from clozeplaus.store.db import backups
 
     print(backups.back_up(out))
 
 
 def restore(file: Annotated[Path, typer.Argument(help="A file made by `backup`.")]) -> None:
     """Fill an empty database, SQLite or PostgreSQL, from a backup."""
-    from clozeplaus.store import backups
+    from clozeplaus.store.db import backups
 
     backups.restore(file)
     print(f"Restored {file}.")

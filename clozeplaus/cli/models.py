@@ -13,7 +13,7 @@ from clozeplaus.errors import InputError, ModelError
 from clozeplaus.files import write_whole
 from clozeplaus.items import Context
 from clozeplaus.models.table import HeadKind, Measure, lineup
-from clozeplaus.results import ENSEMBLE, Rule
+from clozeplaus.results import ENSEMBLE, VerdictRule
 
 
 def models(as_json: JsonOption = False) -> None:
@@ -65,17 +65,18 @@ def evaluate(
         list[str] | None, typer.Option(help="Repeat for more. Default: the ensemble and line-up.")
     ] = None,
     split: Annotated[str, typer.Option(help="dev, dev-2021-10, test or train.")] = "dev",
-    rule: RuleOption = Rule.BALANCED,
+    rule: RuleOption = VerdictRule.BALANCED,
     as_json: JsonOption = False,
 ) -> None:
     """Measure models on CLAIRE. On dev, what was fitted on dev is cross-validated by item."""
-    from clozeplaus.training import claire, evaluation
-    from clozeplaus.training.rated import Rated
-    from clozeplaus.training.scoreboard import figure, three
+    from clozeplaus.datasets import claire
+    from clozeplaus.datasets.rated import Rated
+    from clozeplaus.evaluation import measuring
+    from clozeplaus.evaluation.scoreboard import figure, format_f1
 
     rated = Rated.of(claire.load(split))
     with progress_bars() as progress:
-        found, failures = evaluation.evaluate(
+        found, failures = measuring.evaluate(
             model or [ENSEMBLE, *lineup()], rated, rule, progress, on_dev=split.startswith("dev")
         )
     problems = [f"{name} could not answer. {why}" for name, why in failures.items()]
@@ -90,7 +91,7 @@ def evaluate(
         [
             name,
             figure(one.accuracy),
-            three(one.f_scores),
+            format_f1(one.f_scores),
             figure(one.spearman),
             "" if one.calibration_error is None else figure(one.calibration_error),
         ]
@@ -110,7 +111,7 @@ def reproduce(
     ] = False,
 ) -> None:
     """Print the paper's three tables, ours beside theirs. It resumes where it stopped."""
-    from clozeplaus.training.reproduce import reproduce as run
+    from clozeplaus.evaluation.reproduce import reproduce as run
 
     with progress_bars() as progress:
         board = run(model or (), refit=refit, google=google, progress=progress)

@@ -11,7 +11,7 @@ from clozeplaus.errors import InputError, ModelError
 from clozeplaus.files import write_whole
 
 if TYPE_CHECKING:
-    from clozeplaus.studies.report.figures import Report
+    from clozeplaus.report.figures import Report
 
 
 def report(
@@ -27,8 +27,8 @@ def report(
     score: Annotated[bool, typer.Option(help="First score the items that lack scores.")] = True,
 ) -> None:
     """Say which model agrees best with a study's raters, and how sure that is."""
+    from clozeplaus.report import figures, tables
     from clozeplaus.studies import data
-    from clozeplaus.studies.report import figures, tables
 
     if out and out.suffix.lower() not in (".html", ".csv"):
         raise InputError(f"Cannot write a report as {out.name}. End the name in .html or .csv.")
@@ -37,7 +37,7 @@ def report(
     filters = figures.Filters(tuple(rater or ()), tuple(kind or ()), blind)
     built = figures.build(data.load(name), filters)
     if out:
-        from clozeplaus.studies.report.document import to_html
+        from clozeplaus.report.document import to_html
 
         write_whole(out, tables.to_csv(built) if out.suffix.lower() == ".csv" else to_html(built))
     if as_json:
@@ -48,7 +48,7 @@ def report(
 
 def _score(name: str) -> None:
     """The raters' figures need no model, so a failure here is only a warning."""
-    from clozeplaus.studies.background import score_study
+    from clozeplaus.studies.scoring_jobs import score_study
 
     try:
         with progress_bars() as progress:
@@ -61,7 +61,7 @@ def _score(name: str) -> None:
 
 
 def _print(built: "Report") -> None:
-    from clozeplaus.studies.report import tables, wording
+    from clozeplaus.report import tables, wording
 
     def section(sentences: list[str], table: tables.Table | None = None) -> None:
         print("\n".join(filter(None, sentences)), end="\n\n")

@@ -9,10 +9,10 @@ import typer
 from clozeplaus.cli.console import print_table, progress_bars, warn
 from clozeplaus.files import write_whole
 from clozeplaus.items import typed_item
-from clozeplaus.results import ENSEMBLE, Result, Rule, shown
+from clozeplaus.results import ENSEMBLE, Result, VerdictRule, format_score
 
 RuleOption = Annotated[
-    Rule, typer.Option(help="Keep each verdict's share, or get the most verdicts right.")
+    VerdictRule, typer.Option(help="Keep each verdict's share, or get the most verdicts right.")
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
@@ -29,7 +29,7 @@ def score(
     model: Annotated[
         list[str] | None, typer.Option(help="A model in place of the line-up; repeat for more.")
     ] = None,
-    rule: RuleOption = Rule.BALANCED,
+    rule: RuleOption = VerdictRule.BALANCED,
     as_json: JsonOption = False,
 ) -> None:
     """Score fillers for the blank in one text."""
@@ -48,7 +48,11 @@ def score(
     print_table(
         ["filler", "verdict", ENSEMBLE, *names],
         [
-            [one.text, one.verdict, *(shown(one.models[name].score) for name in (ENSEMBLE, *names))]
+            [
+                one.text,
+                one.verdict,
+                *(format_score(one.models[name].score) for name in (ENSEMBLE, *names)),
+            ]
             for one in result.ranked()
         ],
     )
@@ -61,7 +65,7 @@ def predict(
     file: Annotated[Path, typer.Argument(help="Items: TSV, CSV, xlsx, JSON or JSON Lines.")],
     out: Annotated[Path, typer.Option(help="The folder for scores.tsv and labels.tsv.")],
     model: Annotated[str, typer.Option(help="The model that answers.")] = ENSEMBLE,
-    rule: RuleOption = Rule.BALANCED,
+    rule: RuleOption = VerdictRule.BALANCED,
 ) -> None:
     """Score a file of items and write a SemEval submission."""
     from clozeplaus import scoring

@@ -77,8 +77,8 @@ def add(
     ] = False,
 ) -> None:
     """Add items to a study. Those that it has already are passed over."""
+    from clozeplaus.datasets import examples as bundled
     from clozeplaus.formats.items import read_items
-    from clozeplaus.studies import examples as bundled
     from clozeplaus.studies import imports, manage
 
     if [file is not None, examples, claire is not None].count(True) != 1:
@@ -106,10 +106,10 @@ def add_ratings(
 
 def score(name: Name) -> None:
     """Have the models score the items that lack scores."""
-    from clozeplaus.studies import background
+    from clozeplaus.studies import scoring_jobs
 
     with progress_bars() as progress:
-        failures = background.score_study(name, progress)
+        failures = scoring_jobs.score_study(name, progress)
     for model, reason in failures.items():
         warn(f"{model} did not answer. {reason}")
 
@@ -121,11 +121,11 @@ def export(
     ],
 ) -> None:
     """Write the ratings and stored scores to a file."""
-    from clozeplaus.studies import background, exports
+    from clozeplaus.studies import exports, scoring_jobs
 
     write_whole(out, exports.export(name, out.suffix))
     print(f"Wrote {out}")
-    if out.suffix.lower() != exports.CLAIRE_SUFFIX and (left := background.unscored(name)):
+    if out.suffix.lower() != exports.CLAIRE_SUFFIX and (left := scoring_jobs.unscored(name)):
         warn(f"Items without current scores: {left:,}. `clozeplaus study score` adds them.")
 
 

@@ -22,7 +22,7 @@ def fetch(
     url: Annotated[str, typer.Option(help="A mirror that holds the nine files.")] = "",
 ) -> None:
     """Download CLAIRE's three splits (CC BY-NC-SA 3.0) and check their checksums."""
-    from clozeplaus.training import claire
+    from clozeplaus.datasets import claire
 
     with progress_bars() as progress:
         print(f"CLAIRE is in {claire.fetch(url or claire.URL, progress)}")
@@ -46,8 +46,9 @@ def train(
     seed: Seed = 0,
 ) -> None:
     """Train a tuned model. After an interruption, the same command goes on."""
+    from clozeplaus.datasets import claire
     from clozeplaus.formats.claire import read_labelled
-    from clozeplaus.training import claire, tuning
+    from clozeplaus.training import tuning
 
     items = (
         [one for file in files for one in read_labelled(file)] if files else claire.load("train")
@@ -77,8 +78,9 @@ def adapt(
     seed: Seed = 0,
 ) -> None:
     """Train an encoder on wikiHow text, then fit bert-base-adapt-nb or version-nb. It resumes."""
-    from clozeplaus.models import checkpoints
-    from clozeplaus.training import adapting, claire, fitting
+    from clozeplaus.datasets import claire
+    from clozeplaus.models.transformer import checkpoints
+    from clozeplaus.training import domain_pretraining, fitting
 
     versions = task is Task.VERSIONS
     usual = checkpoints.ELECTRA if versions else checkpoints.BERT_BASE
@@ -87,7 +89,7 @@ def adapt(
         warn("CLAIRE's test split is not here, so only dev's articles can be left out.")
     source = fitting.named_source(encoder) or usual.name
     with progress_bars() as progress:
-        run = adapting.adapt(
+        run = domain_pretraining.adapt(
             corpus, source, versions=versions, steps=steps, seed=seed, progress=progress
         )
         fitting.fit(fitting.known_model(name), progress)

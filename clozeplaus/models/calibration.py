@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from clozeplaus.models.heads import Judged, Labels, softmax
+from clozeplaus.models.heads import Labels, Prediction, softmax
 from clozeplaus.models.scale import Floats, Scale, share_cuts
-from clozeplaus.results import Rule
+from clozeplaus.results import VerdictRule
 
 # Keeps the fit finite when a small held-out set is perfectly separated or lacks a verdict.
 _RIDGE = 0.01
@@ -40,10 +40,13 @@ class Calibration:
         likeliest = (values[:, None] * slopes + intercepts).argmax(1)
         accurate = share_cuts(np.bincount(likeliest, minlength=3).astype(float))
         scale = Scale.of(values, np.concatenate([balanced, accurate]))
-        cuts = {Rule.BALANCED.value: balanced.tolist(), Rule.ACCURACY.value: accurate.tolist()}
+        cuts = {
+            VerdictRule.BALANCED.value: balanced.tolist(),
+            VerdictRule.ACCURACY.value: accurate.tolist(),
+        }
         return cls(scale.points, scale.levels, cuts, slopes.tolist(), intercepts.tolist())
 
-    def judge(self, values: Floats, rule: Rule) -> Judged:
+    def predict(self, values: Floats, rule: VerdictRule) -> Prediction:
         return values[:, 0], Scale(self.points, self.levels).score(values[:, 0], self.cuts[rule])
 
     def probabilities(self, values: Floats) -> Floats:

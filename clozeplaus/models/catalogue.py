@@ -4,11 +4,13 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from clozeplaus.errors import ModelError
-from clozeplaus.models import checkpoints, fitted, ngrams, sources
+from clozeplaus.models import fitted
+from clozeplaus.models.signals import ngrams, sources
 from clozeplaus.models.table import BUILT_IN, Model
+from clozeplaus.models.transformer import checkpoints
 
 
-class State(StrEnum):
+class Readiness(StrEnum):
     READY = "ready"
     DOWNLOAD = "downloads on first use"
     FIT = "needs fitting"
@@ -22,7 +24,7 @@ class Entry:
 
     name: str
     about: str
-    state: State
+    state: Readiness
     remedy: str = ""
     megabytes: int = 0
     items: int = 0
@@ -30,7 +32,7 @@ class Entry:
 
     @property
     def usable(self) -> bool:
-        return self.state in (State.READY, State.DOWNLOAD)
+        return self.state in (Readiness.READY, Readiness.DOWNLOAD)
 
 
 def entries() -> list[Entry]:
@@ -41,7 +43,7 @@ def entry(name: str) -> Entry:
     try:
         found = fitted.find(name)
     except ModelError as error:
-        return Entry(name, "", State.BROKEN, str(error))
+        return Entry(name, "", Readiness.BROKEN, str(error))
     model = found.model if found else BUILT_IN[name]
     state, remedy = _state(model, is_fitted=found is not None)
     own = {signal.source for signal in model.signals}
@@ -56,14 +58,14 @@ def entry(name: str) -> Entry:
     )
 
 
-def _state(model: Model, *, is_fitted: bool) -> tuple[State, str]:
+def _state(model: Model, *, is_fitted: bool) -> tuple[Readiness, str]:
     absent = [signal.source for signal in model.signals if not sources.is_present(signal)]
     for source in absent:
         if source in sources.TRAINED_BY:
-            return State.TRAIN, sources.TRAINED_BY[source]
+            return Readiness.TRAIN, sources.TRAINED_BY[source]
     if not is_fitted:
-        return State.FIT, f"clozeplaus fit {model.name}"
+        return Readiness.FIT, f"clozeplaus fit {model.name}"
     for source in absent:
         if place := checkpoints.local_path(source):
-            return State.BROKEN, f"{place} is missing. Put it back, or fit the model again."
-    return (State.DOWNLOAD if absent else State.READY), ""
+            return Readiness.BROKEN, f"{place} is missing. Put it back, or fit the model again."
+    return (Readiness.DOWNLOAD if absent else Readiness.READY), ""

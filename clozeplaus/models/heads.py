@@ -1,6 +1,6 @@
 """The fitted maps from a signal to a score. They hold plain numbers and run on NumPy alone.
 
-`judge` takes a row a filler and returns each one's raw value and 1-5 score. Labels are 0, 1, 2
+`predict` takes a row a filler and returns each one's raw value and 1-5 score. Labels are 0, 1, 2
 in the order of `Verdict`. The paper's heads keep the paper's rules whatever `rule` says.
 """
 
@@ -14,10 +14,10 @@ from numpy.typing import NDArray
 
 from clozeplaus.items import IMPLAUSIBLE_UP_TO, PLAUSIBLE_FROM
 from clozeplaus.models.scale import Floats, Scale, share_cuts
-from clozeplaus.results import Rule
+from clozeplaus.results import VerdictRule
 
 Labels = NDArray[np.int64]
-Judged = tuple[Floats, Floats]
+Prediction = tuple[Floats, Floats]
 _LABEL_VALUES = np.array([1.0, 3.0, 5.0])
 _VOCABULARY_SIZE = 5000
 
@@ -42,7 +42,7 @@ class NaiveBayes:
             model.class_prior_.tolist(), (model.theta_ * spread).tolist(), variances.tolist()
         )
 
-    def judge(self, values: Floats, rule: Rule) -> Judged:
+    def predict(self, values: Floats, rule: VerdictRule) -> Prediction:
         distances = (values[:, None] - np.array(self.means)) ** 2 / self.variances
         logits = np.log(self.priors) - (np.log(self.variances) + distances).sum(2) / 2
         return _classified(values, logits)
@@ -78,7 +78,7 @@ class Linear:
             zero_is_implausible,
         )
 
-    def judge(self, values: Floats, rule: Rule) -> Judged:
+    def predict(self, values: Floats, rule: VerdictRule) -> Prediction:
         line = values @ self.weights
         scores = Scale(self.points, self.levels).score(line, self.cuts)
         if self.zero_is_implausible:
@@ -100,7 +100,7 @@ class Logistic:
         model = LogisticRegression(max_iter=2000).fit(values, labels)
         return cls(model.coef_.round(6).tolist(), model.intercept_.tolist())
 
-    def judge(self, values: Floats, rule: Rule) -> Judged:
+    def predict(self, values: Floats, rule: VerdictRule) -> Prediction:
         return _classified(values, values @ np.array(self.weights).T + self.intercepts)
 
 
@@ -131,7 +131,7 @@ class TfidfBayes:
     def _columns(self) -> dict[str, int]:
         return {term: column for column, term in enumerate(self.terms)}
 
-    def judge(self, values: NDArray[Any], rule: Rule) -> Judged:
+    def predict(self, values: NDArray[Any], rule: VerdictRule) -> Prediction:
         logits = np.tile(self.log_priors, (len(values), 1))
         for row, text in zip(logits, values[:, 0], strict=True):
             counts = Counter(self._columns[term] for term in _terms(text) if term in self._columns)
@@ -157,7 +157,7 @@ def _spread(values: Floats) -> Floats:
     return np.where(spread > 0, spread, 1.0)
 
 
-def _classified(values: Floats | None, logits: Floats) -> Judged:
+def _classified(values: Floats | None, logits: Floats) -> Prediction:
     """The likeliest verdict picks the band, and the expected rating the place inside it.
 
     The raw value is the signal where that is one number, and otherwise P(PLAUSIBLE).

@@ -5,8 +5,8 @@ from enum import StrEnum
 
 from clozeplaus import settings
 from clozeplaus.items import Context
-from clozeplaus.models import checkpoints as known
-from clozeplaus.models.checkpoints import IN_HOME, Checkpoint
+from clozeplaus.models.transformer import checkpoints as known
+from clozeplaus.models.transformer.checkpoints import IN_HOME, Checkpoint
 
 OFFLINE_NGRAMS = "offline"
 GOOGLE_BOOKS = "https://books.google.com/ngrams/json"

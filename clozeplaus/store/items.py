@@ -8,7 +8,7 @@ from statistics import fmean
 from sqlalchemy import ColumnElement, Connection, func, select
 
 from clozeplaus.items import MAX_FILLERS, Item
-from clozeplaus.store.database import changing, now, reading
+from clozeplaus.store.db.database import now, reading, study_transaction
 from clozeplaus.store.keys import fingerprint, sentence_key
 from clozeplaus.store.records import StoredItem
 from clozeplaus.store.schema import fillers, items
@@ -21,7 +21,7 @@ def add(study_id: int, new: Sequence[Item], *, checks: bool) -> int:
     # Raters wait while the study is locked, so the slow part comes first.
     prepared = [(item, _row(study_id, item, checks)) for item in map(_distinct_fillers, new)]
     unique = {(row["fingerprint"], item.id): (item, row) for item, row in prepared}
-    with changing(study_id) as (connection, _):
+    with study_transaction(study_id) as (connection, _):
         present = set(
             connection.scalars(select(items.c.fingerprint).where(items.c.study_id == study_id))
         )

@@ -9,9 +9,10 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Select, exists, func, select
 
-from clozeplaus.store import places, raters
-from clozeplaus.store.database import now
-from clozeplaus.store.records import Standing, State, Study
+from clozeplaus.store import raters
+from clozeplaus.store.assignments import set_state
+from clozeplaus.store.db.database import now
+from clozeplaus.store.records import AssignmentState, Standing, Study
 from clozeplaus.store.schema import assignments, items
 
 FIRST_CHECK_AFTER = 2
@@ -19,11 +20,11 @@ CHECK_EVERY = 10
 
 
 def reserved(connection: Connection, rater_id: int) -> int | None:
-    return connection.scalar(_own(rater_id, State.OPEN))
+    return connection.scalar(_own(rater_id, AssignmentState.OPEN))
 
 
 def reserve(connection: Connection, study: Study, rater_id: int) -> int | None:
-    """Reserve the next item, if there is one. Call it inside `database.changing`."""
+    """Reserve the next item, if there is one. Call it inside `database.study_transaction`."""
     if raters.is_excluded(connection, rater_id):
         return None
     done, checks_done = _done(connection, rater_id)
@@ -36,7 +37,7 @@ def reserve(connection: Connection, study: Study, rater_id: int) -> int | None:
     if item_id is None and done:
         item_id = check
     if item_id is not None:
-        places.set_state(connection, rater_id, item_id, State.OPEN)
+        set_state(connection, rater_id, item_id, AssignmentState.OPEN)
     return item_id
 
 
@@ -48,10 +49,13 @@ def standing(connection: Connection, study: Study, rater_id: int) -> Standing:
     if raters.is_excluded(connection, rater_id):
         return Standing(done + checks_done, left=0, skipped=0, waiting=0)
     current = connection.scalars(
-        select(items.c.is_check).where(items.c.id.in_(_own(rater_id, State.OPEN)))
+        select(items.c.is_check).where(items.c.id.in_(_own(rater_id, AssignmentState.OPEN)))
     ).all()
     left = count(_free(study, rater_id)) + current.count(False)
-    skipped, waiting = count(_own(rater_id, State.SKIPPED)), count(_others(study, rater_id))
+    skipped, waiting = (
+        count(_own(rater_id, AssignmentState.SKIPPED)),
+        count(_others(study, rater_id)),
+    )
     if study.cap is not None:
         room = max(study.cap - done, 0)
         left, waiting, skipped = min(left, room), min(waiting, room), skipped if room else 0
@@ -61,7 +65,7 @@ def standing(connection: Connection, study: Study, rater_id: int) -> Standing:
 
 
 def _free_item(connection: Connection, study: Study, rater_id: int) -> int | None:
-    begun = _own(rater_id, State.LAPSED).join(items).where(*_has_room(study)).limit(1)
+    begun = _own(rater_id, AssignmentState.LAPSED).join(items).where(*_has_room(study)).limit(1)
     free = _free(study, rater_id).limit(1)
     fullest = free.where(items.c.holders > 0).order_by(items.c.holders.desc(), items.c.id)
     emptiest = free.order_by(items.c.holders, items.c.id)
@@ -77,19 +81,19 @@ def _take_over(connection: Connection, study: Study, rater_id: int) -> int | Non
     row = connection.execute(oldest).first()
     if row is None:
         return None
-    places.set_state(connection, row.rater_id, row.item_id, State.LAPSED)
+    set_state(connection, row.rater_id, row.item_id, AssignmentState.LAPSED)
     return int(row.item_id)
 
 
 def _done(connection: Connection, rater_id: int) -> tuple[int, int]:
     """How many ordinary items, and how many checks."""
-    query = _own(rater_id, State.DONE).join(items).group_by(items.c.is_check)
+    query = _own(rater_id, AssignmentState.DONE).join(items).group_by(items.c.is_check)
     rows = connection.execute(query.with_only_columns(items.c.is_check, func.count()))
     counts = dict(rows.all())
     return counts.get(False, 0), counts.get(True, 0)
 
 
-def _own(rater_id: int, state: State) -> Select[int]:
+def _own(rater_id: int, state: AssignmentState) -> Select[int]:
     return select(assignments.c.item_id).where(
         assignments.c.rater_id == rater_id, assignments.c.state == state
     )
@@ -105,7 +109,7 @@ def _others(study: Study, rater_id: int) -> Select[Any]:
         items.c.holders >= study.raters_per_item,
         _new_to(rater_id),
     )
-    return select(assignments).where(assignments.c.state == State.OPEN, suits)
+    return select(assignments).where(assignments.c.state == AssignmentState.OPEN, suits)
 
 
 def _free(study: Study, rater_id: int) -> Select[int]:
@@ -125,5 +129,7 @@ def _has_room(study: Study) -> tuple[ColumnElement[bool], ...]:
 def _new_to(rater_id: int) -> ColumnElement[bool]:
     own = assignments.alias()
     return ~exists().where(
-        own.c.rater_id == rater_id, own.c.item_id == items.c.id, own.c.state != State.LAPSED
+        own.c.rater_id == rater_id,
+        own.c.item_id == items.c.id,
+        own.c.state != AssignmentState.LAPSED,
     ).correlate(items)

@@ -2,10 +2,10 @@
 
 from sqlalchemy import Connection, select
 
-from clozeplaus.store import places
-from clozeplaus.store.database import changing, now, reading
+from clozeplaus.store.assignments import rebalance
+from clozeplaus.store.db.database import now, reading, study_transaction
 from clozeplaus.store.keys import name_key
-from clozeplaus.store.records import Rater, State, record
+from clozeplaus.store.records import AssignmentState, Rater, record
 from clozeplaus.store.schema import assignments, raters
 
 
@@ -27,7 +27,7 @@ def with_token(token: str) -> Rater | None:
 
 
 def enrol(connection: Connection, study_id: int, name: str, *, by_open_link: bool = False) -> Rater:
-    """The study's rater of this name, added if new. Call it inside `database.changing`."""
+    """The study's rater of this name, added if new. Call it inside `database.study_transaction`."""
     if found := _named(connection, study_id, name):
         return found
     values = {"study_id": study_id, "name": name, "name_key": name_key(name), "created_at": now()}
@@ -36,13 +36,13 @@ def enrol(connection: Connection, study_id: int, name: str, *, by_open_link: boo
 
 
 def join_by_open_link(study_id: int, name: str) -> Rater:
-    with changing(study_id) as (connection, _):
+    with study_transaction(study_id) as (connection, _):
         return enrol(connection, study_id, name, by_open_link=True)
 
 
 def invite(study_id: int, name: str, token: str) -> str:
     """The rater's token: the one that they have, or else `token`."""
-    with changing(study_id) as (connection, _):
+    with study_transaction(study_id) as (connection, _):
         rater = enrol(connection, study_id, name)
         if rater.token is None:
             connection.execute(raters.update().where(raters.c.id == rater.id), {"token": token})
@@ -51,16 +51,16 @@ def invite(study_id: int, name: str, token: str) -> str:
 
 def revoke(rater: Rater) -> None:
     """Shut both ways in: the personal link, and the open link under this name."""
-    with changing(rater.study_id) as (connection, _):
+    with study_transaction(rater.study_id) as (connection, _):
         update = raters.update().where(raters.c.id == rater.id)
         connection.execute(update, {"token": None, "by_open_link": False})
 
 
 def set_exclusion(rater: Rater, reason: str | None) -> None:
     """Exclude for `reason`, or with None count the rater again."""
-    with changing(rater.study_id) as (connection, study):
+    with study_transaction(rater.study_id) as (connection, study):
         mark_exclusion(connection, rater.id, reason)
-        places.rebalance(connection, study)
+        rebalance(connection, study)
 
 
 def mark_exclusion(connection: Connection, rater_id: int, reason: str | None) -> None:
@@ -68,8 +68,8 @@ def mark_exclusion(connection: Connection, rater_id: int, reason: str | None) ->
     change = {"exclusion_reason": reason, "excluded_at": None if reason is None else now()}
     connection.execute(raters.update().where(raters.c.id == rater_id), change)
     if reason is not None:
-        reserved = assignments.c.rater_id == rater_id, assignments.c.state == State.OPEN
-        connection.execute(assignments.update().where(*reserved), {"state": State.LAPSED})
+        reserved = assignments.c.rater_id == rater_id, assignments.c.state == AssignmentState.OPEN
+        connection.execute(assignments.update().where(*reserved), {"state": AssignmentState.LAPSED})
 
 
 def is_excluded(connection: Connection, rater_id: int) -> bool:

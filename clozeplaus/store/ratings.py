@@ -7,10 +7,11 @@ from sqlalchemy import Connection, bindparam, select
 
 from clozeplaus.items import Item
 from clozeplaus.results import Result
-from clozeplaus.store import items, places, raters, schema, scores
-from clozeplaus.store.database import changing, now, upsert, writing
+from clozeplaus.store import items, raters, schema, scores
+from clozeplaus.store.assignments import rebalance, set_state
+from clozeplaus.store.db.database import now, study_transaction, upsert, writing
 from clozeplaus.store.keys import name_key, sentence_key
-from clozeplaus.store.records import ImportedRating, NewRating, NewScore, Rater, State
+from clozeplaus.store.records import AssignmentState, ImportedRating, NewRating, NewScore, Rater
 from clozeplaus.store.schema import assignments, fillers, history, ratings, sightings
 
 _IDS_AT_ONCE = 5_000  # well inside both databases' limits on parameters
@@ -25,13 +26,13 @@ def save_seen(
     study_id: int, name: str, item: Item, values: Mapping[str, int], result: Result
 ) -> None:
     """Ratings by filler text, given in sight of `result`, which is stored with them."""
-    with changing(study_id) as (connection, _):
+    with study_transaction(study_id) as (connection, _):
         _note_seen(connection, name, item)
         rater = raters.enrol(connection, study_id, name)
         ids = items.merge(connection, study_id, item)
         write(connection, rater, [NewRating(ids[text][1], values[text], False) for text in values])
         for item_id in {ids[text][0] for text in values}:
-            places.set_state(connection, rater.id, item_id, State.DONE)
+            set_state(connection, rater.id, item_id, AssignmentState.DONE)
         scores.write(connection, scores.of_result([ids[text][1] for text in item.fillers], result))
 
 
@@ -43,7 +44,7 @@ def add_imported(
     for one in imported:
         by_rater[name_key(one.rater)].append(one)
     changed = 0
-    with changing(study_id) as (connection, study):
+    with study_transaction(study_id) as (connection, study):
         for own in by_rater.values():
             rater = raters.enrol(connection, study_id, own[0].rater)
             changed += write(connection, rater, [one.rating for one in own])
@@ -52,19 +53,23 @@ def add_imported(
             if reason and not rater.excluded:
                 raters.mark_exclusion(connection, rater.id, reason)
         scores.write(connection, known_scores, replace=False)
-        places.rebalance(connection, study)
+        rebalance(connection, study)
     return changed
 
 
 def _assign_imported(connection: Connection, rater: Rater, own: list[ImportedRating]) -> None:
-    states = {one.item_id: State.LAPSED if one.unfinished else State.DONE for one in own}
+    states = {
+        one.item_id: AssignmentState.LAPSED if one.unfinished else AssignmentState.DONE
+        for one in own
+    }
     insert = upsert(connection, assignments)
     connection.execute(
         insert.on_conflict_do_update(
             index_elements=["rater_id", "item_id"],
-            set_={"state": State.DONE},
+            set_={"state": AssignmentState.DONE},
             # A rater who is on the item right now finishes it here.
-            where=(insert.excluded.state == State.DONE) & (assignments.c.state != State.OPEN),
+            where=(insert.excluded.state == AssignmentState.DONE)
+            & (assignments.c.state != AssignmentState.OPEN),
         ),
         [
             {"rater_id": rater.id, "item_id": item_id, "state": state, "active_at": now()}

@@ -10,7 +10,7 @@ from sqlalchemy import Row
 from clozeplaus.items import Item
 
 
-class State(StrEnum):
+class AssignmentState(StrEnum):
     """Of one rater's work on one item. Only OPEN and DONE hold one of the item's places."""
 
     OPEN = "open"
@@ -19,11 +19,11 @@ class State(StrEnum):
     LAPSED = "lapsed"
 
 
-HOLDING = (State.OPEN, State.DONE)
+HOLDING = (AssignmentState.OPEN, AssignmentState.DONE)
 
 
 @dataclass(frozen=True)
-class Rules:
+class StudyRules:
     """What a lead sets. `cap` is the most items for one rater, not counting check items."""
 
     guidelines: str
@@ -34,7 +34,7 @@ class Rules:
 
 
 @dataclass(frozen=True)
-class Study(Rules):
+class Study(StudyRules):
     id: int
     name: str
     open_token: str | None

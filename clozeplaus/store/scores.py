@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from sqlalchemy import Connection, and_, func, or_, select
 
 from clozeplaus.results import Result
-from clozeplaus.store.database import changing, now, reading, upsert
+from clozeplaus.store.db.database import now, reading, study_transaction, upsert
 from clozeplaus.store.records import NewScore, StoredItem
 from clozeplaus.store.schema import fillers, items, scores
 
@@ -29,7 +29,7 @@ def unscored(study_id: int, versions: Mapping[str, str]) -> list[int]:
 def save(study_id: int, scored: Sequence[StoredItem], results: Sequence[Result]) -> None:
     pairs = zip(scored, results, strict=True)
     new = [score for one, result in pairs for score in of_result(one.filler_ids, result)]
-    with changing(study_id) as (connection, _):
+    with study_transaction(study_id) as (connection, _):
         write(connection, new)
 
 

@@ -7,7 +7,7 @@ import pandas as pd
 from sqlalchemy import Connection, Select, select
 
 from clozeplaus.store import items as stored_items
-from clozeplaus.store.database import reading
+from clozeplaus.store.db.database import reading
 from clozeplaus.store.records import StoredItem
 from clozeplaus.store.schema import (
     assignments,

@@ -5,14 +5,14 @@ from datetime import timedelta
 
 from sqlalchemy import or_, select
 
-from clozeplaus.store import places
-from clozeplaus.store.database import changing, now, reading, study_in, upsert, writing
+from clozeplaus.store import assignments
+from clozeplaus.store.db.database import now, reading, study_in, study_transaction, upsert, writing
 from clozeplaus.store.keys import name_key
-from clozeplaus.store.records import Rules, Study, record
+from clozeplaus.store.records import Study, StudyRules, record
 from clozeplaus.store.schema import studies
 
 
-def create(name: str, rules: Rules) -> Study | None:
+def create(name: str, rules: StudyRules) -> Study | None:
     """None if the name is taken."""
     with writing() as connection:
         insert = upsert(connection, studies).on_conflict_do_nothing().returning(studies)
@@ -46,19 +46,19 @@ def _where(column: str, value: str) -> Study | None:
     return record(Study, row) if row else None
 
 
-def set_rules(study_id: int, rules: Rules) -> None:
-    with changing(study_id) as (connection, _):
+def set_rules(study_id: int, rules: StudyRules) -> None:
+    with study_transaction(study_id) as (connection, _):
         connection.execute(studies.update().where(studies.c.id == study_id), asdict(rules))
-        places.rebalance(connection, study_in(connection, study_id))
+        assignments.rebalance(connection, study_in(connection, study_id))
 
 
 def set_open_token(study_id: int, token: str | None) -> None:
-    with changing(study_id) as (connection, _):
+    with study_transaction(study_id) as (connection, _):
         connection.execute(studies.update().where(studies.c.id == study_id), {"open_token": token})
 
 
 def delete(study_id: int) -> None:
-    with changing(study_id) as (connection, _):
+    with study_transaction(study_id) as (connection, _):
         connection.execute(studies.delete().where(studies.c.id == study_id))
 
 

@@ -6,9 +6,18 @@ from dataclasses import replace
 from sqlalchemy import Connection, select
 
 from clozeplaus.errors import InputError
-from clozeplaus.store import items, places, queue, raters, ratings, schema
-from clozeplaus.store.database import changing, now, reading, study_in
-from clozeplaus.store.records import HOLDING, NewRating, Rater, Standing, State, Study, Turn
+from clozeplaus.store import items, queue, raters, ratings, schema
+from clozeplaus.store.assignments import set_state
+from clozeplaus.store.db.database import now, reading, study_in, study_transaction
+from clozeplaus.store.records import (
+    HOLDING,
+    AssignmentState,
+    NewRating,
+    Rater,
+    Standing,
+    Study,
+    Turn,
+)
 from clozeplaus.store.schema import assignments, fillers, flags
 
 
@@ -18,7 +27,7 @@ def current(rater: Rater) -> Turn | None:
         item_id = queue.reserved(connection, rater.id)
         if item_id is not None and (turn := _unrated(connection, rater, item_id)):
             return turn
-    with changing(rater.study_id) as (connection, study):
+    with study_transaction(rater.study_id) as (connection, study):
         return _advance(connection, study, rater)
 
 
@@ -52,10 +61,10 @@ def standing(rater: Rater) -> Standing:
 
 
 def rate(rater: Rater, filler_id: int, value: int, seconds: float | None) -> None:
-    with changing(rater.study_id) as (connection, study):
+    with study_transaction(rater.study_id) as (connection, study):
         item_id, state = _held(connection, rater, filler_id)
         ratings.write(connection, rater, [NewRating(filler_id, value, True, seconds=seconds)])
-        if state is State.OPEN:
+        if state is AssignmentState.OPEN:
             own = assignments.c.rater_id == rater.id, assignments.c.item_id == item_id
             connection.execute(assignments.update().where(*own), {"active_at": now()})
             _advance(connection, study, rater)
@@ -63,21 +72,21 @@ def rate(rater: Rater, filler_id: int, value: int, seconds: float | None) -> Non
 
 def skip(rater: Rater, filler_id: int) -> None:
     """Give up the unfinished item of this filler."""
-    with changing(rater.study_id) as (connection, _):
+    with study_transaction(rater.study_id) as (connection, _):
         item_id, state = _assignment(connection, rater, filler_id)
-        if state is State.OPEN:
-            places.set_state(connection, rater.id, item_id, State.SKIPPED)
+        if state is AssignmentState.OPEN:
+            set_state(connection, rater.id, item_id, AssignmentState.SKIPPED)
 
 
 def unskip(rater: Rater) -> None:
     """Let the rater be offered the items that they skipped."""
-    skipped = assignments.c.rater_id == rater.id, assignments.c.state == State.SKIPPED
-    with changing(rater.study_id) as (connection, _):
-        connection.execute(assignments.update().where(*skipped), {"state": State.LAPSED})
+    skipped = assignments.c.rater_id == rater.id, assignments.c.state == AssignmentState.SKIPPED
+    with study_transaction(rater.study_id) as (connection, _):
+        connection.execute(assignments.update().where(*skipped), {"state": AssignmentState.LAPSED})
 
 
 def flag(rater: Rater, filler_id: int, comment: str) -> None:
-    with changing(rater.study_id) as (connection, _):
+    with study_transaction(rater.study_id) as (connection, _):
         _assignment(connection, rater, filler_id)
         values = {"rater_id": rater.id, "filler_id": filler_id, "comment": comment}
         if connection.scalar(select(flags.c.id).filter_by(**values)) is None:
@@ -90,7 +99,7 @@ def _advance(connection: Connection, study: Study, rater: Rater) -> Turn | None:
     ):
         if turn := _unrated(connection, rater, item_id):
             return turn
-        places.set_state(connection, rater.id, item_id, State.DONE)
+        set_state(connection, rater.id, item_id, AssignmentState.DONE)
     return None
 
 
@@ -120,7 +129,9 @@ def _turns(connection: Connection, rater: Rater, item_id: int) -> list[Turn]:
     ]
 
 
-def _assignment(connection: Connection, rater: Rater, filler_id: int) -> tuple[int, State]:
+def _assignment(
+    connection: Connection, rater: Rater, filler_id: int
+) -> tuple[int, AssignmentState]:
     row = connection.execute(
         select(assignments.c.item_id, assignments.c.state)
         .join(fillers, fillers.c.item_id == assignments.c.item_id)
@@ -128,10 +139,10 @@ def _assignment(connection: Connection, rater: Rater, filler_id: int) -> tuple[i
     ).first()
     if row is None:
         raise InputError("That filler is not among your items. Go on with the one shown.")
-    return row.item_id, State(row.state)
+    return row.item_id, AssignmentState(row.state)
 
 
-def _held(connection: Connection, rater: Rater, filler_id: int) -> tuple[int, State]:
+def _held(connection: Connection, rater: Rater, filler_id: int) -> tuple[int, AssignmentState]:
     item_id, state = _assignment(connection, rater, filler_id)
     if raters.is_excluded(connection, rater.id):
         raise InputError("Your part in this study has ended. Ask its lead if you have questions.")

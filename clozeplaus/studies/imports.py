@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from unicodedata import normalize
 
+from clozeplaus.datasets import claire
 from clozeplaus.errors import InputError
 from clozeplaus.formats.headers import Schema
 from clozeplaus.formats.ratings import RatingRow, read_ratings
@@ -19,8 +20,7 @@ from clozeplaus.store import items, ratings
 from clozeplaus.store.keys import name_key
 from clozeplaus.store.records import ImportedRating, NewRating, NewScore, StoredItem
 from clozeplaus.studies import data, manage
-from clozeplaus.studies.typed import checked_name
-from clozeplaus.training import claire
+from clozeplaus.studies.validation import checked_name
 
 
 def claire_sample(split: str, count: int, seed: int = 0) -> list[Item]:

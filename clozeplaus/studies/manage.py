@@ -9,13 +9,13 @@ from clozeplaus.items import MAX_TEXT_LENGTH, Item, check_text
 from clozeplaus.store import items as stored_items
 from clozeplaus.store import studies
 from clozeplaus.store.keys import name_key
-from clozeplaus.store.records import Rules, Study
-from clozeplaus.studies.typed import MAX_NAME_LENGTH, checked_name
+from clozeplaus.store.records import Study, StudyRules
+from clozeplaus.studies.validation import MAX_NAME_LENGTH, checked_name
 
 DEFAULT_STUDY = "default"
 MAX_NUMBER = 1_000_000
 
-DEFAULT_RULES = Rules(
+DEFAULT_RULES = StudyRules(
     guidelines=(
         "Each item is a step from a how-to guide with one word or phrase highlighted. Rate how "
         "plausible the highlighted words are in that place.\n\n"
@@ -65,7 +65,7 @@ def find(name: str) -> Study:
 
 
 def create(name: str, **rules: Any) -> Study:
-    """`rules` are fields of `Rules`; the others keep their defaults."""
+    """`rules` are fields of `StudyRules`; the others keep their defaults."""
     name = checked_name(name, "study")
     study = studies.create(name, _checked(replace(DEFAULT_RULES, **rules)))
     if study is None:
@@ -74,10 +74,10 @@ def create(name: str, **rules: Any) -> Study:
 
 
 def change(study: str, **rules: Any) -> None:
-    """Set these fields of `Rules`."""
+    """Set these fields of `StudyRules`."""
     found = find(study)
-    kept = {field.name: getattr(found, field.name) for field in fields(Rules)}
-    studies.set_rules(found.id, _checked(Rules(**kept | rules)))
+    kept = {field.name: getattr(found, field.name) for field in fields(StudyRules)}
+    studies.set_rules(found.id, _checked(StudyRules(**kept | rules)))
 
 
 def delete(study: str) -> None:
@@ -99,7 +99,7 @@ def add_items(study: str, items: Sequence[Item], *, checks: bool = False) -> Add
     return Added("Check items" if checks else "Items", new, len(items) - new)
 
 
-def _checked(rules: Rules) -> Rules:
+def _checked(rules: StudyRules) -> StudyRules:
     numbers = {
         "number of raters for each item": rules.raters_per_item,
         "cap on a rater’s items": 1 if rules.cap is None else rules.cap,

@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from clozeplaus.analysis import yardstick
-from clozeplaus.store.records import State
+from clozeplaus.store.records import AssignmentState
 from clozeplaus.studies.data import StudyData
 
 CHECK_TOLERANCE = 1.0
@@ -45,7 +45,7 @@ def completion(study: StudyData) -> Completion:
 def raters_by_item(study: StudyData) -> "pd.Series[int]":
     """How many raters, not counting the excluded, have finished each item."""
     counting = study.raters.loc[study.raters["exclusion_reason"].isna(), "rater"]
-    done = _work(study, State.DONE)
+    done = _work(study, AssignmentState.DONE)
     counts = done.loc[done["rater"].isin(counting), "item_id"].value_counts()
     return counts.reindex(list(study.items), fill_value=0)
 
@@ -57,14 +57,18 @@ def by_rater(study: StudyData) -> pd.DataFrame:
     most frequent rating. `agreement` is Spearman's correlation with the mean of the others.
     """
     given = study.ratings.groupby("rater")["rating"]
-    timed = study.ratings.merge(_work(study, State.DONE)).groupby(["rater", "item_id"])["seconds"]
+    timed = study.ratings.merge(_work(study, AssignmentState.DONE)).groupby(["rater", "item_id"])[
+        "seconds"
+    ]
     misses = (study.checks["rating"] - study.checks["gold"]).abs() > CHECK_TOLERANCE
-    checks = study.checks.assign(missed=misses).merge(_work(study, State.DONE, checks=True))
+    checks = study.checks.assign(missed=misses).merge(
+        _work(study, AssignmentState.DONE, checks=True)
+    )
     failed = checks.groupby(["rater", "item_id"])["missed"].any().groupby("rater")
     table = pd.DataFrame(index=pd.Index(study.raters["rater"]))
     counts: dict[str, pd.Series[Any]] = {
-        "items": _work(study, State.DONE)["rater"].value_counts(),
-        "skipped": _work(study, State.SKIPPED)["rater"].value_counts(),
+        "items": _work(study, AssignmentState.DONE)["rater"].value_counts(),
+        "skipped": _work(study, AssignmentState.SKIPPED)["rater"].value_counts(),
         "ratings": given.size(),
         "checks": failed.size(),
         "failed_checks": failed.sum(),
@@ -78,7 +82,7 @@ def by_rater(study: StudyData) -> pd.DataFrame:
     return table.reset_index().merge(study.raters)
 
 
-def _work(study: StudyData, state: State, *, checks: bool = False) -> pd.DataFrame:
+def _work(study: StudyData, state: AssignmentState, *, checks: bool = False) -> pd.DataFrame:
     work = study.assignments
     return work.loc[(work["state"] == state) & (work["is_check"] == checks), ["rater", "item_id"]]
 

@@ -9,7 +9,7 @@ from clozeplaus.errors import InputError
 from clozeplaus.store import raters, studies
 from clozeplaus.store.records import Rater, Study
 from clozeplaus.studies import manage
-from clozeplaus.studies.typed import checked_name, checked_note
+from clozeplaus.studies.validation import checked_name, checked_note
 
 INVITE = "invite"
 OPEN = "open"

@@ -7,7 +7,7 @@ from clozeplaus.items import Item
 from clozeplaus.results import Result
 from clozeplaus.store import ratings as stored_ratings
 from clozeplaus.studies import manage
-from clozeplaus.studies.typed import checked_name, checked_rating
+from clozeplaus.studies.validation import checked_name, checked_rating
 
 
 def save_seen_ratings(item: Item, result: Result, rater: str, ratings: Mapping[str, int]) -> None:

@@ -5,18 +5,20 @@ from pathlib import Path
 
 import numpy as np
 
+from clozeplaus.datasets import claire
+from clozeplaus.datasets.rated import Rated, shuffled
 from clozeplaus.errors import InputError
 from clozeplaus.items import Context
-from clozeplaus.models import checkpoints, fitted, ngrams, sources
+from clozeplaus.models import fitted
 from clozeplaus.models.fitted import HEADS, Fitted, Head
 from clozeplaus.models.heads import Labels, Linear
-from clozeplaus.models.signals import Reader, Values
+from clozeplaus.models.signals import ngrams, sources
+from clozeplaus.models.signals.reader import Reader, Values
 from clozeplaus.models.stack import HeldOut
 from clozeplaus.models.table import BUILT_IN, OFFLINE_NGRAMS, HeadKind, Measure, Model, Signal
+from clozeplaus.models.transformer import checkpoints
 from clozeplaus.progress import Progress, silent
-from clozeplaus.results import ENSEMBLE, Rule
-from clozeplaus.training import claire
-from clozeplaus.training.rated import Rated, shuffled
+from clozeplaus.results import ENSEMBLE, VerdictRule
 
 _VECTORS = (Measure.EMBEDDING, Measure.GLOVE)
 _TEXTS = (Measure.WORDS, Measure.CHARACTERS)
@@ -77,7 +79,7 @@ def fit(model: Model, progress: Progress = silent) -> Path:
 
 
 def held_out(head: Head, values: Values, dev: Rated) -> HeldOut:
-    return HeldOut.of(dev.key, head.judge(values, Rule.BALANCED)[1], dev.gold, dev.labels)
+    return HeldOut.of(dev.key, head.predict(values, VerdictRule.BALANCED)[1], dev.gold, dev.labels)
 
 
 def pinned(signal: Signal, progress: Progress) -> Signal:

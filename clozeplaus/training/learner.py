@@ -8,12 +8,12 @@ import torch
 from torch import Tensor
 
 from clozeplaus.items import KINDS, Item
-from clozeplaus.models.adapter import Adapter
-from clozeplaus.models.encoder import Encoder
-from clozeplaus.models.passage import Passage
-from clozeplaus.models.pieces import Window
-from clozeplaus.models.trunk import Trunk, run_trunk
-from clozeplaus.training.lessons import Lesson, lessons
+from clozeplaus.models.transformer.encoder import Encoder
+from clozeplaus.models.transformer.passage import Passage
+from clozeplaus.models.transformer.tokenizer import Window
+from clozeplaus.models.transformer.trunk import Trunk, run_trunk
+from clozeplaus.models.tuned.adapter import Adapter
+from clozeplaus.training.augmentation import TrainingExample, lessons
 from clozeplaus.training.recipes import Recipe
 
 _BATCH_ITEMS = 8
@@ -22,7 +22,7 @@ _WARM_UP_STEPS = 50
 
 @dataclass(frozen=True)
 class Example:
-    lesson: Lesson
+    lesson: TrainingExample
     window: Window
     fillers: list[list[int]]
 
@@ -40,10 +40,10 @@ def schedule(encoder: Encoder, items: Sequence[Item], recipe: Recipe) -> list[li
     return batches
 
 
-def _example(encoder: Encoder, lesson: Lesson) -> Example:
+def _example(encoder: Encoder, lesson: TrainingExample) -> Example:
     passage = Passage.of(lesson.item)
-    fillers = [encoder.pieces.filler(passage, filler) for filler in lesson.item.fillers]
-    return Example(lesson, encoder.pieces.window(passage), fillers)
+    fillers = [encoder.tokenizer.filler(passage, filler) for filler in lesson.item.fillers]
+    return Example(lesson, encoder.tokenizer.window(passage), fillers)
 
 
 def trunk_of(encoder: Encoder, batch: Sequence[Example]) -> Trunk:
@@ -73,7 +73,7 @@ class Learner:
         self.done += 1
         return float(loss.detach())
 
-    def _loss(self, ratings: Tensor, batch: Sequence[Lesson]) -> Tensor:
+    def _loss(self, ratings: Tensor, batch: Sequence[TrainingExample]) -> Tensor:
         rows = [
             (low, high, self.offsets.get(lesson.item.kind, 0.0), number)
             for number, lesson in enumerate(batch)

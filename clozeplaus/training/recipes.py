@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, field, replace
 
-from clozeplaus.models.adapter import Shape
-from clozeplaus.training.lessons import Extras
+from clozeplaus.models.tuned.adapter import AdapterConfig
+from clozeplaus.training.augmentation import Augmentation
 
 _MOST_ADAPTED_LAYERS = 20
 
@@ -12,8 +12,8 @@ _MOST_ADAPTED_LAYERS = 20
 class Recipe:
     """`ranking` weighs a pairwise loss; `centre_kinds` evens out the kinds' mean ratings."""
 
-    shape: Shape
-    extras: Extras = field(default_factory=Extras)
+    shape: AdapterConfig
+    extras: Augmentation = field(default_factory=Augmentation)
     epochs: int = 1
     learning_rate: float = 5e-4
     dropout: float = 0.0
@@ -25,8 +25,8 @@ class Recipe:
 def stages(layers: int, epochs: int | None = None, seed: int = 0) -> tuple[Recipe, Recipe]:
     """The shipped recipe for a backbone of so many layers: learn the ratings, then the absurd."""
     ratings = Recipe(
-        Shape(min(layers, _MOST_ADAPTED_LAYERS)),
-        Extras(bad_fillers=0.4, less_context=0.2, made_up_items=0.25),
+        AdapterConfig(min(layers, _MOST_ADAPTED_LAYERS)),
+        Augmentation(bad_fillers=0.4, less_context=0.2, made_up_items=0.25),
         epochs=epochs or 2,
         dropout=0.1,
         ranking=0.5,

@@ -7,20 +7,20 @@ from pathlib import Path
 
 from safetensors.torch import load
 
+from clozeplaus.datasets.rated import Rated, shuffled
 from clozeplaus.errors import InputError, ModelError
 from clozeplaus.files import write_whole
 from clozeplaus.items import Item, LabelledItem
 from clozeplaus.models import fitted
-from clozeplaus.models.adapter_file import adapter_bytes
 from clozeplaus.models.calibration import Calibration
-from clozeplaus.models.encoder import load_encoder
 from clozeplaus.models.fitted import Fitted
-from clozeplaus.models.signals import Reader
+from clozeplaus.models.signals.reader import Reader
 from clozeplaus.models.table import BUILT_IN, HeadKind, Measure, Model, Signal
+from clozeplaus.models.transformer.encoder import load_encoder
+from clozeplaus.models.tuned.adapter_file import adapter_bytes
 from clozeplaus.progress import Progress, silent
 from clozeplaus.training import fitting
 from clozeplaus.training.learner import Learner, schedule, trunk_of
-from clozeplaus.training.rated import Rated, shuffled
 from clozeplaus.training.recipes import stages
 from clozeplaus.training.resume import SavedRun
 

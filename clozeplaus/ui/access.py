@@ -6,14 +6,14 @@ from urllib.parse import urlsplit
 import streamlit as st
 
 from clozeplaus.errors import ClozeplausError, InputError, StoreError
-from clozeplaus.studies import lead
+from clozeplaus.studies import auth
 from clozeplaus.ui import server
 from clozeplaus.ui.style import notice
 
 _PASS = "clozeplaus_lead"
 _PROXY_HEADERS = ("Forwarded", "X-Forwarded-For", "X-Forwarded-Host", "X-Real-Ip")
 
-_gate = lead.Gate()
+_gate = auth.Gate()
 
 
 def needs_password() -> bool:
@@ -29,7 +29,7 @@ def needs_password() -> bool:
 def is_lead() -> bool:
     if not needs_password():
         return True
-    return lead.is_valid(str(st.session_state.get(_PASS, st.context.cookies.get(_PASS, ""))))
+    return auth.is_valid(str(st.session_state.get(_PASS, st.context.cookies.get(_PASS, ""))))
 
 
 def require_lead() -> None:
@@ -55,14 +55,14 @@ def keep_pass() -> None:
     """Copy this session's signing in or out to a cookie, so that it holds after a refresh."""
     if (lead_pass := st.session_state.get(_PASS)) is None:
         return
-    seconds = lead.PASS_SECONDS if lead_pass else 0
+    seconds = auth.PASS_SECONDS if lead_pass else 0
     cookie = json.dumps(f"{_PASS}={lead_pass}; Max-Age={seconds}; Path=/; SameSite=Strict")
     secure = "(location.protocol === 'https:' ? '; Secure' : '')"
     st.html(f"<script>document.cookie = {cookie} + {secure}</script>", unsafe_allow_javascript=True)
 
 
 def _sign_in_form() -> None:
-    lead.password()  # so that it is printed by now, if it has to be made
+    auth.password()  # so that it is printed by now, if it has to be made
     st.title("Sign in")
     st.write("This page is for the study’s lead. To rate, open the link that you were sent.")
     with st.form("sign-in", width=420):

@@ -11,8 +11,8 @@ from streamlit import config
 
 from clozeplaus import settings
 from clozeplaus.errors import ClozeplausError
-from clozeplaus.store import database
-from clozeplaus.studies import lead
+from clozeplaus.store.db import database
+from clozeplaus.studies import auth
 
 LOCAL_HOSTS = ("127.0.0.1", "::1", "localhost")
 EVERY_ADDRESS = ("0.0.0.0", "::")
@@ -41,8 +41,8 @@ async def lifespan(_: object) -> AsyncIterator[None]:
     os.environ.setdefault("GOMP_SPINCOUNT", "5000")
     try:
         if is_shared() and not settings.current().password:
-            lead.password()
-            say(f"All pages but Rate need the password in {lead.password_file()}")
+            auth.password()
+            say(f"All pages but Rate need the password in {auth.password_file()}")
         database.engine()
     except ClozeplausError as error:
         # Score works without a database, and one that is away may come back.

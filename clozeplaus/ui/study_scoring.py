@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from clozeplaus.studies import background
+from clozeplaus.studies import scoring_jobs
 from clozeplaus.ui import access
 from clozeplaus.ui.style import notice
 
@@ -12,7 +12,7 @@ def show(study: str) -> bool:
 
     Returns whether scoring is under way.
     """
-    job = background.start(study)
+    job = scoring_jobs.start(study)
     if job is None:
         return False
     if job.running or not job.problems:
@@ -24,7 +24,7 @@ def show(study: str) -> bool:
 
 
 @st.fragment(run_every=1)
-def _bar(job: background.Job) -> None:
+def _bar(job: scoring_jobs.Job) -> None:
     if not job.running:
         st.rerun()
     share = min(job.done / job.total, 1) if job.total else 0.0
@@ -33,4 +33,4 @@ def _bar(job: background.Job) -> None:
 
 def _retry(study: str) -> None:
     access.require_lead()
-    background.start(study, retry=True)
+    scoring_jobs.start(study, retry=True)

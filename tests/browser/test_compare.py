@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 from scipy.stats import spearmanr
 
 from clozeplaus import scoring
-from clozeplaus.studies.report.wording import number
+from clozeplaus.report.wording import number
 from tests.report import study
 from tests.report.study import AWKWARD, FILLERS, RATERS, RATINGS, SCORES
 

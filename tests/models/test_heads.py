@@ -8,7 +8,7 @@ from clozeplaus.items import Verdict
 from clozeplaus.models.calibration import Calibration
 from clozeplaus.models.heads import Linear, Logistic, NaiveBayes, TfidfBayes
 from clozeplaus.models.stack import HeldOut, Stack
-from clozeplaus.results import Rule
+from clozeplaus.results import VerdictRule
 
 RNG = np.random.default_rng(0)
 GOLD = RNG.uniform(1, 5, 2000)
@@ -16,8 +16,8 @@ LABELS = np.digitize(GOLD, [2.5, 4])
 VALUES = GOLD[:, None] + RNG.normal(size=(2000, 3)) * [0.8, 1.2, 50]
 
 
-def labels_of(head, values, rule=Rule.BALANCED):
-    return np.array([list(Verdict).index(Verdict.of(one)) for one in head.judge(values, rule)[1]])
+def labels_of(head, values, rule=VerdictRule.BALANCED):
+    return np.array([list(Verdict).index(Verdict.of(one)) for one in head.predict(values, rule)[1]])
 
 
 @pytest.mark.parametrize(
@@ -42,7 +42,7 @@ def test_tfidf_agrees_with_scikit_learn():
     reference = MultinomialNB().fit(tfidf.transform(texts), LABELS[:200])
     texts.append("unseen")
     rows = np.array([[text.replace(" ", "\t")] for text in texts], dtype=object)
-    raw, _ = TfidfBayes.fit(rows[:200], LABELS[:200]).judge(rows, Rule.BALANCED)
+    raw, _ = TfidfBayes.fit(rows[:200], LABELS[:200]).predict(rows, VerdictRule.BALANCED)
     assert raw == pytest.approx(reference.predict_proba(tfidf.transform(texts))[:, 2], abs=1e-3)
 
 
@@ -63,7 +63,9 @@ def test_calibration_from_sums_is_logistic_regression_on_the_labels():
     head = Calibration.fit(values, LABELS)
     reference = LogisticRegression(C=1e6).fit(values, LABELS)
     assert head.probabilities(values) == pytest.approx(reference.predict_proba(values), abs=0.005)
-    assert np.mean(labels_of(head, values, Rule.ACCURACY) == reference.predict(values)) > 0.995
+    assert (
+        np.mean(labels_of(head, values, VerdictRule.ACCURACY) == reference.predict(values)) > 0.995
+    )
     assert np.bincount(labels_of(head, values)) == pytest.approx(np.bincount(LABELS), abs=1)
 
 

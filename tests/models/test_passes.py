@@ -7,13 +7,13 @@ import transformers
 
 from clozeplaus.errors import ModelError
 from clozeplaus.items import Context, make_item
-from clozeplaus.models import checkpoints, passes
-from clozeplaus.models.adapter import Adapter, Shape
-from clozeplaus.models.encoder import load_encoder
-from clozeplaus.models.passage import Passage
-from clozeplaus.models.signals import Reader
+from clozeplaus.models.signals.reader import Reader
 from clozeplaus.models.table import HeadKind, Measure, Model, Signal
-from clozeplaus.models.trunk import run_trunk
+from clozeplaus.models.transformer import checkpoints, passes
+from clozeplaus.models.transformer.encoder import load_encoder
+from clozeplaus.models.transformer.passage import Passage
+from clozeplaus.models.transformer.trunk import run_trunk
+from clozeplaus.models.tuned.adapter import Adapter, AdapterConfig
 from clozeplaus.progress import silent
 
 pytestmark = pytest.mark.usefixtures("float32")
@@ -51,7 +51,7 @@ def test_the_trunk_is_the_stock_model(known):
     expected = model(**inputs).logits[inputs.input_ids == tokenizer.mask_token_id][0]
 
     encoder = load_encoder(known.name, known.revision)
-    windows = [encoder.pieces.window(Passage.of(one)) for one in (item, *ITEMS)]
+    windows = [encoder.tokenizer.window(Passage.of(one)) for one in (item, *ITEMS)]
     assert torch.allclose(run_trunk(encoder, windows, remember=True).logits[0], expected, atol=1e-3)
     [pizza] = tokenizer.encode(" pizza", add_special_tokens=False)
     probability = passes.masked(encoder, [item], [])[0][Measure.PROBABILITY]
@@ -63,10 +63,13 @@ def test_an_untrained_branch_over_the_whole_text_is_the_stock_model():
     known = checkpoints.ROBERTA_BASE
     encoder = load_encoder(known.name, known.revision)
     passage = Passage.of(ITEMS[0])
-    window, filler = encoder.pieces.window(passage), encoder.pieces.filler(passage, "the piezz")
+    window, filler = (
+        encoder.tokenizer.window(passage),
+        encoder.tokenizer.filler(passage, "the piezz"),
+    )
     trunk = run_trunk(encoder, [window], remember=True)
-    trunk.real[:] = False
-    adapter = Adapter(encoder.model.config, Shape(layers=12, before=9, after=9)).eval()
+    trunk.attention_mask[:] = False
+    adapter = Adapter(encoder.model.config, AdapterConfig(layers=12, before=9, after=9)).eval()
     seen = []
     adapter.layers[-1].register_forward_hook(lambda _, __, output: seen.append(output))
     adapter(encoder, trunk, [[filler]])

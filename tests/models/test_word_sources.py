@@ -8,7 +8,7 @@ import pytest
 
 from clozeplaus.errors import ModelError
 from clozeplaus.items import make_item
-from clozeplaus.models import glove, google_books, ngrams
+from clozeplaus.models.signals import glove, google_books, ngrams
 
 
 def row(name, frequency, kind="NGRAM"):

@@ -10,9 +10,9 @@ from scipy.stats import spearmanr
 
 from clozeplaus import scoring
 from clozeplaus.errors import InputError
+from clozeplaus.report import disagreements, document, figures, tables, wording
+from clozeplaus.report.figures import Filters
 from clozeplaus.studies import data, raters
-from clozeplaus.studies.report import disagreements, document, figures, tables, wording
-from clozeplaus.studies.report.figures import Filters
 from tests.report import study
 from tests.report.study import AWKWARD, GOLD, ITEMS, RATERS, RATINGS, SCORES
 

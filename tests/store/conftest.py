@@ -1,7 +1,7 @@
 import pytest
 
-from clozeplaus.store import database as store
-from clozeplaus.studies import background
+from clozeplaus.store.db import database as store
+from clozeplaus.studies import scoring_jobs
 from tests.needs import missing
 from tests.servers import Postgres, postgres_folder
 
@@ -27,6 +27,6 @@ def database(request, home, monkeypatch):
 
 @pytest.fixture(autouse=True)
 def as_a_new_process(monkeypatch):
-    monkeypatch.setattr(background, "_jobs", {})
+    monkeypatch.setattr(scoring_jobs, "_jobs", {})
     yield
     store.close()

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from clozeplaus.studies import raters as invites
-from clozeplaus.studies import work
+from clozeplaus.studies import rating_session
 
 _IMPORT = """if True:
     import pathlib, sys
@@ -44,9 +44,9 @@ def rate_during_import(
         saves: list[Save] = []
         while len(saves) < fillers_each:
             importing = importer.poll() is None
-            if turn := work.current(rater):
+            if turn := rating_session.current(rater):
                 value, start = (turn.filler_id + rater.id) % 5 + 1, time.perf_counter()
-                work.rate(rater, turn.filler_id, value)
+                rating_session.rate(rater, turn.filler_id, value)
                 saves.append(Save(rater.name, turn.filler_id, value, time.perf_counter() - start))
                 time.sleep(pause)
             elif importing:

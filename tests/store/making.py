@@ -2,7 +2,7 @@
 
 from clozeplaus.items import Verdict, make_item
 from clozeplaus.results import FillerResult, ModelScore, Result
-from clozeplaus.studies import data, manage, raters, work
+from clozeplaus.studies import data, manage, raters, rating_session
 
 STUDY = "Pilot"
 FILLERS = ("lid", "cloth", "moon")
@@ -25,8 +25,8 @@ def rater(name):
 def rate(who, count=10**6, value=lambda turn: 3, seconds=None):
     """Rate up to `count` fillers, and return their turns."""
     turns = []
-    while len(turns) < count and (turn := work.current(who)):
-        work.rate(who, turn.filler_id, value(turn), seconds)
+    while len(turns) < count and (turn := rating_session.current(who)):
+        rating_session.rate(who, turn.filler_id, value(turn), seconds)
         turns.append(turn)
     return turns
 

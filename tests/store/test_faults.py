@@ -15,9 +15,9 @@ from pathlib import Path
 import pytest
 
 from clozeplaus.errors import InputError, StoreError
-from clozeplaus.store import backups
-from clozeplaus.store import database as store
-from clozeplaus.studies import data, manage, work
+from clozeplaus.store.db import backups
+from clozeplaus.store.db import database as store
+from clozeplaus.studies import data, manage, rating_session
 from tests.servers import ROOT
 from tests.store.crowd import rate_during_import
 from tests.store.making import STUDY, items, rate, rater, raters_per_item, study
@@ -72,8 +72,8 @@ def test_twenty_kills_in_the_middle_of_saves_lose_nothing(home):
                 os.write(1, b"dead\\n")
                 continue
             who = rater("Anna")
-            while turn := work.current(who):
-                work.rate(who, turn.filler_id, turn.filler_id % 5 + 1)
+            while turn := rating_session.current(who):
+                rating_session.rate(who, turn.filler_id, turn.filler_id % 5 + 1)
                 os.write(1, b"%d %d\\n" % (os.getpid(), turn.filler_id))"""
     study(2_000)
     store.close()
@@ -106,14 +106,14 @@ def test_a_full_disk_refuses_the_write_and_keeps_the_rest():
     study(1)
     anna = rater("Anna")
     rate(anna, 1)
-    turn = work.current(anna)
+    turn = rating_session.current(anna)
     with pytest.raises(StoreError, match="Free some space"), no_room_to_write():
-        work.rate(anna, turn.filler_id, 5)
+        rating_session.rate(anna, turn.filler_id, 5)
     with pytest.raises(StoreError, match="Free some space"), no_room_to_write():
         manage.add_items(STUDY, items(500))
     with pytest.raises(StoreError, match="Free some space"), no_room_to_write():
         backups.back_up()
-    assert work.current(anna) == turn
+    assert rating_session.current(anna) == turn
     assert len(rate(anna)) == 2
 
 
@@ -181,15 +181,15 @@ def test_postgres_goes_away_and_comes_back(postgres, monkeypatch):
     study(1)
     anna = rater("Anna")
     rate(anna, 1)
-    turn = work.current(anna)
+    turn = rating_session.current(anna)
     postgres.stop()
     try:
         with pytest.raises(StoreError, match="Check that the server is running") as caught:
-            work.rate(anna, turn.filler_id, 5)
+            rating_session.rate(anna, turn.filler_id, 5)
     finally:
         postgres.start()
     assert "secret" not in str(caught.value)
-    assert work.current(anna) == turn
+    assert rating_session.current(anna) == turn
     assert len(rate(anna)) == 2
 
 

@@ -5,7 +5,7 @@ from streamlit.testing.v1 import AppTest
 
 from clozeplaus import site_files
 from clozeplaus.models import table
-from clozeplaus.studies import background, manage
+from clozeplaus.studies import manage, scoring_jobs
 from tests.store.making import STUDY, study
 
 
@@ -22,7 +22,7 @@ def click(app, label):
 def settings_tab(monkeypatch):
     monkeypatch.setattr(table, "lineup", lambda: ("tfidf-nb",))
     study(1)
-    background.score_study(STUDY)
+    scoring_jobs.score_study(STUDY)
     app = opened("studies")
     app.session_state["tab"] = "Settings"
     app.run().number_input[0].set_value(7)

@@ -5,9 +5,9 @@ from datetime import timedelta
 import pytest
 
 from clozeplaus.errors import InputError
-from clozeplaus.store import database as store
 from clozeplaus.store import queue
-from clozeplaus.studies import data, manage, quality, raters, work
+from clozeplaus.store.db import database as store
+from clozeplaus.studies import data, manage, quality, raters, rating_session
 from tests.store.making import STUDY, items, rate, rater, raters_per_item, study
 
 pytestmark = pytest.mark.usefixtures("database")
@@ -42,14 +42,14 @@ def test_an_abandoned_item_returns_once_its_reservation_expires(monkeypatch):
     study(1, raters_per_item=1)
     away, waiting = rater("Away"), rater("Waiting")
     rate(away, 1)
-    left_open = work.current(away)
+    left_open = rating_session.current(away)
     minutes_pass(monkeypatch, 29)
-    assert work.current(waiting) is None
-    assert work.standing(waiting).waiting == 1
+    assert rating_session.current(waiting) is None
+    assert rating_session.standing(waiting).waiting == 1
     minutes_pass(monkeypatch, 31)
     assert len(rate(waiting)) == 3
     with pytest.raises(InputError, match="gone back"):
-        work.rate(away, left_open.filler_id, 5)
+        rating_session.rate(away, left_open.filler_id, 5)
     assert raters_per_item() == [1]
     kept = data.load(STUDY).ratings.query("rater == 'Away'")
     assert kept[["excluded", "reason"]].values.tolist() == [[True, data.UNFINISHED]]
@@ -58,21 +58,21 @@ def test_an_abandoned_item_returns_once_its_reservation_expires(monkeypatch):
 def test_an_expired_reservation_holds_while_there_is_other_work(monkeypatch):
     study(2, raters_per_item=1)
     away = rater("Away")
-    place = work.current(away)
+    place = rating_session.current(away)
     minutes_pass(monkeypatch, 600)
-    assert work.current(rater("Other")).item != place.item
-    assert work.current(away) == place
+    assert rating_session.current(rater("Other")).item != place.item
+    assert rating_session.current(away) == place
 
 
 def test_a_skipped_item_goes_to_others_and_comes_back_only_on_request():
     study(2, raters_per_item=1)
     anna = rater("Anna")
     (begun,) = rate(anna, 1)
-    work.skip(anna, begun.filler_id)
-    work.skip(anna, begun.filler_id)  # pressed twice
+    rating_session.skip(anna, begun.filler_id)
+    rating_session.skip(anna, begun.filler_id)  # pressed twice
     assert len(rate(anna)) == 3
-    assert work.standing(rater("Ben")).left == 1
-    work.unskip(anna)
+    assert rating_session.standing(rater("Ben")).left == 1
+    rating_session.unskip(anna)
     assert [turn.place for turn in rate(anna)] == [2, 3]
     assert not data.load(STUDY).ratings["excluded"].any()
 
@@ -81,15 +81,15 @@ def test_exclusion_requeues_the_items_and_can_be_undone():
     study(3, raters_per_item=1)
     careless, other = rater("Careless"), rater("Other")
     turns = rate(careless)
-    assert work.current(other) is None
+    assert rating_session.current(other) is None
     raters.exclude(STUDY, "careless", "always 3")
     assert set(data.load(STUDY).ratings["reason"]) == {"always 3"}
-    assert work.current(careless) is None
+    assert rating_session.current(careless) is None
     with pytest.raises(InputError, match="has ended"):
-        work.rate(careless, turns[0].filler_id, 1)
+        rating_session.rate(careless, turns[0].filler_id, 1)
     assert len(rate(other, 4)) == 4
     raters.include(STUDY, "Careless")
-    assert work.current(other) is None
+    assert rating_session.current(other) is None
     assert raters_per_item() == [2, 1, 1]
 
 
@@ -97,23 +97,23 @@ def test_changing_the_number_of_raters_takes_effect_at_once():
     study(2, raters_per_item=1)
     rate(rater("A"))
     manage.change(STUDY, raters_per_item=2)
-    assert work.current(rater("B")) is not None
+    assert rating_session.current(rater("B")) is not None
     manage.change(STUDY, raters_per_item=1)
-    assert work.current(rater("B")) is None
+    assert rating_session.current(rater("B")) is None
 
 
 def test_every_rater_gets_each_check_once_and_results_omit_it():
     study(8, raters_per_item=1, cap=4)
     checks = items(2, start=100, fillers=["lid", "moon"], gold=[5, 1])
     manage.add_items(STUDY, checks, checks=True)
-    assert work.standing(rater("Careful")).left == 6
+    assert rating_session.standing(rater("Careful")).left == 6
     turns = rate(rater("Careful"), value=lambda turn: 4 if turn.filler == "lid" else 2)
     order = [len(turn.item.fillers) == 2 for turn in turns if turn.place == 1]
     assert order == [False, False, True, False, False, True]
     assert not any(turn.item.gold for turn in turns)
     last = rate(rater("Careless"))[-1]
-    work.rate(rater("Careless"), last.filler_id, 2)
-    assert work.current(rater("Too late")) is None
+    rating_session.rate(rater("Careless"), last.filler_id, 2)
+    assert rating_session.current(rater("Too late")) is None
     loaded = data.load(STUDY)
     assert (len(loaded.items), len(loaded.fillers), len(loaded.ratings)) == (8, 24, 24)
     table = quality.by_rater(loaded)[["items", "checks", "failed_checks"]]

@@ -7,9 +7,9 @@ from scipy.stats import spearmanr
 
 from clozeplaus.errors import InputError
 from clozeplaus.items import make_item
-from clozeplaus.store import database as store
 from clozeplaus.store import snapshots
-from clozeplaus.studies import data, manage, quality, raters, ratings, work
+from clozeplaus.store.db import database as store
+from clozeplaus.studies import data, manage, quality, raters, rating_session, ratings
 from tests.store.making import STUDY, items, rate, rater, result, study
 
 pytestmark = pytest.mark.usefixtures("database")
@@ -19,9 +19,9 @@ def test_each_rater_has_an_order_of_their_own_that_outlasts_the_process():
     manage.create(STUDY)
     manage.add_items(STUDY, items(1, fillers=list("abcdefgh")))
     anna = rater("Anna")
-    first, place = rate(anna, 3), work.current(anna)
+    first, place = rate(anna, 3), rating_session.current(anna)
     store.close()
-    assert work.current(anna) == place
+    assert rating_session.current(anna) == place
     annas = [turn.filler for turn in first + rate(anna)]
     assert sorted(annas) == list("abcdefgh")
     assert annas != [turn.filler for turn in rate(rater("Ben"))]
@@ -30,35 +30,35 @@ def test_each_rater_has_an_order_of_their_own_that_outlasts_the_process():
 def test_a_repeat_changes_nothing_and_a_change_is_kept_in_the_history():
     study(1)
     anna = rater("Anna")
-    filler = work.current(anna).filler_id
+    filler = rating_session.current(anna).filler_id
     for value in (4, 4, 2, 2, 5):
-        work.rate(anna, filler, value)
+        rating_session.rate(anna, filler, value)
     assert data.load(STUDY).ratings["rating"].tolist() == [5]
     assert snapshots.changes(anna.study_id)["earlier"].tolist() == [2, 4]
-    assert work.current(anna).place == 2
+    assert rating_session.current(anna).place == 2
 
 
 def test_going_back_retraces_the_raters_steps_across_items():
     study(2)
     anna = rater("Anna")
     given = [turn.filler_id for turn in rate(anna, 4)]
-    work.rate(anna, given[1], 5)
-    steps, turn = [], work.current(anna)
-    while turn := work.before(anna, turn.filler_id):
+    rating_session.rate(anna, given[1], 5)
+    steps, turn = [], rating_session.current(anna)
+    while turn := rating_session.before(anna, turn.filler_id):
         steps.append((turn.filler_id, turn.given))
     assert steps[::-1] == list(zip(given, [3, 5, 3, 3], strict=True))
 
 
 def test_a_rater_can_touch_only_their_own_items_and_only_on_the_scale():
     study(2, raters_per_item=1)
-    anna, bens = rater("Anna"), work.current(rater("Ben")).filler_id
+    anna, bens = rater("Anna"), rating_session.current(rater("Ben")).filler_id
     with pytest.raises(InputError, match="not among your items"):
-        work.rate(anna, bens, 3)
+        rating_session.rate(anna, bens, 3)
     with pytest.raises(InputError, match="not among your items"):
-        work.flag(anna, bens, "odd")
+        rating_session.flag(anna, bens, "odd")
     for value in (0, 6, 2.5, True):
         with pytest.raises(InputError, match="not a rating"):
-            work.rate(anna, work.current(anna).filler_id, value)
+            rating_session.rate(anna, rating_session.current(anna).filler_id, value)
     assert data.load(STUDY).ratings.empty
 
 
@@ -76,7 +76,7 @@ def test_a_revoked_link_stays_dead_and_a_new_one_finds_the_same_work():
     old = raters.invite(STUDY, "Anna")
     rate(rater("Anna"), 1)
     raters.revoke(STUDY, "Anna")
-    assert work.current(rater("Anna")).place == 2
+    assert rating_session.current(rater("Anna")).place == 2
     for token in (old, "", "\x00", "' OR 1=1 --"):
         with pytest.raises(InputError, match="link does not work"):
             raters.invited(token)
@@ -103,11 +103,11 @@ def test_a_rating_is_blind_until_its_rater_has_seen_the_scores():
     anna = rater("Anna")
     (early,) = rate(anna, 1)
     ratings.note_seen(make_item("Boil it. cover pot 0 with a [MASK]", ["plate"]), "anna")
-    work.rate(anna, early.filler_id, 3)
+    rating_session.rate(anna, early.filler_id, 3)
     rate(anna), rate(rater("Ben"))
     blind = data.load(STUDY).ratings.groupby(["rater", "item_id"])["blind"].sum()
     assert blind.tolist() == [1, 3, 3, 3]
-    work.rate(anna, early.filler_id, 4)
+    rating_session.rate(anna, early.filler_id, 4)
     assert data.load(STUDY).ratings["blind"].sum() == 9
 
 

@@ -12,9 +12,10 @@ from alembic.runtime.migration import MigrationContext
 
 from clozeplaus.errors import ClozeplausError, InputError, StoreError
 from clozeplaus.items import make_item
-from clozeplaus.store import backups, revisions, schema, snapshots
-from clozeplaus.store import database as store
-from clozeplaus.studies import data, exports, manage, raters, work
+from clozeplaus.store import schema, snapshots
+from clozeplaus.store.db import backups, revisions
+from clozeplaus.store.db import database as store
+from clozeplaus.studies import data, exports, manage, raters, rating_session
 from tests.store.making import STUDY, items, rate, rater, study
 
 RELEASED = Path(__file__).parent / "released"
@@ -127,7 +128,7 @@ def test_the_first_releases_database_still_works(way, home, monkeypatch, request
     assert manage.add_items(STUDY, items(4)).new == 0
     _, midway = raters.invited("0123456789abcdef0123456789abcdef")
     assert midway == rater("SIMULATED MIDWAY")
-    assert work.current(midway).place == 2
+    assert rating_session.current(midway).place == 2
     manage.add_items(STUDY, [make_item("Seen ___ before.", ["once"])])
     rate(midway)
     own = data.load(STUDY).ratings.query("rater == 'simulated midway'")

@@ -12,7 +12,7 @@ from clozeplaus.formats.items import read_items
 from clozeplaus.items import Verdict, make_item
 from clozeplaus.store import items as stored_items
 from clozeplaus.store import scores
-from clozeplaus.studies import data, exports, imports, manage, raters, ratings, work
+from clozeplaus.studies import data, exports, imports, manage, raters, rating_session, ratings
 from tests.store.making import STUDY, items, rate, rater, result, study
 
 HEADER = "rater,item,filler,rating\n"
@@ -67,7 +67,7 @@ def test_an_export_imports_again_unchanged(database, suffix):
     ratings.note_seen(first, "+Seen")
     for name in ("+Seen", "Out"):
         rate(rater(name), value=lambda turn: turn.filler_id % 5 + 1, seconds=1.23456)
-    work.skip(rater("Left"), rate(rater("Left"), 1)[0].filler_id)
+    rating_session.skip(rater("Left"), rate(rater("Left"), 1)[0].filler_id)
     raters.exclude(STUDY, "Out", "=too quick")
     stored = stored_items.of_study(found.id)
     scores.save(found.id, stored, [result(one.item, 10 / 3, "0012e5") for one in stored])

@@ -2,8 +2,8 @@ import hashlib
 
 import pytest
 
+from clozeplaus.datasets import claire
 from clozeplaus.errors import InputError
-from clozeplaus.training import claire
 from tests import tiny
 
 

@@ -8,13 +8,15 @@ import numpy as np
 import pytest
 
 import clozeplaus
+from clozeplaus.datasets import claire
+from clozeplaus.datasets.rated import Rated
 from clozeplaus.errors import InputError
+from clozeplaus.evaluation import measuring, paper
+from clozeplaus.evaluation.reproduce import reproduce
+from clozeplaus.evaluation.scoreboard import Scoreboard
 from clozeplaus.models import catalogue, fitted, table
 from clozeplaus.models.table import HeadKind, Measure
-from clozeplaus.training import claire, evaluation, fitting, paper
-from clozeplaus.training.rated import Rated
-from clozeplaus.training.reproduce import reproduce
-from clozeplaus.training.scoreboard import Scoreboard
+from clozeplaus.training import fitting
 from tests import tiny
 
 pytestmark = pytest.mark.usefixtures("toy_claire")
@@ -24,7 +26,7 @@ UNFITTED = [name for name in table.BUILT_IN if not (fitted.SHIPPED / f"{name}.js
 def test_any_hub_checkpoint_becomes_a_model(cli):
     done = cli("fit", "modernbert", "--source", "answerdotai/ModernBERT-base", "--sample", 20)
     assert done.returncode == 0, done.stderr
-    assert catalogue.entry("modernbert").state is catalogue.State.READY
+    assert catalogue.entry("modernbert").state is catalogue.Readiness.READY
     assert len(fitted.definition("modernbert").signals[0].revision) == 40
     result = clozeplaus.score("Brush your ___ twice a day.", ["teeth", "car"], ["modernbert"])
     assert result.alternatives[0].text == "teeth"
@@ -82,12 +84,14 @@ def test_a_wrong_definition_is_refused(arguments, cause):
 
 def test_cross_validation_keeps_an_items_own_labels_from_its_scores():
     rated = Rated.of(claire.load("dev"))
-    labels = np.where(rated.owners == 0, 0, rated.labels)
-    relabelled = replace(rated, labels=labels, gold=np.where(rated.owners == 0, 1.0, rated.gold))
+    labels = np.where(rated.item_index == 0, 0, rated.labels)
+    relabelled = replace(
+        rated, labels=labels, gold=np.where(rated.item_index == 0, 1.0, rated.gold)
+    )
     values = np.random.default_rng(0).normal(rated.gold)[:, None]
     members = {"tuned-base": (fitted.find("tuned-base"), values)}
     before, after = (
-        evaluation.cross_validated(members, one, clozeplaus.results.Rule.BALANCED)[0]
+        measuring.cross_validated(members, one, clozeplaus.results.VerdictRule.BALANCED)[0]
         for one in (rated, relabelled)
     )
     assert (before[:3] == after[:3]).all()
@@ -96,7 +100,7 @@ def test_cross_validation_keeps_an_items_own_labels_from_its_scores():
 
 def test_calibration_error():
     confidence, right = np.array([0.95, 0.95, 0.55, 0.55]), np.array([True, True, False, False])
-    assert evaluation.calibration_error(confidence, right) == pytest.approx((0.05 + 0.55) / 2)
+    assert measuring.calibration_error(confidence, right) == pytest.approx((0.05 + 0.55) / 2)
 
 
 def test_the_shipped_scoreboard_covers_every_row_of_the_paper():

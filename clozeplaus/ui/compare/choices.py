@@ -3,11 +3,11 @@
 import streamlit as st
 
 from clozeplaus import site_files
+from clozeplaus.report import figures
+from clozeplaus.report.figures import Filters
 from clozeplaus.store.keys import name_key
 from clozeplaus.studies import manage
 from clozeplaus.studies.data import StudyData
-from clozeplaus.studies.report import figures
-from clozeplaus.studies.report.figures import Filters
 
 
 def filters(data: StudyData) -> Filters:

@@ -5,8 +5,8 @@ from collections.abc import Callable
 
 import streamlit as st
 
-from clozeplaus.studies.report import charts, disagreements, document, markup, tables, wording
-from clozeplaus.studies.report.figures import Report
+from clozeplaus.report import charts, disagreements, document, markup, tables, wording
+from clozeplaus.report.figures import Report
 from clozeplaus.ui import access
 from clozeplaus.ui.links import score_url
 from clozeplaus.ui.style import chart

@@ -4,9 +4,9 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from clozeplaus import settings
+from clozeplaus.datasets import claire
+from clozeplaus.evaluation.scoreboard import Scoreboard
 from clozeplaus.items import Item, Verdict
-from clozeplaus.training import claire
-from clozeplaus.training.scoreboard import Scoreboard
 from clozeplaus.ui import access, links, style
 from clozeplaus.ui.waiting import progress_bar
 

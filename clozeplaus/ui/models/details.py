@@ -3,9 +3,9 @@
 import plotly.graph_objects as go
 import streamlit as st
 
+from clozeplaus.evaluation import scoreboard
+from clozeplaus.evaluation.scoreboard import COMMONEST, SPLIT_NAMES, Scoreboard, figure
 from clozeplaus.items import Verdict
-from clozeplaus.training import scoreboard
-from clozeplaus.training.scoreboard import COMMONEST, SPLIT_NAMES, Scoreboard, figure
 from clozeplaus.ui import style
 
 

@@ -2,11 +2,13 @@
 
 import streamlit as st
 
+from clozeplaus.datasets import claire
 from clozeplaus.errors import ClozeplausError
-from clozeplaus.models import catalogue, fitted, sources, table
-from clozeplaus.models.catalogue import Entry, State
-from clozeplaus.training import claire, fitting
-from clozeplaus.training.scoreboard import NOT_RUN, Scoreboard, figure
+from clozeplaus.evaluation.scoreboard import NOT_RUN, Scoreboard, figure
+from clozeplaus.models import catalogue, fitted, table
+from clozeplaus.models.catalogue import Entry, Readiness
+from clozeplaus.models.signals import sources
+from clozeplaus.training import fitting
 from clozeplaus.ui import access, style
 from clozeplaus.ui.waiting import progress_bar
 
@@ -38,17 +40,19 @@ def draw(board: Scoreboard) -> None:
 
 
 def _action(entry: Entry) -> None:
-    if entry.state is State.READY:
+    if entry.state is Readiness.READY:
         style.notice("Ready. Choose it under Models on the Score page.", "success")
-    elif entry.state is State.BROKEN:
+    elif entry.state is Readiness.BROKEN:
         style.notice(entry.remedy, "error")
-    elif entry.state is State.TRAIN:
+    elif entry.state is Readiness.TRAIN:
         st.caption("It needs an encoder trained on a wikiHow corpus:")
         st.code(entry.remedy, language="bash")
     else:
         if entry.sends_text:
             style.notice("Fitting and using it sends the words at the blank to Google.", "warning")
-        verb = "Download" if entry.state is State.DOWNLOAD else "Download what it needs and fit it"
+        verb = (
+            "Download" if entry.state is Readiness.DOWNLOAD else "Download what it needs and fit it"
+        )
         size = f" (up to {entry.megabytes:,} MB)" if entry.megabytes else ""
         if st.button(verb + size, type="primary"):
             access.require_lead()
@@ -62,7 +66,7 @@ def _action(entry: Entry) -> None:
 
 def _get_ready(entry: Entry) -> None:
     with progress_bar() as progress:
-        if entry.state is State.FIT:
+        if entry.state is Readiness.FIT:
             if not (claire.has("train") and claire.has("dev")):
                 claire.fetch(progress=progress)
             fitting.fit(fitting.known_model(entry.name), progress)

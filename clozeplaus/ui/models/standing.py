@@ -3,9 +3,9 @@
 import plotly.graph_objects as go
 import streamlit as st
 
+from clozeplaus.evaluation import paper
+from clozeplaus.evaluation.scoreboard import COMMONEST, Scoreboard
 from clozeplaus.results import ENSEMBLE
-from clozeplaus.training import paper
-from clozeplaus.training.scoreboard import COMMONEST, Scoreboard
 from clozeplaus.ui import style
 
 _OURS, _RERUN, _PUBLISHED = "Ours", "Baselines, run here", "As published"

@@ -15,8 +15,8 @@ import streamlit as st
 from clozeplaus.errors import InputError, StoreError
 from clozeplaus.items import BLANK
 from clozeplaus.store.records import Rater, Standing, Study, Turn
-from clozeplaus.studies import work
-from clozeplaus.studies.typed import MAX_NOTE_LENGTH
+from clozeplaus.studies import rating_session
+from clozeplaus.studies.validation import MAX_NOTE_LENGTH
 from clozeplaus.ui import access
 from clozeplaus.ui.style import SCALE, notice
 
@@ -72,14 +72,14 @@ def _view(study: Study, rater: Rater, press: _Press | None) -> dict[str, Any]:
             earlier, status = _act(rater, press)
         except InputError as error:
             status = _status("problem", f"Not saved. {error}")
-    unrated = work.current(rater)
+    unrated = rating_session.current(rater)
     turn = earlier or unrated
-    standing = work.standing(rater)
+    standing = rating_session.standing(rater)
     total = standing.done + standing.left
     begun = (unrated.place - 1) / len(unrated.item.fillers) if unrated else 0
     actions = {
         "back": not rater.excluded
-        and work.before(rater, turn.filler_id if turn else None) is not None,
+        and rating_session.before(rater, turn.filler_id if turn else None) is not None,
         "resume": earlier is not None or (turn is None and standing.waiting > 0),
         "skip": turn is not None and earlier is None,
         "unskip": turn is None and standing.skipped > 0,
@@ -103,18 +103,18 @@ def _act(rater: Rater, press: _Press) -> tuple[Turn | None, dict[str, str]]:
     """Do what was pressed. Returns the rated filler to show, if any, and what to say."""
     match press.action, press.filler:
         case "rate", int(filler):
-            work.rate(rater, filler, press.value, press.seconds)
+            rating_session.rate(rater, filler, press.value, press.seconds)
             return None, _status("saved", f"✓ Saved: {press.value}, {SCALE[press.value].lower()}")
         case "flag", int(filler):
-            work.flag(rater, filler, press.comment)
-            return work.rated(rater, filler), _status("saved", "✓ Comment saved")
+            rating_session.flag(rater, filler, press.comment)
+            return rating_session.rated(rater, filler), _status("saved", "✓ Comment saved")
         case "skip", int(filler):
-            work.skip(rater, filler)
+            rating_session.skip(rater, filler)
             return None, _status("", "Item skipped")
         case "back", filler:
-            return work.before(rater, filler), _status("", "")
+            return rating_session.before(rater, filler), _status("", "")
         case "unskip", _:
-            work.unskip(rater)
+            rating_session.unskip(rater)
     return None, _status("", "")
 
 

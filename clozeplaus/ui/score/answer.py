@@ -7,7 +7,7 @@ import streamlit as st
 from clozeplaus import scoring
 from clozeplaus.items import MAX_FILLERS, Context, Item, Verdict
 from clozeplaus.models import catalogue
-from clozeplaus.results import ENSEMBLE, FillerResult, Result, shown
+from clozeplaus.results import ENSEMBLE, FillerResult, Result, format_score
 from clozeplaus.ui import style
 from clozeplaus.ui.score import charts, form
 from clozeplaus.ui.score.form import Request
@@ -87,7 +87,7 @@ def _row(item: Item, filler: FillerResult) -> str:
         f'<div class="cp-verdict" title="{spoken}">{style.SIGNS[filler.verdict]} {filler.verdict}'
         f"<small>{odds[filler.verdict]:.0%}</small>"
         f'<div class="cp-odds" role="img" aria-label="{spoken}">{bar}</div></div>'
-        f'<div class="cp-score">{shown(filler.score)}</div></div>'
+        f'<div class="cp-score">{format_score(filler.score)}</div></div>'
     )
 
 

@@ -6,7 +6,7 @@ from itertools import cycle, pairwise
 import plotly.graph_objects as go
 
 from clozeplaus.items import IMPLAUSIBLE_UP_TO, PLAUSIBLE_FROM, Verdict
-from clozeplaus.results import ENSEMBLE, ModelScore, Result, shown
+from clozeplaus.results import ENSEMBLE, ModelScore, Result, format_score
 from clozeplaus.ui import style
 
 # None of these is a verdict's colour, and each series has a shape of its own too.
@@ -53,7 +53,7 @@ def _dots(
             marker=marker,
             hoverinfo="text",
             hovertext=[
-                f"{style.chart_label(text)}<br>{name}: {shown(one.score)}, {one.verdict}"
+                f"{style.chart_label(text)}<br>{name}: {format_score(one.score)}, {one.verdict}"
                 f"<br>raw value {one.raw:.3g}"
                 for text, one in zip(fillers, scores, strict=True)
             ],

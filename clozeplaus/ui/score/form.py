@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import streamlit as st
 
+from clozeplaus.datasets.examples import examples
 from clozeplaus.errors import InputError
 from clozeplaus.items import BLANK, MAX_FILLERS, Item, join_fillers, split_fillers, typed_item
 from clozeplaus.models import catalogue, table
-from clozeplaus.studies.examples import examples
 from clozeplaus.ui import links
 
 _FIELDS = ("text", "fillers", *links.OPTIONAL_FIELDS)

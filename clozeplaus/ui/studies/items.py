@@ -6,13 +6,13 @@ import pandas as pd
 import streamlit as st
 
 from clozeplaus import site_files
+from clozeplaus.datasets import claire
+from clozeplaus.datasets.examples import examples
 from clozeplaus.errors import InputError
 from clozeplaus.formats.items import SUFFIXES, read_items, template
 from clozeplaus.items import Item
 from clozeplaus.studies import imports, manage, quality
 from clozeplaus.studies.data import StudyData
-from clozeplaus.studies.examples import examples
-from clozeplaus.training import claire
 from clozeplaus.ui.studies import actions
 from clozeplaus.ui.style import notice
 

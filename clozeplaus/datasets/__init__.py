@@ -1,0 +1,1 @@
+"""CLAIRE, other training data and the bundled examples."""

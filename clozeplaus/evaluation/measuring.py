@@ -1,0 +1,166 @@
+"""Measuring models against people's labels and scores."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from clozeplaus import scoring
+from clozeplaus.analysis import verdicts
+from clozeplaus.analysis.correlation import spearman
+from clozeplaus.datasets.rated import Rated
+from clozeplaus.items import KINDS, Verdict
+from clozeplaus.models import fitted
+from clozeplaus.models.calibration import Calibration
+from clozeplaus.models.fitted import Fitted
+from clozeplaus.models.scale import Floats
+from clozeplaus.models.signals.reader import Reader, Values
+from clozeplaus.models.stack import HeldOut, Stack
+from clozeplaus.progress import Progress, silent
+from clozeplaus.results import ENSEMBLE, VerdictRule
+
+FOLDS = 10
+_BINS = 10
+
+
+@dataclass(frozen=True)
+class Figures:
+    """`spearman` is the task's: scores against gold scores. The paper's puts predicted labels in
+    place of scores; `spearman_both_labels` also puts gold labels in place of gold scores."""
+
+    n: int
+    accuracy: float
+    f_scores: list[float]
+    spearman: float | None
+    spearman_from_labels: float | None
+    spearman_both_labels: float | None
+    calibration_error: float | None
+    confusion: list[list[int]]
+    by_kind: dict[str, dict[str, float | None]]
+
+
+# Scores, and the verdicts' probabilities where the model has them.
+Predicted = tuple[Floats, Floats | None]
+Members = Mapping[str, tuple[Fitted, Values]]
+
+
+def evaluate(
+    models: Sequence[str],
+    rated: Rated,
+    rule: VerdictRule = VerdictRule.BALANCED,
+    progress: Progress = silent,
+    *,
+    on_dev: bool = False,
+) -> tuple[dict[str, Figures], dict[str, str]]:
+    """Each model's figures, and the reason for each that has none. "ensemble" is the line-up's.
+
+    Calibration and stacking are fitted on dev, so `on_dev` cross-validates them by item.
+    """
+    loaded, failures = fitted.load_each(scoring.members(models))
+    reader = Reader(rated.items, [one.model for one in loaded.values()], progress, cached=True)
+    values, unread = reader.read_all()
+    failures |= unread
+    read = {name: (loaded[name], own) for name, own in values.items()}
+    predicted = {name: _single(*read[name], rated, rule, on_dev) for name in models if name in read}
+    if ENSEMBLE in models:
+        lineup = scoring.members(None)
+        if missing := [name for name in lineup if name in failures]:
+            failures[ENSEMBLE] = f"It needs {', '.join(missing)}."
+        else:
+            members = {name: read[name] for name in lineup}
+            stacked = cross_validated(members, rated, rule) if on_dev else _stacked(members, rule)
+            predicted = {ENSEMBLE: stacked} | predicted
+    return {name: figures(rated, *one) for name, one in predicted.items()}, failures
+
+
+def figures(rated: Rated, scores: Floats, probabilities: Floats | None = None) -> Figures:
+    order = list(Verdict)
+    labels = np.array([order.index(Verdict.of(score)) for score in scores])
+    right = labels == rated.labels
+    matrix = verdicts.confusion([order[at] for at in rated.labels], [order[at] for at in labels])
+    kinds = np.array([item.kind for item in rated.items])[rated.item_index]
+    return Figures(
+        n=len(scores),
+        accuracy=float(right.mean()),
+        f_scores=[float(value or 0) for value in verdicts.f_scores(matrix)],
+        spearman=spearman(scores, rated.gold),
+        spearman_from_labels=spearman(labels, rated.gold),
+        spearman_both_labels=spearman(labels, rated.labels),
+        calibration_error=None
+        if probabilities is None
+        else calibration_error(probabilities[np.arange(len(labels)), labels], right),
+        confusion=matrix.tolist(),
+        by_kind={
+            kind: {
+                "accuracy": float(right[own].mean()),
+                "spearman": spearman(scores[own], rated.gold[own]),
+            }
+            for kind in KINDS
+            if (own := kinds == kind).any()
+        },
+    )
+
+
+def calibration_error(confidence: Floats, right: Values) -> float:
+    """The gap between the stated verdict's probability and its hit rate, over ten equal bins."""
+    bins = np.minimum((confidence * _BINS).astype(int), _BINS - 1)
+    return float(np.abs(np.bincount(bins, confidence - right)).sum() / len(confidence))
+
+
+def cross_validated(members: Members, rated: Rated, rule: VerdictRule) -> Predicted:
+    """The ensemble, with the stack and its members' calibration fitted anew for each fold."""
+    own = _balanced_scores(members)
+
+    def fit_and_predict(kept: Values) -> tuple[Calibration, Floats]:
+        gold, labels = rated.gold[kept], rated.labels[kept]
+        for name, (one, values) in members.items():
+            if isinstance(one.head, Calibration):
+                own[name] = Calibration.fit(values[kept], labels).predict(
+                    values, VerdictRule.BALANCED
+                )[1]
+        stack = Stack.fit({name: HeldOut.of("", own[name][kept], gold, labels) for name in own})
+        return stack.calibration, stack.blend(own)
+
+    return _by_folds(rated, rule, fit_and_predict)
+
+
+def _stacked(members: Members, rule: VerdictRule) -> Predicted:
+    stack = Stack.fit({name: one.held_out for name, (one, _) in members.items()})
+    return _calibrated(stack.calibration, stack.blend(_balanced_scores(members)), rule)
+
+
+def _single(
+    model: Fitted, values: Values, rated: Rated, rule: VerdictRule, on_dev: bool
+) -> Predicted:
+    if not isinstance(model.head, Calibration):
+        return model.head.predict(values, rule)[1], None
+    if not on_dev:
+        return _calibrated(model.head, values, rule)
+    return _by_folds(
+        rated, rule, lambda kept: (Calibration.fit(values[kept], rated.labels[kept]), values)
+    )
+
+
+def _by_folds(
+    rated: Rated, rule: VerdictRule, fit: Callable[[Values], tuple[Calibration, Floats]]
+) -> Predicted:
+    """An item's fillers share a context, so they share a fold."""
+    folds = (np.random.default_rng(0).permutation(len(rated.items)) % FOLDS)[rated.item_index]
+    scores, probabilities = np.zeros(len(folds)), np.zeros((len(folds), 3))
+    for fold in np.unique(folds):
+        held = folds == fold
+        calibration, values = fit(~held)
+        scores[held], probabilities[held] = _calibrated(calibration, values[held], rule)
+    return scores, probabilities
+
+
+def _calibrated(
+    calibration: Calibration, values: Floats, rule: VerdictRule
+) -> tuple[Floats, Floats]:
+    return calibration.predict(values, rule)[1], calibration.probabilities(values)
+
+
+def _balanced_scores(members: Members) -> dict[str, Floats]:
+    return {
+        name: one.head.predict(own, VerdictRule.BALANCED)[1] for name, (one, own) in members.items()
+    }

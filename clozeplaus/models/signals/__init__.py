@@ -1,0 +1,1 @@
+"""Signals: the raw quantities that models read from pretrained resources."""

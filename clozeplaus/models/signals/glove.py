@@ -1,0 +1,73 @@
+"""GloVe word vectors, from the hub's archive or from a text file in their format."""
+
+import io
+import unicodedata
+import zipfile
+from collections.abc import Iterable
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from clozeplaus.errors import ModelError
+from clozeplaus.files import read_lines
+from clozeplaus.models.signals.ngrams import words
+from clozeplaus.models.transformer import checkpoints
+from clozeplaus.progress import Progress
+
+_ARCHIVE = "glove.6B.zip"
+_MEMBER = "glove.6B.300d.txt"
+
+Vector = NDArray[np.float32]
+
+
+def on_disk(source: str, revision: str) -> Path | None:
+    place = checkpoints.local_path(source)
+    if place is None:
+        return checkpoints.cached_file(source, _ARCHIVE, revision)
+    return next((one for one in (place, place / _MEMBER, place / _ARCHIVE) if one.is_file()), None)
+
+
+def locate(source: str, revision: str, progress: Progress) -> Path:
+    if path := on_disk(source, revision):
+        return path
+    if checkpoints.local_path(source):
+        raise ModelError(f"There are no GloVe vectors at {source}. Check the path.")
+    return checkpoints.download(source, _ARCHIVE, revision, progress)
+
+
+def mean_vector(path: Path, text: str) -> Vector:
+    """The mean over known words, or zeros if there is none."""
+    vectors = _vectors(path, path.stat().st_mtime_ns)
+    found = [vectors[word] for word in words(text) if word in vectors]
+    return np.mean(found, axis=0) if found else np.zeros_like(next(iter(vectors.values())))
+
+
+@lru_cache(maxsize=1)
+def _vectors(path: Path, _changed: int) -> dict[str, Vector]:
+    if zipfile.is_zipfile(path):
+        with zipfile.ZipFile(path) as archive, archive.open(_MEMBER) as member:
+            return _parse(path, io.TextIOWrapper(member, "utf-8"))
+    return _parse(path, read_lines(path))
+
+
+def _parse(path: Path, lines: Iterable[str]) -> dict[str, Vector]:
+    vectors: dict[str, Vector] = {}
+    width = 0
+    for number, line in enumerate(lines, 1):
+        if not line.strip():
+            continue
+        width = width or len(line.split()) - 1
+        # From the right: a few words of the larger GloVe files hold spaces.
+        word, *numbers = line.strip(" \t\r\n").rsplit(" ", width)
+        word = unicodedata.normalize("NFC", word)
+        try:
+            vectors[word] = np.array(numbers, dtype=np.float32).reshape(max(width, 2))
+        except ValueError as error:
+            raise ModelError(
+                f"{path}, line {number}: expected a word and its vector, separated by spaces."
+            ) from error
+    if not vectors:
+        raise ModelError(f"{path} holds no word vectors.")
+    return vectors

@@ -1,0 +1,1 @@
+"""Pretrained transformers: checkpoints, devices, tokenization and forward passes."""

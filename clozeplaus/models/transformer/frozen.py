@@ -1,0 +1,96 @@
+"""Readying a pretrained model for speed: linear layers that never change can be laid out once."""
+
+import ctypes
+import mmap
+import sys
+from collections import Counter
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+from clozeplaus.models.transformer import hardware
+
+
+class FrozenLinear(nn.Module):
+    """Multiplies in `dtype` and answers in its input's type.
+
+    On x86 it calls oneDNN with a weight that is laid out once, not at every call. A `tied` weight
+    stays as it is, since a copy of the vocabulary would cost more memory than it saves time.
+    """
+
+    def __init__(self, source: nn.Linear, dtype: torch.dtype, *, tied: bool) -> None:
+        super().__init__()
+        self.in_features, self.out_features = source.in_features, source.out_features
+        self.onednn = hardware.has_onednn(dtype)
+        weight = source.weight.detach().to(hardware.device(), dtype)
+        self.matrix = weight if tied else self._laid_out(weight)
+        self.bias = None if source.bias is None else source.bias.to(weight.device, dtype, copy=True)
+        self._transposed: Tensor | None = None
+
+    @property
+    def weight(self) -> Tensor:
+        return self.matrix.to_dense()
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        if inputs.requires_grad:
+            return _FrozenProduct.apply(inputs, self)  # type: ignore[no-any-return]
+        return self.product(inputs, self.matrix, self.bias)
+
+    def product(self, inputs: Tensor, matrix: Tensor, bias: Tensor | None) -> Tensor:
+        own = inputs.to(matrix.dtype)
+        if self.onednn:
+            result: Tensor = torch.ops.mkldnn._linear_pointwise(own, matrix, bias, "none", [], "")
+        else:
+            result = nn.functional.linear(own, matrix, bias)
+        return result.to(inputs.dtype)
+
+    def transposed(self) -> Tensor:
+        if self._transposed is None:
+            self._transposed = self._laid_out(self.weight.t().contiguous())
+        return self._transposed
+
+    def _laid_out(self, matrix: Tensor) -> Tensor:
+        return torch.ops.mkldnn._reorder_linear_weight(matrix, 128) if self.onednn else matrix
+
+
+class _FrozenProduct(torch.autograd.Function):
+    @staticmethod
+    def forward(ctx: Any, inputs: Tensor, layer: FrozenLinear) -> Tensor:
+        ctx.layer = layer
+        return layer.product(inputs, layer.matrix, layer.bias)
+
+    @staticmethod
+    def backward(ctx: Any, *gradients: Tensor) -> tuple[Tensor, None]:
+        return ctx.layer.product(gradients[0], ctx.layer.transposed(), None), None
+
+
+def freeze(model: Any) -> None:
+    """Ready `model` for inference, with its encoder's products in the chosen precision.
+
+    Sums, norms and the vocabulary head stay in float32: in bfloat16, RoBERTa's logits would be
+    rounded to quarters.
+    """
+    model.eval().requires_grad_(False)
+    uses = Counter(one.data_ptr() for _, one in model.named_parameters(remove_duplicate=False))
+    encoder, vocabulary = set(model.base_model.modules()), model.get_output_embeddings()
+    for parent in list(model.modules()):
+        for name, child in list(parent.named_children()):
+            dtype = hardware.precision() if child in encoder else torch.float32
+            gains = dtype is torch.bfloat16 or hardware.has_onednn(dtype)
+            if type(child) is nn.Linear and gains and (child in encoder or child is vocabulary):
+                tied = uses[child.weight.data_ptr()] > 1
+                setattr(parent, name, FrozenLinear(child, dtype, tied=tied))
+                if not tied:
+                    _release(child.weight)
+                    del child.weight
+    model.to(hardware.device())
+
+
+def _release(copied: Tensor) -> None:
+    """Give back its pages now. Otherwise the whole weights file stays resident beside its copy."""
+    if sys.platform == "linux":
+        skipped = -copied.data_ptr() % mmap.PAGESIZE
+        size = max(copied.nbytes - skipped, 0) // mmap.PAGESIZE * mmap.PAGESIZE
+        start = ctypes.c_void_p(copied.data_ptr() + skipped)
+        ctypes.CDLL(None).madvise(start, ctypes.c_size_t(size), mmap.MADV_DONTNEED)

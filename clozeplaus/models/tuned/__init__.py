@@ -1,0 +1,1 @@
+"""The tuned models' adapter and its branches."""

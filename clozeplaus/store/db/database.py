@@ -1,0 +1,85 @@
+"""The one database of this process, opened and migrated on first use."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from datetime import UTC, datetime
+
+from sqlalchemy import URL, Connection, Engine, Table, select
+from sqlalchemy.dialects import postgresql, sqlite
+
+from clozeplaus.errors import InputError
+from clozeplaus.store.db import engines, upgrade
+from clozeplaus.store.records import Study, record
+from clozeplaus.store.schema import studies
+
+_engines: dict[URL, Engine] = {}
+_opening = threading.Lock()
+# SQLite's own wait is a sleep and a retry, in which a writer can lose its turn again and again.
+_sqlite_writer = threading.Lock()
+
+
+def engine() -> Engine:
+    url = engines.configured_url()
+    with _opening, engines.explained(url):
+        if url not in _engines:
+            opened = engines.connect(url)
+            try:
+                upgrade.to_latest(opened)
+            finally:
+                opened.dispose()
+            _engines[url] = opened
+        return _engines[url]
+
+
+def close() -> None:
+    """Close idle connections, which folds SQLite's log into its file. The next use reopens."""
+    with _opening:
+        while _engines:
+            _engines.popitem()[1].dispose()
+
+
+@contextmanager
+def reading() -> Iterator[Connection]:
+    opened = engine()
+    with engines.explained(opened.url), engines.transaction(opened, write=False) as connection:
+        yield connection
+
+
+@contextmanager
+def writing() -> Iterator[Connection]:
+    opened = engine()
+    with (
+        _sqlite_writer if engines.is_sqlite(opened.url) else nullcontext(),
+        engines.explained(opened.url),
+        engines.transaction(opened, write=True) as connection,
+    ):
+        yield connection
+
+
+@contextmanager
+def study_transaction(study_id: int) -> Iterator[tuple[Connection, Study]]:
+    """Write to one study. Its writers go one at a time, across processes too."""
+    with writing() as connection:
+        yield connection, study_in(connection, study_id, lock=True)
+
+
+def study_in(connection: Connection, study_id: int, *, lock: bool = False) -> Study:
+    query = select(studies).where(studies.c.id == study_id)
+    row = connection.execute(query.with_for_update() if lock else query).first()
+    if row is None:
+        raise InputError("This study has been deleted. Choose another one.")
+    return record(Study, row)
+
+
+def upsert(connection: Connection, table: Table) -> sqlite.Insert | postgresql.Insert:
+    """An INSERT that can take an ON CONFLICT clause."""
+    return (
+        sqlite.insert(table)
+        if engines.is_sqlite(connection.engine.url)
+        else postgresql.insert(table)
+    )
+
+
+def now() -> datetime:
+    return datetime.now(UTC).replace(tzinfo=None)

@@ -1,0 +1,47 @@
+"""The lead's password and passes."""
+
+import time
+
+import pytest
+
+from clozeplaus.errors import InputError
+from clozeplaus.studies import auth
+
+
+def test_a_password_is_made_and_printed_once(capsys):
+    made = auth.password()
+    assert auth.password() == made
+    assert capsys.readouterr().err.count(made) == 1
+    assert auth.password_file().stat().st_mode & 0o077 == 0
+
+
+def test_a_pass_ends_with_its_time_or_its_password(monkeypatch):
+    monkeypatch.setenv("CLOZEPLAUS_PASSWORD", "größer")
+    given = auth.Gate().sign_in("größer", "here")
+    assert auth.is_valid(given)
+    assert not any(map(auth.is_valid, ["", ".", "é", "9" + given, given[:-1]]))
+    monkeypatch.setenv("CLOZEPLAUS_PASSWORD", "another")
+    assert not auth.is_valid(given)
+    monkeypatch.setattr(auth, "PASS_SECONDS", -1)
+    assert not auth.is_valid(auth.Gate().sign_in("another", "here"))
+
+
+def test_guesses_are_limited_for_each_address_and_for_all(monkeypatch):
+    monkeypatch.setenv("CLOZEPLAUS_PASSWORD", "right")
+    gate = auth.Gate()
+
+    def guess_wrong(addresses):
+        for address in addresses:
+            with pytest.raises(InputError, match="not the password"):
+                gate.sign_in("wrong", address)
+
+    guess_wrong(["guesser"] * 5)
+    with pytest.raises(InputError, match="Too many"):
+        gate.sign_in("right", "guesser")
+    assert gate.sign_in("right", "lead")
+    guess_wrong(map(str, range(55)))
+    with pytest.raises(InputError, match="Too many"):
+        gate.sign_in("right", "new")
+    later = time.monotonic() + 61
+    monkeypatch.setattr(time, "monotonic", lambda: later)
+    assert gate.sign_in("right", "guesser")
