@@ -4,7 +4,8 @@ from sqlalchemy import ColumnElement, Connection, func, select
 
 from clozeplaus.store.db.database import now, upsert
 from clozeplaus.store.records import HOLDING, AssignmentState, Study
-from clozeplaus.store.schema import assignments, items, raters
+from clozeplaus.store.schema.rater_tables import assignments, raters
+from clozeplaus.store.schema.study_tables import items
 
 
 def set_state(connection: Connection, rater_id: int, item_id: int, state: AssignmentState) -> None:

@@ -13,7 +13,8 @@ from clozeplaus.store import raters
 from clozeplaus.store.assignments import set_state
 from clozeplaus.store.db.database import now
 from clozeplaus.store.records import AssignmentState, Standing, Study
-from clozeplaus.store.schema import assignments, items
+from clozeplaus.store.schema.rater_tables import assignments
+from clozeplaus.store.schema.study_tables import items
 
 FIRST_CHECK_AFTER = 2
 CHECK_EVERY = 10

@@ -6,7 +6,7 @@ from clozeplaus.store.assignments import rebalance
 from clozeplaus.store.db.database import now, reading, study_transaction
 from clozeplaus.store.keys import name_key
 from clozeplaus.store.records import AssignmentState, Rater, record
-from clozeplaus.store.schema import assignments, raters
+from clozeplaus.store.schema.rater_tables import assignments, raters
 
 
 def of_study(study_id: int) -> list[Rater]:

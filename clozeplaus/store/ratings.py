@@ -7,12 +7,14 @@ from sqlalchemy import Connection, bindparam, select
 
 from clozeplaus.items import Item
 from clozeplaus.results import Result
-from clozeplaus.store import items, raters, schema, scores
+from clozeplaus.store import items, raters, scores
 from clozeplaus.store.assignments import rebalance, set_state
 from clozeplaus.store.db.database import now, study_transaction, upsert, writing
 from clozeplaus.store.keys import name_key, sentence_key
 from clozeplaus.store.records import AssignmentState, ImportedRating, NewRating, NewScore, Rater
-from clozeplaus.store.schema import assignments, fillers, history, ratings, sightings
+from clozeplaus.store.schema import study_tables
+from clozeplaus.store.schema.rater_tables import assignments, history, ratings, sightings
+from clozeplaus.store.schema.study_tables import fillers
 
 _IDS_AT_ONCE = 5_000  # well inside both databases' limits on parameters
 
@@ -95,8 +97,8 @@ def _write(connection: Connection, rater: Rater, given: Sequence[NewRating]) -> 
     before = {row.filler_id: row for row in connection.execute(earlier)}
     sighted = (
         select(fillers.c.id, sightings.c.seen_at)
-        .join_from(fillers, schema.items)
-        .join(sightings, sightings.c.sentence_key == schema.items.c.sentence_key)
+        .join_from(fillers, study_tables.items)
+        .join(sightings, sightings.c.sentence_key == study_tables.items.c.sentence_key)
         .where(sightings.c.name_key == name_key(rater.name), fillers.c.id.in_(ids))
     )
     seen = {row.id: row.seen_at for row in connection.execute(sighted)}

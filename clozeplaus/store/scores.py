@@ -7,7 +7,8 @@ from sqlalchemy import Connection, and_, func, or_, select
 from clozeplaus.results import Result
 from clozeplaus.store.db.database import now, reading, study_transaction, upsert
 from clozeplaus.store.records import NewScore, StoredItem
-from clozeplaus.store.schema import fillers, items, scores
+from clozeplaus.store.schema.score_tables import scores
+from clozeplaus.store.schema.study_tables import fillers, items
 
 
 def unscored(study_id: int, versions: Mapping[str, str]) -> list[int]:

@@ -9,16 +9,9 @@ from sqlalchemy import Connection, Select, select
 from clozeplaus.store import items as stored_items
 from clozeplaus.store.db.database import reading
 from clozeplaus.store.records import StoredItem
-from clozeplaus.store.schema import (
-    assignments,
-    fillers,
-    flags,
-    history,
-    items,
-    raters,
-    ratings,
-    scores,
-)
+from clozeplaus.store.schema.rater_tables import assignments, flags, history, raters, ratings
+from clozeplaus.store.schema.score_tables import scores
+from clozeplaus.store.schema.study_tables import fillers, items
 
 _DTYPES = {int: "int64", float: "float64", bool: "bool", str: "str"}
 

@@ -9,7 +9,7 @@ from clozeplaus.store import assignments
 from clozeplaus.store.db.database import now, reading, study_in, study_transaction, upsert, writing
 from clozeplaus.store.keys import name_key
 from clozeplaus.store.records import Study, StudyRules, record
-from clozeplaus.store.schema import studies
+from clozeplaus.store.schema.study_tables import studies
 
 
 def create(name: str, rules: StudyRules) -> Study | None:

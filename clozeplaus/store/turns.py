@@ -6,7 +6,7 @@ from dataclasses import replace
 from sqlalchemy import Connection, select
 
 from clozeplaus.errors import InputError
-from clozeplaus.store import items, queue, raters, ratings, schema
+from clozeplaus.store import items, queue, raters, ratings
 from clozeplaus.store.assignments import set_state
 from clozeplaus.store.db.database import now, reading, study_in, study_transaction
 from clozeplaus.store.records import (
@@ -18,7 +18,9 @@ from clozeplaus.store.records import (
     Study,
     Turn,
 )
-from clozeplaus.store.schema import assignments, fillers, flags
+from clozeplaus.store.schema import rater_tables, study_tables
+from clozeplaus.store.schema.rater_tables import assignments, flags
+from clozeplaus.store.schema.study_tables import fillers
 
 
 def current(rater: Rater) -> Turn | None:
@@ -33,7 +35,7 @@ def current(rater: Rater) -> Turn | None:
 
 def before(rater: Rater, filler_id: int | None) -> Turn | None:
     """The filler that was rated before this one; the last rated, if this one has no rating."""
-    given = schema.ratings
+    given = rater_tables.ratings
     own = given.c.rater_id == rater.id
     held = (assignments.c.rater_id == rater.id) & (assignments.c.item_id == fillers.c.item_id)
     is_held = select(assignments.c.state.in_(HOLDING)).where(held).scalar_subquery()
@@ -113,9 +115,10 @@ def _turn(connection: Connection, rater: Rater, item_id: int, filler_id: int) ->
 
 def _turns(connection: Connection, rater: Rater, item_id: int) -> list[Turn]:
     """The item's fillers in this rater's own order, which never changes."""
-    (stored,) = items.where(connection, schema.items.c.id == item_id)
-    own = select(schema.ratings.c.filler_id, schema.ratings.c.value).where(
-        schema.ratings.c.rater_id == rater.id, schema.ratings.c.filler_id.in_(stored.filler_ids)
+    (stored,) = items.where(connection, study_tables.items.c.id == item_id)
+    own = select(rater_tables.ratings.c.filler_id, rater_tables.ratings.c.value).where(
+        rater_tables.ratings.c.rater_id == rater.id,
+        rater_tables.ratings.c.filler_id.in_(stored.filler_ids),
     )
     given = {row.filler_id: row.value for row in connection.execute(own)}
     order = sorted(

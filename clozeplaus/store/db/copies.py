@@ -13,6 +13,7 @@ from clozeplaus import settings
 from clozeplaus.errors import InputError, StoreError
 from clozeplaus.store import schema
 from clozeplaus.store.db import engines, revisions
+from clozeplaus.store.schema import rater_tables, study_tables
 
 _ROWS_AT_ONCE = 10_000
 
@@ -63,12 +64,12 @@ def restore(path: Path, target: Engine) -> None:
 
 
 def _fill_empty(old: Connection, new: Connection) -> None:
-    if new.scalar(select(func.count()).select_from(schema.studies)):
+    if new.scalar(select(func.count()).select_from(study_tables.studies)):
         raise InputError(
             f"{engines.describe(new.engine.url)} has studies already. Restore into an empty "
             "database: set CLOZEPLAUS_HOME or CLOZEPLAUS_DATABASE_URL to a new one."
         )
-    new.execute(schema.sightings.delete())
+    new.execute(rater_tables.sightings.delete())
     _copy_rows(schema.metadata, old, new)
     if not engines.is_sqlite(new.engine.url):
         for table in schema.metadata.sorted_tables:

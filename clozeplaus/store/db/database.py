@@ -11,7 +11,7 @@ from sqlalchemy.dialects import postgresql, sqlite
 from clozeplaus.errors import InputError
 from clozeplaus.store.db import engines, upgrade
 from clozeplaus.store.records import Study, record
-from clozeplaus.store.schema import studies
+from clozeplaus.store.schema.study_tables import studies
 
 _engines: dict[URL, Engine] = {}
 _opening = threading.Lock()

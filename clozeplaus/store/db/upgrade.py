@@ -5,7 +5,7 @@ from sqlalchemy import Connection, Engine, func, inspect, select
 
 from clozeplaus.errors import StoreError
 from clozeplaus.store.db import copies, engines, revisions
-from clozeplaus.store.schema import metadata
+from clozeplaus.store.schema.base import metadata
 
 _POSTGRES_LOCK = int.from_bytes(b"clozepl")
 

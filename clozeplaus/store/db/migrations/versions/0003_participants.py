@@ -1,0 +1,8 @@
+"""Raters' consent, answers and sign-ins."""
+
+revision = "0003"
+down_revision = "0002"
+
+
+def upgrade() -> None:
+    pass

@@ -1,0 +1,9 @@
+"""The tables. A change needs a new file in db/migrations/versions; a test compares the two.
+
+Times are UTC. Ids are never reused, so a late write cannot land on another study's row.
+"""
+
+from clozeplaus.store.schema import rater_tables, score_tables, study_tables
+from clozeplaus.store.schema.base import metadata
+
+__all__ = ["metadata", "rater_tables", "score_tables", "study_tables"]
