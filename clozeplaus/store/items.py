@@ -59,7 +59,8 @@ def where(connection: Connection, *conditions: ColumnElement[bool]) -> list[Stor
             gold=() if None in gold else gold,
             **{name: getattr(row, name) for name in _TEXTS},
         )
-        found.append(StoredItem(row.id, item, ids, row.is_check))
+        state = row.is_check, row.retired, row.extra_raters, row.edition, row.replaced_by
+        found.append(StoredItem(row.id, item, ids, *state))
     return found
 
 
@@ -72,6 +73,7 @@ def merge(connection: Connection, study_id: int, item: Item) -> dict[str, tuple[
         items.c.study_id == study_id,
         items.c.sentence_key == sentence_key(item),
         ~items.c.is_check,
+        items.c.replaced_by.is_(None),
         *(items.c[name] == getattr(item, name) for name in _TEXTS if name != "kind"),
     ]
     stored = where(connection, *same_text)

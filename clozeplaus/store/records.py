@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 from sqlalchemy import Row
 
 from clozeplaus.items import Item
+from clozeplaus.rating_scale import FIVE_POINTS, RatingScale
 
 
 class AssignmentState(StrEnum):
@@ -22,18 +23,51 @@ class AssignmentState(StrEnum):
 HOLDING = (AssignmentState.OPEN, AssignmentState.DONE)
 
 
+class StudyStatus(StrEnum):
+    """Raters can work only in an open study."""
+
+    DRAFT = "draft"
+    OPEN = "open"
+    CLOSED = "closed"
+
+
 @dataclass(frozen=True)
+class Question:
+    """Asked of each rater once. `name` heads its column; with no `options` the answer is typed."""
+
+    name: str
+    text: str
+    options: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
 class StudyRules:
-    """What a lead sets. `cap` is the most items for one rater, not counting check items."""
+    """What a lead sets. An empty text turns its feature off."""
 
     guidelines: str
-    raters_per_item: int
-    cap: int | None
-    reservation_minutes: int
-    completion_code: str
+    raters_per_item: int = 3
+    cap: int | None = None  # the most items for one rater, not counting check items
+    reservation_minutes: int = 30
+    max_participants: int = 10_000  # who may enrol by the open link
+    status: StudyStatus = StudyStatus.OPEN
+    question: str = "How plausible is “{filler}” here?"
+    scale: RatingScale = FIVE_POINTS
+    random_order: bool = False
+    latin_square: bool = False  # a rater sees one filler of an item
+    own_word: bool = False  # a rater types a filler before seeing any
+    consent: str = ""
+    participant_questions: tuple[Question, ...] = ()
+    completion_code: str = ""
+    completion_url: str = ""
+    # The code and the redirect are for those who finished this share of the items that they were
+    # given, checks included, rather than skipping them.
+    required_percent: int = 80
+
+    def question_about(self, filler: str) -> str:
+        return self.question.replace("{filler}", filler)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Study(StudyRules):
     id: int
     name: str
@@ -60,6 +94,19 @@ class StoredItem:
     item: Item
     filler_ids: tuple[int, ...]
     is_check: bool
+    retired: bool = False
+    extra_raters: int = 0
+    edition: int = 1
+    replaced_by: int | None = None
+
+
+@dataclass(frozen=True)
+class PracticeItem:
+    """`item` has one filler. Answers to it are not stored."""
+
+    item: Item
+    expected: int
+    explanation: str
 
 
 @dataclass(frozen=True)

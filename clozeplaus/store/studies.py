@@ -1,22 +1,32 @@
 """Studies and their rules."""
 
-from dataclasses import asdict
+from collections.abc import Callable
 from datetime import timedelta
+from typing import Any
 
-from sqlalchemy import or_, select
+from sqlalchemy import ColumnElement, Connection, func, or_, select
 
+from clozeplaus.errors import InputError
+from clozeplaus.rating_scale import RatingScale
 from clozeplaus.store import assignments
 from clozeplaus.store.db.database import now, reading, study_in, study_transaction, upsert, writing
 from clozeplaus.store.keys import name_key
 from clozeplaus.store.records import Study, StudyRules, record
-from clozeplaus.store.schema.study_tables import studies
+from clozeplaus.store.schema.rater_tables import raters, ratings
+from clozeplaus.store.schema.study_tables import (
+    adjudications,
+    fillers,
+    items,
+    practice_items,
+    studies,
+)
 
 
 def create(name: str, rules: StudyRules) -> Study | None:
     """None if the name is taken."""
     with writing() as connection:
         insert = upsert(connection, studies).on_conflict_do_nothing().returning(studies)
-        values = {"name": name, "name_key": name_key(name), "created_at": now(), **asdict(rules)}
+        values = {"name": name, "name_key": name_key(name), "created_at": now(), **vars(rules)}
         row = connection.execute(insert, values).first()
     return record(Study, row) if row else None
 
@@ -46,10 +56,43 @@ def _where(column: str, value: str) -> Study | None:
     return record(Study, row) if row else None
 
 
-def set_rules(study_id: int, rules: StudyRules) -> None:
-    with study_transaction(study_id) as (connection, _):
-        connection.execute(studies.update().where(studies.c.id == study_id), asdict(rules))
-        assignments.rebalance(connection, study_in(connection, study_id))
+def change_rules(study_id: int, change: Callable[[Study], StudyRules]) -> None:
+    """`change` gets the study under its lock, so two leads' changes do not undo each other."""
+    with study_transaction(study_id) as (connection, old):
+        new = change(old)
+        if new.scale.points != old.scale.points:
+            _refuse_if_rated(connection, study_id, f"on the scale {old.scale}", "another scale")
+            _rescale(connection, study_id, old.scale, new.scale)
+        if new.latin_square != old.latin_square:
+            how = "in a Latin square" if old.latin_square else "without a Latin square"
+            _refuse_if_rated(connection, study_id, how, "another design")
+        connection.execute(studies.update().where(studies.c.id == study_id), vars(new))
+        if (new.raters_per_item, new.latin_square) != (old.raters_per_item, old.latin_square):
+            assignments.rebalance(connection, study_in(connection, study_id))
+
+
+def _refuse_if_rated(connection: Connection, study_id: int, how: str, wanted: str) -> None:
+    given = select(ratings.c.id).join(raters).where(raters.c.study_id == study_id)
+    if connection.scalar(given.limit(1)):
+        raise InputError(
+            f"The study has ratings that were given {how}. For {wanted}, create a new study."
+        )
+
+
+def _rescale(connection: Connection, study_id: int, old: RatingScale, new: RatingScale) -> None:
+    def moved(value: ColumnElement[Any]) -> ColumnElement[Any]:
+        return (value - old.low) * float(new.high - new.low) / (old.high - old.low) + new.low
+
+    own = fillers.c.item_id.in_(select(items.c.id).filter_by(study_id=study_id))
+    connection.execute(fillers.update().where(own).values(gold=moved(fillers.c.gold)))
+    decided = adjudications.c.filler_id.in_(select(fillers.c.id).where(own))
+    connection.execute(
+        adjudications.update().where(decided).values(value=moved(adjudications.c.value))
+    )
+    expected = func.round(moved(practice_items.c.expected))
+    connection.execute(
+        practice_items.update().filter_by(study_id=study_id).values(expected=expected)
+    )
 
 
 def set_open_token(study_id: int, token: str | None) -> None:

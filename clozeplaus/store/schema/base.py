@@ -1,11 +1,9 @@
 """What all tables share."""
 
-from sqlalchemy import (
-    Column,
-    ForeignKey,
-    Integer,
-    MetaData,
-)
+from typing import Any
+
+from pydantic import TypeAdapter
+from sqlalchemy import Column, Dialect, ForeignKey, Integer, MetaData, Text, TypeDecorator
 
 # SQLite can alter only those constraints that have a name.
 metadata = MetaData(
@@ -22,3 +20,21 @@ metadata = MetaData(
 def owner(name: str, table: str, *, key: bool = False, index: bool = False) -> Column[int]:
     reference = ForeignKey(f"{table}.id", ondelete="CASCADE")
     return Column(name, Integer, reference, nullable=False, primary_key=key, index=index)
+
+
+class JsonText(TypeDecorator[Any]):
+    """A value of the type `kind`, such as a dataclass or a tuple of them, stored as JSON."""
+
+    impl = Text
+    cache_ok = True
+
+    def __init__(self, kind: Any) -> None:
+        super().__init__()
+        self.kind = kind
+        self._adapter = TypeAdapter(kind)
+
+    def process_bind_param(self, value: Any, dialect: Dialect) -> str:
+        return self._adapter.dump_json(value).decode()
+
+    def process_result_value(self, value: Any, dialect: Dialect) -> Any:
+        return None if value is None else self._adapter.validate_json(value)

@@ -2,13 +2,13 @@
 
 import streamlit as st
 
-from clozeplaus.studies import manage
+from clozeplaus.studies import design, manage
 from clozeplaus.studies.data import StudyData
 from clozeplaus.ui.studies import actions
 
 
 def show(study: StudyData) -> None:
-    old, most = study.study, manage.MAX_NUMBER
+    old, most = study.study, design.MAX_NUMBER
     with st.form(f"rules-{old.id}", border=False):
         left, right = st.columns(2)
         rules = {

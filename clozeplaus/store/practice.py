@@ -1,0 +1,46 @@
+"""The items that raters try before their real ones."""
+
+from collections.abc import Sequence
+
+from sqlalchemy import Connection, select
+
+from clozeplaus.items import Item
+from clozeplaus.store.db.database import reading, study_transaction
+from clozeplaus.store.records import PracticeItem
+from clozeplaus.store.schema.study_tables import practice_items
+
+_TEXTS = ("title", "section", "previous", "sentence", "following")
+
+
+def of_study(study_id: int) -> list[PracticeItem]:
+    with reading() as connection:
+        return read(connection, study_id)
+
+
+def read(connection: Connection, study_id: int) -> list[PracticeItem]:
+    query = select(practice_items).filter_by(study_id=study_id).order_by(practice_items.c.id)
+    return [
+        PracticeItem(
+            Item(fillers=(row.filler,), **{name: getattr(row, name) for name in _TEXTS}),
+            row.expected,
+            row.explanation,
+        )
+        for row in connection.execute(query)
+    ]
+
+
+def replace(study_id: int, practice: Sequence[PracticeItem]) -> None:
+    rows = [
+        {
+            "study_id": study_id,
+            "filler": one.item.fillers[0],
+            "expected": one.expected,
+            "explanation": one.explanation,
+            **{name: getattr(one.item, name) for name in _TEXTS},
+        }
+        for one in practice
+    ]
+    with study_transaction(study_id) as (connection, _):
+        connection.execute(practice_items.delete().filter_by(study_id=study_id))
+        if rows:
+            connection.execute(practice_items.insert(), rows)
