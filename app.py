@@ -2,7 +2,8 @@
 
 import streamlit as st
 
+from clozeplaus.ui import routes
 from clozeplaus.ui.main import main, show_error
 from clozeplaus.ui.server import lifespan
 
-app = st.App(main, lifespan=lifespan, on_script_error=show_error)
+app = st.App(main, lifespan=lifespan, routes=routes.every(), on_script_error=show_error)

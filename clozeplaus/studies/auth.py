@@ -61,6 +61,11 @@ class Gate:
         self._lock = threading.Lock()
 
     def sign_in(self, guess: str, address: str) -> str:
+        self.check(guess, address)
+        return _signed(f"{int(time.time()) + PASS_SECONDS}-{secrets.token_hex(8)}")
+
+    def check(self, guess: str, address: str) -> None:
+        """Raise an `InputError` unless `guess` is the password."""
         with self._lock:
             now = time.monotonic()
             self._wrong = [(then, who) for then, who in self._wrong if now - then < 60]
@@ -73,7 +78,9 @@ class Gate:
             if not hmac.compare_digest(_bytes(guess), _bytes(password())):
                 self._wrong.append((now, address))
                 raise InputError("That is not the password. Try again.")
-        return _signed(f"{int(time.time()) + PASS_SECONDS}-{secrets.token_hex(8)}")
+
+
+gate = Gate()  # one for pages and routes, so that their wrong guesses add up
 
 
 def is_valid(lead_pass: str) -> bool:

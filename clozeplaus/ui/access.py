@@ -1,7 +1,6 @@
 """Who counts as the lead. Fragments and callbacks skip the router, so each write asks again."""
 
 import json
-from urllib.parse import urlsplit
 
 import streamlit as st
 
@@ -11,19 +10,10 @@ from clozeplaus.ui import server
 from clozeplaus.ui.style import notice
 
 _PASS = "clozeplaus_lead"
-_PROXY_HEADERS = ("Forwarded", "X-Forwarded-For", "X-Forwarded-Host", "X-Real-Ip")
-
-_gate = auth.Gate()
 
 
 def needs_password() -> bool:
-    """A visit through a proxy, a tunnel or a foreign host name is not from this machine's user."""
-    headers = st.context.headers
-    return (
-        server.is_shared()
-        or urlsplit(f"//{headers.get('Host', 'localhost')}").hostname not in server.LOCAL_HOSTS
-        or any(name in headers for name in _PROXY_HEADERS)
-    )
+    return server.needs_password(st.context.headers)
 
 
 def is_lead() -> bool:
@@ -74,7 +64,7 @@ def _sign_in_form() -> None:
     )
     if submitted:
         try:
-            st.session_state[_PASS] = _gate.sign_in(guess, st.context.ip_address or "")
+            st.session_state[_PASS] = auth.gate.sign_in(guess, st.context.ip_address or "")
         except InputError as error:
             notice(str(error), "error")
         else:

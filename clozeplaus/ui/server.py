@@ -3,8 +3,9 @@
 import os
 import socket
 import sys
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
+from urllib.parse import urlsplit
 
 import streamlit as st
 from streamlit import config
@@ -17,6 +18,21 @@ from clozeplaus.studies import auth
 LOCAL_HOSTS = ("127.0.0.1", "::1", "localhost")
 EVERY_ADDRESS = ("0.0.0.0", "::")
 
+_OWN_SERVER_MODES = ("starlette-app", "starlette-app-direct", "starlette-managed")
+_PROXY_HEADERS = ("Forwarded", "X-Forwarded-For", "X-Forwarded-Host", "X-Real-Ip")
+
+
+def needs_password(headers: Mapping[str, str]) -> bool:
+    """A request through a proxy, a tunnel or a foreign host name is not from this machine's user.
+
+    `headers` must ignore case, as Streamlit's and Starlette's do.
+    """
+    try:
+        host = urlsplit(f"//{headers.get('Host', 'localhost')}").hostname
+    except ValueError:
+        return True
+    return is_shared() or host not in LOCAL_HOSTS or any(name in headers for name in _PROXY_HEADERS)
+
 
 def is_shared() -> bool:
     """Whether a password is set, or others may be able to connect."""
@@ -28,8 +44,12 @@ def is_shared() -> bool:
 
 
 def _is_run_by_another_server() -> bool:
-    """Such as uvicorn, whose address Streamlit does not know. There is no public way to ask."""
-    return config._server_mode in ("asgi-server", "asgi-mounted")
+    """Such as uvicorn, whose address Streamlit does not know.
+
+    There is no public way to ask. If the private one is gone or says something new, the answer is
+    yes, so the password is asked for. It is None only where no server runs at all.
+    """
+    return getattr(config, "_server_mode", "gone") not in (None, *_OWN_SERVER_MODES)
 
 
 @asynccontextmanager

@@ -2,15 +2,16 @@
 
 from sqlalchemy import (
     Boolean,
-    CheckConstraint,
     Column,
     DateTime,
     Double,
+    ForeignKey,
     Index,
     Integer,
     Table,
     Text,
     UniqueConstraint,
+    true,
 )
 
 from clozeplaus.store.schema.base import metadata, owner
@@ -27,6 +28,14 @@ raters = Table(
     Column("excluded_at", DateTime),
     Column("exclusion_reason", Text),
     Column("created_at", DateTime, nullable=False),
+    Column("consented", Boolean),  # false if they declined, null if they were never asked
+    Column("consent_text", Text),  # the wording that they answered
+    Column("consent_at", DateTime),
+    Column("prolific_study", Text),
+    Column("prolific_session", Text),
+    Column("practice_done", Integer, nullable=False, server_default="0"),  # in fillers
+    Column("list_number", Integer),  # their row of a Latin square, from 0
+    Column("completed_at", DateTime),  # when they earned the completion code
     UniqueConstraint("study_id", "name_key"),
     sqlite_autoincrement=True,
 )
@@ -36,11 +45,14 @@ assignments = Table(
     metadata,
     owner("rater_id", "raters", key=True),
     owner("item_id", "items", key=True, index=True),
-    Column("state", Text, nullable=False),  # a records.State
+    Column("state", Text, nullable=False),  # a records.AssignmentState
     Column("active_at", DateTime, nullable=False),
+    # In a Latin square, the one filler that this rater sees. Null means all of the item's.
+    Column("filler_id", Integer, ForeignKey("fillers.id", ondelete="CASCADE"), index=True),
     Index(None, "state", "rater_id"),
 )
 
+# A rating counts if it is `finished`, is not `left_out`, and its rater is not excluded.
 ratings = Table(
     "ratings",
     metadata,
@@ -51,9 +63,11 @@ ratings = Table(
     Column("blind", Boolean, nullable=False),
     Column("seconds", Double),  # how long the filler was on screen before its first rating
     Column("rated_at", DateTime, nullable=False),
+    # False until the rater has finished the item, so for good if they skip or abandon it.
+    Column("finished", Boolean, nullable=False, server_default=true()),
+    Column("left_out", Text),  # why this one rating does not count
     UniqueConstraint("rater_id", "filler_id"),
     Index(None, "rater_id", "id"),
-    CheckConstraint("value BETWEEN 1 AND 5", name="scale"),
     sqlite_autoincrement=True,
 )
 
@@ -79,6 +93,34 @@ flags = Table(
     Column("comment", Text, nullable=False),
     Column("flagged_at", DateTime, nullable=False),
     sqlite_autoincrement=True,
+)
+
+# To the lead's questions, by the question's name.
+answers = Table(
+    "answers",
+    metadata,
+    owner("rater_id", "raters", key=True),
+    Column("question", Text, primary_key=True),
+    Column("answer", Text, nullable=False),  # empty if they chose not to say
+    Column("answered_at", DateTime, nullable=False),
+)
+
+# What a rater typed for the blank before seeing any of the item's fillers.
+own_words = Table(
+    "own_words",
+    metadata,
+    owner("rater_id", "raters", key=True),
+    owner("item_id", "items", key=True, index=True),
+    Column("text", Text, nullable=False),
+    Column("typed_at", DateTime, nullable=False),
+)
+
+# The lead's sign-ins that were ended before they expired.
+sign_outs = Table(
+    "sign_outs",
+    metadata,
+    Column("sign_in", Text, primary_key=True),
+    Column("expires_at", DateTime, nullable=False),
 )
 
 # Who has seen the scores for which sentence. It holds across studies, so it refers to none.
