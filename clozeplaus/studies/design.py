@@ -40,7 +40,7 @@ DEFAULT_RULES = StudyRules(guidelines=default_guidelines(FIVE_POINTS))
 
 
 def changed(rules: StudyRules, **changes: Any) -> StudyRules:
-    """`rules` with these fields set and checked. Guidelines that are the default follow the scale."""
+    """`rules` with these fields set and checked. Default guidelines follow the scale."""
     new = StudyRules(**_fields(rules) | changes)
     if new.guidelines.strip() == default_guidelines(rules.scale):
         new = replace(new, guidelines=default_guidelines(new.scale))

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from clozeplaus.store.keys import name_key
-from clozeplaus.studies import manage, quality
+from clozeplaus.studies import design, manage, quality
 from clozeplaus.studies.data import StudyData
 from clozeplaus.ui.studies import actions
 
@@ -41,7 +41,7 @@ def _creation_form() -> None:
     with st.form(actions.fresh("create"), border=False, width=420):
         name = st.text_input("Name of the study")
         wanted = st.number_input(
-            "Raters for each item", 1, manage.MAX_NUMBER, manage.DEFAULT_RULES.raters_per_item
+            "Raters for each item", 1, design.MAX_NUMBER, design.DEFAULT_RULES.raters_per_item
         )
         if st.form_submit_button("Create study", type="primary"):
             actions.run(create, "Study created.")
