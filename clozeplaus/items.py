@@ -1,11 +1,12 @@
 """Items, verdicts and the checks that every way of entering an item shares."""
 
 import re
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
 from clozeplaus.errors import InputError
+from clozeplaus.text.sentences import sentence_spans
 
 BLANK = "______"
 BLANK_SPELLINGS = re.compile(r"_{3,}|\[mask\]|<mask>|\[blank\]", re.IGNORECASE)
@@ -18,10 +19,6 @@ MAX_TEXT_LENGTH = 30_000
 IMPLAUSIBLE_UP_TO = 2.5
 PLAUSIBLE_FROM = 4.0
 
-# A stop after a digit is a step number ("3. Stir"), which belongs to its sentence.
-_SENTENCE_BREAK = re.compile(
-    r"(?<=[^\d\s][.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!\b[DM]r\.)[ \t]+(?=[^a-z\s])|\n"
-)
 _BETWEEN_COMMAS = re.compile(r'\s*"([^,"]*,.*?)"\s*(?=,|$)|([^,]+)')
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 
@@ -51,7 +48,9 @@ class Context(StrEnum):
 class Item:
     """A sentence with one `BLANK`. Build one from users' text with `make_item`.
 
-    `gold` is empty, or holds people's mean rating of each filler.
+    `gold` is empty, or holds people's mean rating of each filler. `columns` holds a file's extra
+    columns as (heading, cell), and `filler_columns` those whose cell differs from filler to
+    filler, as (heading, a cell for each filler). No model reads either.
     """
 
     sentence: str
@@ -63,6 +62,13 @@ class Item:
     id: str = ""
     kind: str = ""
     gold: tuple[float, ...] = ()
+    columns: tuple[tuple[str, str], ...] = field(default=(), repr=False)
+    filler_columns: tuple[tuple[str, tuple[str, ...]], ...] = field(default=(), repr=False)
+
+    def columns_of(self, position: int) -> dict[str, str]:
+        """The extra columns of the filler at `position`, the whole item's included."""
+        own = {heading: cells[position] for heading, cells in self.filler_columns}
+        return dict(self.columns) | own
 
     def filled(self, filler: str) -> str:
         return self.sentence.replace(BLANK, filler, 1)
@@ -96,6 +102,7 @@ def make_item(
     id: str = "",
     kind: str = "",
     gold: Iterable[float] = (),
+    columns: Mapping[str, str] | Iterable[tuple[str, str]] = (),
 ) -> Item:
     """Check an item, trim its fields and respell its blank. Repeated fillers are let through."""
     texts = {
@@ -122,6 +129,7 @@ def make_item(
         id=id.strip(),
         kind=_kind(kind),
         gold=tuple(gold),
+        columns=tuple(dict(columns).items()),
     )
 
 
@@ -141,11 +149,14 @@ def typed_item(
     for index, filler in enumerate(item.fillers):
         if filler in item.fillers[:index]:
             raise InputError(f"The filler “{filler}” is given twice. Remove one of them.")
+    return split_at_sentence(item)
+
+
+def split_at_sentence(item: Item) -> Item:
+    """The item with only the blank's sentence as `sentence`; the others join its neighbours."""
     step = item.sentence
     blank = step.index(BLANK)
-    breaks = [found.span() for found in _SENTENCE_BREAK.finditer(step)]
-    start = max((end for _, end in breaks if end <= blank), default=0)
-    stop = min((begin for begin, _ in breaks if begin > blank), default=len(step))
+    start, stop = next(span for span in sentence_spans(step) if blank < span[1])
     return replace(
         item,
         previous=f"{item.previous} {step[:start]}".strip(),
@@ -159,6 +170,23 @@ def split_fillers(text: str) -> list[str]:
     lines = [line for line in text.splitlines() if line.strip()]
     parts = _BETWEEN_COMMAS.findall(lines[0]) if len(lines) == 1 else [("", one) for one in lines]
     return [filler for quoted, plain in parts if (filler := (quoted or plain).strip())]
+
+
+def fillers_hint(text: str) -> str | None:
+    """What to say when typed fillers are on several lines and have commas too."""
+    lines = [line.strip() for line in text.splitlines() if line.strip()]
+    with_comma = next((line for line in lines if "," in line), None)
+    if len(lines) < 2 or with_comma is None:
+        return None
+    return (
+        f"Each line is one filler, so “{with_comma}” is read as one. "
+        "To separate them, give each a line of its own."
+    )
+
+
+def split_at_commas(text: str) -> list[str]:
+    """Typed fillers cut at commas as well as at lines, which is what `fillers_hint` offers."""
+    return [filler for line in text.splitlines() for filler in split_fillers(line)]
 
 
 def join_fillers(fillers: Sequence[str]) -> str:

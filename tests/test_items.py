@@ -18,7 +18,7 @@ def test_every_spelling_of_the_blank(blank):
         ("Mix well. Bake ___ now. Serve.", ("Mix well.", "Bake ______ now.", "Serve.")),
         ("3. Bake ___ at 1.5 bar.", ("", "3. Bake ______ at 1.5 bar.", "")),
         ("Add fruit, e.g. Gala ___. Stir!", ("", "Add fruit, e.g. Gala ______.", "Stir!")),
-        ("Steps\r\n___ it\r\nDone", ("Steps", "______ it", "Done")),
+        ("Steps\r\n\r\n___ it\r\nDone", ("Steps", "______ it", "Done")),
         ("Wait. ___ it.", ("Wait.", "______ it.", "")),
     ],
 )

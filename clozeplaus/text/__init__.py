@@ -1,0 +1,1 @@
+"""English text: where its sentences end, and which words are names."""
