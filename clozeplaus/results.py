@@ -1,5 +1,6 @@
 """What scoring returns."""
 
+import math
 from dataclasses import asdict, dataclass
 from enum import StrEnum
 from typing import TYPE_CHECKING, Any
@@ -20,21 +21,40 @@ class VerdictRule(StrEnum):
 
 
 @dataclass(frozen=True)
-class ModelScore:
-    """One model on one filler. `verdict` is always `Verdict.of(score)`."""
+class RatingTask:
+    """What raters are asked, and so what a chat model is asked. `labels` name points of the scale."""
 
-    raw: float
-    score: float
-    verdict: Verdict
+    guidelines: str = ""
+    question: str = "How well does the filler fit in the blank?"
+    low: int = 1
+    high: int = 5
+    labels: tuple[tuple[int, str], ...] = ()
+
+
+@dataclass(frozen=True)
+class ModelScore:
+    """One model on one filler. `verdict` is always `Verdict.of(score)`.
+
+    A model with no head has no `score` or `verdict`. `rank` is 1 for the model's best filler of the
+    item, and tied fillers share it. A chat model's unreadable answer has no `raw` or `rank` either.
+    """
+
+    raw: float | None
+    score: float | None
+    verdict: Verdict | None
+    rank: int | None = None
 
 
 @dataclass(frozen=True)
 class FillerResult:
-    """`score`, `verdict` and the `probabilities` of the verdicts are the ensemble's."""
+    """`score`, `verdict` and the `probabilities` of the verdicts are the ensemble's.
+
+    They are None, None and empty when no model with a head answered.
+    """
 
     text: str
-    score: float
-    verdict: Verdict
+    score: float | None
+    verdict: Verdict | None
     probabilities: dict[Verdict, float]
     models: dict[str, ModelScore]
 
@@ -50,7 +70,8 @@ class Result:
     """One item's fillers, in input order.
 
     By model name: `weights` is each member's share of the ensemble, `versions` identifies the
-    weights that answered, and `failures` says why a model did not.
+    weights that answered, and `failures` says why a model did not. `lower_is_better` names the
+    models with no head whose raw value falls as plausibility rises.
     """
 
     fillers: tuple[FillerResult, ...]
@@ -59,10 +80,18 @@ class Result:
     versions: dict[str, str]
     failures: dict[str, str]
     notes: tuple[str, ...]
+    lower_is_better: tuple[str, ...] = ()
 
     def ranked(self) -> list[FillerResult]:
-        """Best first. The raw blend decides, since scores stop at 1 and 5."""
-        return sorted(self.fillers, key=lambda filler: -filler.models[ENSEMBLE].raw)
+        """Best first, by the ensemble's raw blend; with no ensemble, by the first model."""
+
+        def place(filler: FillerResult) -> float:
+            leading = filler.models.get(ENSEMBLE) or next(iter(filler.models.values()))
+            if leading.rank is not None:
+                return leading.rank
+            return math.inf if leading.raw is None else -leading.raw
+
+        return sorted(self.fillers, key=place)
 
     def warnings(self) -> list[str]:
         """The failures and notes as sentences; models that failed alike share one."""
@@ -70,7 +99,7 @@ class Result:
         for name, why in self.failures.items():
             by_reason.setdefault(why, []).append(name)
         said = [f"{', '.join(names)} could not answer. {why}" for why, names in by_reason.items()]
-        if said:
+        if said and self.weights:
             used = [name for name, weight in self.weights.items() if weight]
             said.append(f"The ensemble used {', '.join(used)}.")
         return [*said, *self.notes]
@@ -85,7 +114,7 @@ class Result:
 
         return pd.DataFrame(
             [
-                (filler.text, name, one.raw, one.score, one.verdict.value)
+                (filler.text, name, one.raw, one.score, one.verdict and one.verdict.value)
                 for filler in self.fillers
                 for name, one in filler.models.items()
             ],
