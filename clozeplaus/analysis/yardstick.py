@@ -45,7 +45,10 @@ def measure(
     columns = np.column_stack([rest, ratings, *(one[fillers] for one in scores.values())])
     usable = (others > 0) & ~np.isnan(columns).any(axis=1)
     sizes = np.bincount(raters[usable], minlength=rater_count)
-    found = spearman_by_group(raters[usable], rater_count, columns[usable])
+    first, *rest = columns[usable].T
+    found = np.column_stack(
+        [spearman_by_group(raters[usable], rater_count, first, one) for one in rest]
+    )
     seats = tuple(
         _seat(rater, int(sizes[rater]), found[rater], list(scores)) for rater in range(rater_count)
     )
