@@ -22,10 +22,13 @@ class VerdictRule(StrEnum):
 
 @dataclass(frozen=True)
 class RatingTask:
-    """What raters are asked, and so what a chat model is asked. `labels` name points of the scale."""
+    """What raters are asked, and so what a chat model is asked.
+
+    Empty `guidelines` stand for a new study's. `labels` name points of the scale.
+    """
 
     guidelines: str = ""
-    question: str = "How well does the filler fit in the blank?"
+    question: str = "How plausible is “{filler}” here?"
     low: int = 1
     high: int = 5
     labels: tuple[tuple[int, str], ...] = ()

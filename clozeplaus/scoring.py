@@ -1,27 +1,24 @@
 """Scoring items with named models and their ensemble."""
 
-import hashlib
 import threading
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from clozeplaus.errors import ClozeplausError, InputError, ModelError
-from clozeplaus.items import Item, Verdict, typed_item
-from clozeplaus.models import fitted, table
-from clozeplaus.models.fitted import Fitted
-from clozeplaus.models.heads import Prediction
+from clozeplaus.items import Item, typed_item
+from clozeplaus.models import answers, catalogue, fitted, headless, table
+from clozeplaus.models.compute_lock import COMPUTE_LOCK
+from clozeplaus.models.seen import Overlap
 from clozeplaus.models.signals.reader import Reader
-from clozeplaus.models.stack import Stack
+from clozeplaus.preparation import as_scored
 from clozeplaus.progress import Progress, silent
-from clozeplaus.results import ENSEMBLE, FillerResult, ModelScore, Result, VerdictRule
-
-_SHORTENED = "The text is longer than a model can read, so it read the part around the blank."
+from clozeplaus.results import ENSEMBLE, Alternative, RatingTask, Result, VerdictRule
 
 
 def score(
     text: str,
-    fillers: Iterable[str],
+    fillers: Iterable[str] = (),
     models: Sequence[str] | None = None,
     *,
     title: str = "",
@@ -35,6 +32,9 @@ def score(
     `models` names the ensemble's members; None, or "ensemble" among them, stands for the line-up.
     A model that cannot answer is named in `Result.failures`; if none can, ModelError is raised.
     """
+    fillers = _checked_arguments(
+        fillers, text=text, title=title, section=section, previous=previous, following=following
+    )
     item = typed_item(
         text, fillers, title=title, section=section, previous=previous, following=following
     )
@@ -43,99 +43,123 @@ def score(
     return score_items([item], models, rule=VerdictRule(rule))[0]
 
 
+def _checked_arguments(fillers: object, **texts: object) -> list[str]:
+    """Python callers can pass anything, such as a list of texts or a DataFrame's NaN."""
+    for name, value in texts.items():
+        if not isinstance(value, str):
+            many = " `clozeplaus.score_many` scores several items." if name == "text" else ""
+            raise InputError(f"`{name}` must be one string, not {type(value).__name__}.{many}")
+    return _strings("fillers", fillers)
+
+
+def _strings(name: str, given: object) -> list[str]:
+    if isinstance(given, str):
+        raise InputError(f"Give the {name} as a list of strings, not as one string.")
+    if not isinstance(given, Iterable):
+        raise InputError(f"Give the {name} as a list of strings, not as {type(given).__name__}.")
+    values = list(given)
+    for value in values:
+        if not isinstance(value, str):
+            raise InputError(f"Give the {name} as a list of strings: {value!r} is not a string.")
+    return [str(value) for value in values]
+
+
 def score_items(
     items: Sequence[Item],
     models: Sequence[str] | None = None,
     *,
     rule: VerdictRule = VerdictRule.BALANCED,
     progress: Progress = silent,
+    task: RatingTask | None = None,
+    background: bool = False,
 ) -> list[Result]:
-    """As `score`, for items that are already checked."""
-    loaded, failures = fitted.load_each(members(models))
+    """As `score`, for items that are already checked.
+
+    `task` is what a chat model is asked. A `background` call pauses while any other call runs.
+    """
+    chosen, failures = answers.load_members(members(models), task)
     if not items:
         return []
-    reader = Reader(items, [one.model for one in loaded.values()], progress)
-    read, unread = reader.read_all()
+    prepared = [as_scored(item) for item in items]
+    reader = Reader([item for item, _ in prepared], [one.model for one in chosen], progress)
+    with COMPUTE_LOCK.request(background=background):
+        read, unread = reader.read_all()
     failures |= unread
     if not read:
         raise ModelError(" ".join(f"{name} cannot answer. {why}" for name, why in failures.items()))
-
-    answered = {name: loaded[name] for name in read}
-    predicted = {name: one.head.predict(read[name], rule) for name, one in answered.items()}
-    balanced = predicted
-    if rule is not VerdictRule.BALANCED:
-        balanced = {
-            name: one.head.predict(read[name], VerdictRule.BALANCED)
-            for name, one in answered.items()
-        }
-    stack = _stack(answered)
-    blend = stack.blend({name: scores for name, (_, scores) in balanced.items()})
-    predicted = {ENSEMBLE: stack.calibration.predict(blend, rule)} | predicted
-    rows = iter(_by_filler(predicted))
-    probabilities = iter(stack.calibration.probabilities(blend).tolist())
-    notes = tuple(
-        f"{name} is not in the ensemble: it was calibrated on other items than the first model."
-        for name in answered
-        if name not in stack.weights
-    )
-    answered_versions = _versions(answered)
+    found = answers.Answers([one for one in chosen if one.model.name in read], read, rule)
     return [
         Result(
-            fillers=tuple(_filler(text, next(rows), next(probabilities)) for text in item.fillers),
+            fillers=fillers,
             alternatives=reader.alternatives(index),
-            weights=dict(stack.weights),
-            versions=dict(answered_versions),
+            weights=dict(found.weights),
+            versions=dict(found.versions),
             failures=dict(failures),
-            notes=(*notes, _SHORTENED) if reader.shortened(index) else notes,
+            notes=(*prepared[index][1], *found.notes, *reader.notes(index)),
+            lower_is_better=found.lower_is_better,
         )
-        for index, item in enumerate(items)
+        for index, fillers in enumerate(found.by_item(items))
     ]
+
+
+def alternatives(
+    items: Sequence[Item], progress: Progress = silent
+) -> list[tuple[Alternative, ...]]:
+    """Each item's `Result.alternatives`, from the line-up's first model alone."""
+    # Any one filler will do, since the alternatives depend on none.
+    blanks = [replace(item, fillers=("it",)) for item in items]
+    results = score_items(blanks, table.lineup()[:1], progress=progress)
+    return [result.alternatives for result in results]
 
 
 def members(models: Sequence[str] | None) -> list[str]:
-    """The models that a request stands for, with the ensemble spelled out."""
-    asked = [models] if isinstance(models, str) else models or [ENSEMBLE]
+    """The models that a request stands for, with the ensemble spelled out. Uses no network."""
+    given = [models] if isinstance(models, str) else [] if models is None else models
+    asked = _strings("models", given) or [ENSEMBLE]
     names = [one for name in asked for one in (table.lineup() if name == ENSEMBLE else [name])]
     for name in names:
-        fitted.check_known(name)
+        if not headless.model(name):
+            fitted.check_known(name)
     return list(dict.fromkeys(names))
 
 
-def versions(models: Sequence[str] | None = None) -> dict[str, str]:
-    """What `Result.versions` will be if every fitted model answers. Loads no weights."""
-    return _versions(fitted.load_each(members(models))[0])
+def versions(
+    models: Sequence[str] | None = None, *, task: RatingTask | None = None
+) -> dict[str, str]:
+    """What `Result.versions` will be if every model answers. Loads no weights.
+
+    The version of a model with no head changes once, when its checkpoint is first downloaded.
+    """
+    return answers.versions(answers.load_members(members(models), task)[0])
 
 
-def _versions(models: dict[str, Fitted]) -> dict[str, str]:
-    own = {name: one.version for name, one in models.items()}
-    return {ENSEMBLE: hashlib.sha256(repr(sorted(own.items())).encode()).hexdigest()[:12]} | own
+def overlap(items: Sequence[Item], models: Sequence[str] | None = None) -> dict[str, Overlap]:
+    """For each model that was trained or calibrated on some of `items`, which those are.
+
+    Names that are not fitted models, such as those of uploaded scores, are passed over.
+    """
+    known = {ENSEMBLE, *fitted.names()}
+    asked = [name for name in ([ENSEMBLE] if models is None else models) if name in known]
+    loaded = fitted.load_each(members(asked))[0] if asked else {}
+    return Overlap.of(items, {name: one.seen for name, one in loaded.items()})
 
 
-_stacks: dict[tuple[tuple[str, str], ...], Stack] = {}
+def has_head(name: str) -> bool:
+    """Whether the model gives 1-5 scores and verdicts, not only a ranking."""
+    return not headless.is_named(name)
 
 
-def _stack(models: dict[str, Fitted]) -> Stack:
-    key = tuple((name, one.version) for name, one in models.items())
-    if key not in _stacks:
-        _stacks[key] = Stack.fit({name: one.held_out for name, one in models.items()})
-    return _stacks[key]
+def reads_own_source(name: str) -> bool:
+    """Whether the name chooses a checkpoint, folder or chat model, which not everyone may do."""
+    return headless.is_named(name)
 
 
-def _by_filler(predicted: dict[str, Prediction]) -> list[dict[str, ModelScore]]:
-    columns = [
-        [
-            ModelScore(*pair, Verdict.of(pair[1]))
-            for pair in zip(raw.tolist(), own.tolist(), strict=True)
-        ]
-        for raw, own in predicted.values()
-    ]
-    return [dict(zip(predicted, row, strict=True)) for row in zip(*columns, strict=True)]
+def lower_is_better(name: str) -> bool:
+    return headless.lower_is_better(name)
 
 
-def _filler(text: str, models: dict[str, ModelScore], probabilities: list[float]) -> FillerResult:
-    own = models[ENSEMBLE]
-    by_verdict = dict(zip(Verdict, probabilities, strict=True))
-    return FillerResult(text, own.score, own.verdict, by_verdict, models)
+def sends_text(name: str) -> bool:
+    return any(catalogue.entry(one).sends_text for one in members([name]))
 
 
 @dataclass

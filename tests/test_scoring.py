@@ -89,7 +89,7 @@ def test_a_model_that_cannot_load_is_named_and_the_others_answer(tmp_path, monke
 def test_a_damaged_or_newer_model_file_is_named(home):
     (home / "models").mkdir(parents=True)
     (home / "models" / "broken.json").write_text("{")
-    (home / "models" / "future.json").write_text('{"format": 2}')
+    (home / "models" / "future.json").write_text('{"format": 99}')
     shutil.copy(fitted.SHIPPED / "ngram-linear.json", home / "models" / "mine.json")
     result = clozeplaus.score(TEXT, ["pan"], ["mine", "broken", "future"])
     assert "damaged" in result.failures["broken"]

@@ -12,7 +12,9 @@ from clozeplaus.cli.score import JsonOption, RuleOption
 from clozeplaus.errors import InputError, ModelError
 from clozeplaus.files import write_whole
 from clozeplaus.items import Context
-from clozeplaus.models.table import HeadKind, Measure, lineup
+from clozeplaus.models import headless
+from clozeplaus.models.registry import KINDS
+from clozeplaus.models.table import HeadKind, lineup
 from clozeplaus.results import ENSEMBLE, VerdictRule
 
 
@@ -33,13 +35,15 @@ def models(as_json: JsonOption = False) -> None:
 
 
 def fit(
-    name: Annotated[str, typer.Argument(help="A model from `models`, or a new name.")],
+    name: Annotated[
+        str, typer.Argument(help="A model from `models`, a new name, or surprisal:SOURCE etc.")
+    ],
     source: Annotated[
         str, typer.Option(help="For a new model: a hub name, checkpoint folder or file.")
     ] = "",
     signal: Annotated[
-        Measure | None, typer.Option(help="What to read from it. Default: probability.")
-    ] = None,
+        str, typer.Option(help=f"What to read from it: {', '.join(KINDS)}. Default: probability.")
+    ] = "",
     head: Annotated[HeadKind | None, typer.Option(help="Default: one that suits it.")] = None,
     context: Annotated[Context | None, typer.Option(help="How much text it reads.")] = None,
     sample: Annotated[
@@ -49,8 +53,10 @@ def fit(
     """Fit a model's head on CLAIRE's train split."""
     from clozeplaus.training import fitting
 
+    if headless.is_named(name):
+        name, source = headless.fitted_name(name), name
     if source or signal:
-        model = fitting.own_model(name, signal or Measure.PROBABILITY, source, head, context)
+        model = fitting.own_model(name, signal or "probability", source, head, context)
     elif head or context:
         raise InputError("--head and --context describe a new model. Give its --source too.")
     else:

@@ -12,9 +12,10 @@ from clozeplaus.datasets.rated import Rated
 from clozeplaus.items import KINDS, Verdict
 from clozeplaus.models import fitted
 from clozeplaus.models.calibration import Calibration
+from clozeplaus.models.contract import Values
 from clozeplaus.models.fitted import Fitted
 from clozeplaus.models.scale import Floats
-from clozeplaus.models.signals.reader import Reader, Values
+from clozeplaus.models.signals.reader import Reader
 from clozeplaus.models.stack import HeldOut, Stack
 from clozeplaus.progress import Progress, silent
 from clozeplaus.results import ENSEMBLE, VerdictRule

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from clozeplaus.errors import ModelError
-from clozeplaus.models import fitted
-from clozeplaus.models.signals import ngrams, sources
+from clozeplaus.models import fitted, headless, registry
+from clozeplaus.models.contract import Status
 from clozeplaus.models.table import BUILT_IN, Model
-from clozeplaus.models.transformer import checkpoints
+from clozeplaus.progress import Progress, silent
 
 
 class Readiness(StrEnum):
@@ -29,6 +29,7 @@ class Entry:
     megabytes: int = 0
     items: int = 0
     sends_text: bool = False
+    sources: tuple[str, ...] = ()
 
     @property
     def usable(self) -> bool:
@@ -41,31 +42,36 @@ def entries() -> list[Entry]:
 
 def entry(name: str) -> Entry:
     try:
-        found = fitted.find(name)
+        found = None if headless.is_named(name) else fitted.find(name)
     except ModelError as error:
         return Entry(name, "", Readiness.BROKEN, str(error))
-    model = found.model if found else BUILT_IN[name]
-    state, remedy = _state(model, is_fitted=found is not None)
-    own = {signal.source for signal in model.signals}
+    model = found.model if found else headless.model(name) or BUILT_IN[name]
+    sources = [registry.source_of(signal) for signal in model.signals]
+    statuses = [source.status() for source in sources]
+    state, remedy = _state(model, statuses, needs_fit=found is None and model.head is not None)
     return Entry(
         name,
         model.about,
         state,
         remedy,
-        megabytes=sum(one.megabytes for one in checkpoints.KNOWN.values() if one.name in own),
+        megabytes=sum(status.megabytes for status in statuses),
         items=found.items if found else 0,
-        sends_text=any(map(ngrams.is_remote, own)),
+        sends_text=any(source.is_remote for source in sources),
+        sources=tuple(signal.source for signal in model.signals if signal.source),
     )
 
 
-def _state(model: Model, *, is_fitted: bool) -> tuple[Readiness, str]:
-    absent = [signal.source for signal in model.signals if not sources.is_present(signal)]
-    for source in absent:
-        if source in sources.TRAINED_BY:
-            return Readiness.TRAIN, sources.TRAINED_BY[source]
-    if not is_fitted:
+def download(name: str, progress: Progress = silent) -> None:
+    """Fetch whatever the model reads that is not on this machine yet."""
+    for signal in (headless.model(name) or fitted.definition(name)).signals:
+        registry.source_of(signal, progress).obtain()
+
+
+def _state(model: Model, statuses: list[Status], *, needs_fit: bool) -> tuple[Readiness, str]:
+    if command := next((status.command for status in statuses if status.command), ""):
+        return Readiness.TRAIN, command
+    if needs_fit:
         return Readiness.FIT, f"clozeplaus fit {model.name}"
-    for source in absent:
-        if place := checkpoints.local_path(source):
-            return Readiness.BROKEN, f"{place} is missing. Put it back, or fit the model again."
-    return (Readiness.DOWNLOAD if absent else Readiness.READY), ""
+    if problem := next((status.problem for status in statuses if status.problem), ""):
+        return Readiness.BROKEN, problem
+    return (Readiness.READY if all(one.ready for one in statuses) else Readiness.DOWNLOAD), ""

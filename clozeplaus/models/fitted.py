@@ -4,7 +4,7 @@ import hashlib
 import json
 import re
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field
 from functools import lru_cache
 from pathlib import Path
 
@@ -12,13 +12,17 @@ from clozeplaus import settings
 from clozeplaus.errors import InputError, ModelError
 from clozeplaus.files import write_whole
 from clozeplaus.items import Context
+from clozeplaus.models import headless, registry
 from clozeplaus.models.calibration import Calibration
+from clozeplaus.models.contract import READING_VERSION, Signal
 from clozeplaus.models.heads import Linear, Logistic, NaiveBayes, TfidfBayes
+from clozeplaus.models.seen import Seen
 from clozeplaus.models.stack import HeldOut
-from clozeplaus.models.table import BUILT_IN, HeadKind, Measure, Model, Signal
+from clozeplaus.models.table import BUILT_IN, HeadKind, Model
 from clozeplaus.results import ENSEMBLE
 
-FORMAT = 1
+# Format 2 adds `seen`, and the `order` of a classifier's head. Both may be absent.
+FORMAT = 2
 SHIPPED = Path(__file__).parent / "shipped"
 
 Head = NaiveBayes | Linear | Logistic | TfidfBayes | Calibration
@@ -34,13 +38,14 @@ _NAME = re.compile(r"[a-z0-9][a-z0-9.-]{0,59}")
 
 @dataclass(frozen=True)
 class Fitted:
-    """`items` counts what it was trained on. `version` is a digest of its file."""
+    """`items` counts what it was trained on. `version` covers its file and how text is read."""
 
     model: Model
     head: Head
     held_out: HeldOut
     items: int
     version: str = ""
+    seen: Seen = field(default_factory=Seen)
 
 
 def own_folder() -> Path:
@@ -54,7 +59,7 @@ def names() -> list[str]:
 
 
 def check_known(name: str) -> None:
-    if name not in names():
+    if name not in BUILT_IN and name not in names():
         raise InputError(f"There is no model “{name}”. `clozeplaus models` lists them.")
 
 
@@ -80,7 +85,9 @@ def load_each(wanted: Iterable[str]) -> tuple[dict[str, Fitted], dict[str, str]]
     loaded, failures = {}, {}
     for name in wanted:
         try:
-            if found := find(name):
+            if headless.is_named(name):
+                failures[name] = f"It has no head. `clozeplaus fit {name}` gives it one."
+            elif found := find(name):
                 loaded[name] = found
             else:
                 failures[name] = f"It is not fitted yet. Run `clozeplaus fit {name}`."
@@ -96,15 +103,25 @@ def definition(name: str) -> Model:
 
 def save(fitted: Fitted) -> Path:
     """Write into the data folder. An adapter must lie there already."""
-    signals = [replace(one, adapter=Path(one.adapter).name) for one in fitted.model.signals]
+    signals = [
+        {
+            "measure": one.measure,
+            "source": one.source,
+            "context": one.context,
+            "revision": one.revision,
+            "adapter": Path(one.adapter).name,
+        }
+        for one in fitted.model.signals
+    ]
     content = {
         "format": FORMAT,
-        "signals": [asdict(signal) for signal in signals],
+        "signals": signals,
         "head": fitted.model.head,
         "sample": fitted.model.sample,
         "items": fitted.items,
         "parameters": asdict(fitted.head),
         "held_out": asdict(fitted.held_out),
+        "seen": fitted.seen.to_json(),
     }
     lines = [f"{json.dumps(key)}:{json.dumps(value)}" for key, value in content.items()]
     path = own_folder() / f"{fitted.model.name}.json"
@@ -120,7 +137,7 @@ def _read(path: Path, _changed: int) -> Fitted:
             raise ModelError(f"{path} was made by a newer clozeplaus. Upgrade to use it.")
         signals = tuple(
             Signal(
-                Measure(one["measure"]),
+                one["measure"],
                 one["source"],
                 Context(one["context"]),
                 one["revision"],
@@ -128,13 +145,19 @@ def _read(path: Path, _changed: int) -> Fitted:
             )
             for one in content["signals"]
         )
-        model = Model(path.stem, signals, HeadKind(content["head"]), content["sample"])
+        if unknown := {one.measure for one in signals} - set(registry.KINDS):
+            raise ModelError(f"{path} reads the signal `{min(unknown)}`, which is not installed.")
+        head, held_out = HeadKind(content["head"]), HeldOut(**content["held_out"])
+        seen = content.pop("seen", None)
         return Fitted(
-            model,
-            HEADS[model.head](**content["parameters"]),
-            HeldOut(**content["held_out"]),
+            Model(path.stem, signals, head, content["sample"]),
+            HEADS[head](**content["parameters"]),
+            held_out,
             content["items"],
-            hashlib.sha256(json.dumps(content).encode()).hexdigest()[:12],
+            hashlib.sha256(json.dumps([READING_VERSION, content]).encode()).hexdigest()[:12],
+            Seen.from_json(seen)
+            if seen
+            else Seen.inferred(held_out.key, content["items"], fitted=head != HeadKind.CALIBRATED),
         )
     except (OSError, ValueError, KeyError, TypeError) as error:
         raise ModelError(f"{path} is damaged. Delete it and fit the model again.") from error

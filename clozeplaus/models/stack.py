@@ -15,10 +15,11 @@ _LEAST_SHARE = 0.05
 
 @dataclass(frozen=True)
 class HeldOut:
-    """A model's scores on a held-out set, and the sums that tie them to its ratings.
+    """A model's scores on held-out items, with the statistics that the ensemble is fitted from.
 
-    They are enough to stack and calibrate any subset of models, and hold no rating or label.
-    `key` identifies the set.
+    `covariance` is between the scores and people's mean ratings. For each verdict that people gave,
+    `counts` has its fillers and `sums` the total of their scores. These suffice to stack and
+    calibrate any subset of models, so no rating is stored. `key` identifies the items.
     """
 
     key: str

@@ -9,19 +9,25 @@ from clozeplaus.datasets import claire
 from clozeplaus.datasets.rated import Rated, shuffled
 from clozeplaus.errors import InputError
 from clozeplaus.items import Context
-from clozeplaus.models import fitted
+from clozeplaus.models import fitted, headless, registry
+from clozeplaus.models.contract import Signal, Values
 from clozeplaus.models.fitted import HEADS, Fitted, Head
 from clozeplaus.models.heads import Labels, Linear
-from clozeplaus.models.signals import ngrams, sources
-from clozeplaus.models.signals.reader import Reader, Values
+from clozeplaus.models.registry import ValueType
+from clozeplaus.models.seen import Seen
+from clozeplaus.models.signals.reader import Reader
 from clozeplaus.models.stack import HeldOut
-from clozeplaus.models.table import BUILT_IN, OFFLINE_NGRAMS, HeadKind, Measure, Model, Signal
-from clozeplaus.models.transformer import checkpoints
+from clozeplaus.models.table import BUILT_IN, OFFLINE_NGRAMS, HeadKind, Model
 from clozeplaus.progress import Progress, silent
 from clozeplaus.results import ENSEMBLE, VerdictRule
 
-_VECTORS = (Measure.EMBEDDING, Measure.GLOVE)
-_TEXTS = (Measure.WORDS, Measure.CHARACTERS)
+# The first is the default.
+_SUITABLE_HEADS = {
+    ValueType.NUMBER: (HeadKind.LINEAR, HeadKind.NB, HeadKind.LOGISTIC),
+    ValueType.FREQUENCY: (HeadKind.LINEAR, HeadKind.NB, HeadKind.LOGISTIC),
+    ValueType.VECTOR: (HeadKind.LOGISTIC, HeadKind.NB, HeadKind.LINEAR),
+    ValueType.TERMS: (HeadKind.TFIDF,),
+}
 
 
 def known_model(name: str) -> Model:
@@ -35,34 +41,32 @@ def known_model(name: str) -> Model:
 
 
 def own_model(
-    name: str, measure: Measure, source: str, head: HeadKind | None, context: Context | None
+    name: str, measure: str, source: str, head: HeadKind | None, context: Context | None
 ) -> Model:
-    """A new row for the table. The first head that suits the signal is the default."""
+    """A new row for the table. A `source` such as `surprisal:NAME` names its own signal."""
     fitted.check_new_name(name)
     if name in BUILT_IN:
         raise InputError(f"{name} is a built-in model. Give your own another name.")
-    if measure is Measure.TUNED:
-        raise InputError("A tuned model is trained, not fitted. Run `clozeplaus train`.")
-    suitable = [HeadKind.LINEAR, HeadKind.NB, HeadKind.LOGISTIC]
-    if measure in _TEXTS:
-        suitable, source = [HeadKind.TFIDF], ""
-    elif not source:
+    if named := headless.model(source):
+        measure, source = named.signals[0].measure, named.signals[0].source
+    kind = registry.kind(measure)
+    if kind.values not in _SUITABLE_HEADS:
+        raise InputError(
+            f"The signal `{measure}` is a rating already, so `fit` has no head for it. "
+            "`clozeplaus train` makes tuned models."
+        )
+    if kind.needs_source and not source:
         raise InputError(f"The signal `{measure}` needs a --source: a hub name or a path.")
-    elif measure in _VECTORS:
-        suitable.reverse()
+    suitable = _SUITABLE_HEADS[kind.values]
     if head and head not in suitable:
         raise InputError(f"The signal `{measure}` takes the heads: {', '.join(suitable)}.")
-    short = measure in (*_VECTORS, *_TEXTS, Measure.NGRAM, Measure.VERSION)
-    context = context or (Context.SENTENCE if short else Context.FULL)
-    return Model(name, (Signal(measure, named_source(source), context),), head or suitable[0])
+    source = named_source(source) if kind.needs_source else ""
+    return Model(name, (Signal(measure, source, context or kind.context),), head or suitable[0])
 
 
 def named_source(source: str) -> str:
     """An existing path made absolute, so that the model works from any folder."""
-    if source in ("", OFFLINE_NGRAMS) or ngrams.is_remote(source):
-        return source
-    path = Path(source).expanduser()
-    return str(path.absolute()) if path.exists() else source
+    return source if source in ("", OFFLINE_NGRAMS) else headless.absolute(source)
 
 
 def fit(model: Model, progress: Progress = silent) -> Path:
@@ -75,7 +79,10 @@ def fit(model: Model, progress: Progress = silent) -> Path:
     values = Reader(train.items, [model], progress, cached=True).values(model)
     head = _fit_head(model, values, train.labels)
     on_dev = Reader(dev.items, [model], progress, cached=True).values(model)
-    return fitted.save(Fitted(model, head, held_out(head, on_dev, dev), len(train.items)))
+    seen = Seen.of(train.items, dev.items)
+    return fitted.save(
+        Fitted(model, head, held_out(head, on_dev, dev), len(train.items), seen=seen)
+    )
 
 
 def held_out(head: Head, values: Values, dev: Rated) -> HeldOut:
@@ -84,15 +91,14 @@ def held_out(head: Head, values: Values, dev: Rated) -> HeldOut:
 
 def pinned(signal: Signal, progress: Progress) -> Signal:
     """The signal tied to the revision that its source has now."""
-    if not sources.has_files(signal):
-        return signal
-    known = checkpoints.KNOWN.get(signal.source)
-    loose = replace(signal, revision=known.revision if known else "")
-    return replace(signal, revision=sources.obtain(loose, progress).revision)
+    source = registry.source_of(replace(signal, revision=""), progress)
+    source.obtain()
+    return replace(signal, revision=source.revision())
 
 
 def _fit_head(model: Model, values: Values, labels: Labels) -> Head:
+    assert model.head is not None
     if model.head is HeadKind.LINEAR:
-        only_ngrams = [signal.measure for signal in model.signals] == [Measure.NGRAM]
-        return Linear.fit(values, labels, zero_is_implausible=only_ngrams)
+        types = [registry.kind(signal.measure).values for signal in model.signals]
+        return Linear.fit(values, labels, zero_is_implausible=types == [ValueType.FREQUENCY])
     return HEADS[model.head].fit(values, labels)

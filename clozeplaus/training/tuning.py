@@ -13,9 +13,11 @@ from clozeplaus.files import write_whole
 from clozeplaus.items import Item, LabelledItem
 from clozeplaus.models import fitted
 from clozeplaus.models.calibration import Calibration
+from clozeplaus.models.contract import Signal
 from clozeplaus.models.fitted import Fitted
+from clozeplaus.models.seen import Seen
 from clozeplaus.models.signals.reader import Reader
-from clozeplaus.models.table import BUILT_IN, HeadKind, Measure, Model, Signal
+from clozeplaus.models.table import BUILT_IN, HeadKind, Model
 from clozeplaus.models.transformer.encoder import load_encoder
 from clozeplaus.models.tuned.adapter_file import adapter_bytes
 from clozeplaus.progress import Progress, silent
@@ -68,7 +70,8 @@ def train(
     rated = Rated.of(dev)
     values = Reader(rated.items, [model], progress, cached=True).values(model)
     head = Calibration.fit(values, rated.labels)
-    result = Fitted(model, head, fitting.held_out(head, values, rated), len(items))
+    seen = Seen.of(items, rated.items)
+    result = Fitted(model, head, fitting.held_out(head, values, rated), len(items), seen=seen)
     return Trained(fitted.save(result), losses)
 
 
@@ -76,7 +79,7 @@ def _signal(name: str, backbone: str) -> Signal:
     fitted.check_new_name(name)
     if name not in BUILT_IN:
         default = BUILT_IN["tuned-base"].signals[0].source
-        return Signal(Measure.TUNED, fitting.named_source(backbone) or default)
+        return Signal("tuned", fitting.named_source(backbone) or default)
     if backbone or BUILT_IN[name].head is not HeadKind.CALIBRATED:
         raise InputError(f"{name} is a built-in model. Give your own another name.")
     return BUILT_IN[name].signals[0]

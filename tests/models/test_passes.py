@@ -7,9 +7,10 @@ import transformers
 
 from clozeplaus.errors import ModelError
 from clozeplaus.items import Context, make_item
+from clozeplaus.models.contract import Signal
 from clozeplaus.models.signals.reader import Reader
-from clozeplaus.models.table import HeadKind, Measure, Model, Signal
-from clozeplaus.models.transformer import checkpoints, passes
+from clozeplaus.models.table import HeadKind, Model
+from clozeplaus.models.transformer import checkpoints
 from clozeplaus.models.transformer.encoder import load_encoder
 from clozeplaus.models.transformer.passage import Passage
 from clozeplaus.models.transformer.trunk import run_trunk
@@ -54,7 +55,9 @@ def test_the_trunk_is_the_stock_model(known):
     windows = [encoder.tokenizer.window(Passage.of(one)) for one in (item, *ITEMS)]
     assert torch.allclose(run_trunk(encoder, windows, remember=True).logits[0], expected, atol=1e-3)
     [pizza] = tokenizer.encode(" pizza", add_special_tokens=False)
-    probability = passes.masked(encoder, [item], [])[0][Measure.PROBABILITY]
+    probability = Reader([item], []).values(Model("m", (Signal("probability", known.name),), None))[
+        0
+    ]
     assert probability == pytest.approx([expected.softmax(0)[pizza].item()], rel=1e-3)
 
 
@@ -80,9 +83,9 @@ def test_an_untrained_branch_over_the_whole_text_is_the_stock_model():
 
 
 def test_bfloat16_stays_close_to_float32(tiny_checkpoint, monkeypatch):
-    exact = read(tiny_checkpoint("bert"), Measure.LOGIT)
+    exact = read(tiny_checkpoint("bert"), "logit")
     monkeypatch.setenv("CLOZEPLAUS_PRECISION", "bfloat16")
-    rounded = read(tiny_checkpoint("bert"), Measure.LOGIT)
+    rounded = read(tiny_checkpoint("bert"), "logit")
     assert rounded == pytest.approx(exact, abs=0.1)
     assert not np.array_equal(rounded, exact)
 
@@ -95,7 +98,7 @@ def test_xlnet_probability(tiny_checkpoint):
     hidden[0, :, 2] = target[0, 0, 2] = 1
     expected = model(ids, perm_mask=hidden, target_mapping=target).logits[0, 0].softmax(0)
     wanted = tokenizer.convert_tokens_to_ids(["▁cake", "▁pie"])
-    found = read(tiny_checkpoint("xlnet"), Measure.PROBABILITY)
+    found = read(tiny_checkpoint("xlnet"), "probability")
     assert found[:, 0] == pytest.approx(expected[wanted].numpy(), rel=1e-3)
 
 
@@ -105,9 +108,7 @@ def test_electra_replaced_token_score(tiny_checkpoint):
         model(**tokenizer(text, return_tensors="pt")).logits[0, place].sigmoid().item()
         for text, place in [("bake the cake.", 3), ("bake the the piezz.", 4)]
     ]
-    assert read(tiny_checkpoint("electra"), Measure.REPLACED)[:, 0] == pytest.approx(
-        expected, rel=1e-3
-    )
+    assert read(tiny_checkpoint("electra"), "replaced")[:, 0] == pytest.approx(expected, rel=1e-3)
 
 
 @pytest.mark.parametrize(
@@ -118,7 +119,7 @@ def test_embedding_is_the_mean_of_each_words_first_piece(tiny_checkpoint, archit
     model, tokenizer = stock(tiny_checkpoint(architecture), transformers.AutoModel)
     ids = tokenizer("bake the the piezz.", return_tensors="pt").input_ids
     expected = model(ids).last_hidden_state[0, firsts].mean(0).numpy()
-    found = read(tiny_checkpoint(architecture), Measure.EMBEDDING)[1]
+    found = read(tiny_checkpoint(architecture), "embedding")[1]
     assert found == pytest.approx(expected, abs=1e-4)
 
 
@@ -128,14 +129,14 @@ def test_similarities_compare_filled_sentences(tiny_checkpoint):
     top1, weighted, most = (
         reader.values(model_of(folder, measure))[0, 0]
         for measure in (
-            Measure.TOP1_SIMILARITY,
-            Measure.WEIGHTED_SIMILARITY,
-            Measure.MAX_SIMILARITY,
+            "top1-similarity",
+            "weighted-similarity",
+            "max-similarity",
         )
     )
     best = reader.alternatives(0)
     item = make_item(ITEMS[0].sentence, ["cake", *(one.text for one in best)])
-    vectors = torch.tensor(Reader([item], []).values(model_of(folder, Measure.EMBEDDING)))
+    vectors = torch.tensor(Reader([item], []).values(model_of(folder, "embedding")))
     cosines = torch.cosine_similarity(vectors[:1], vectors[1:]).numpy()
     expected = [cosines[0], cosines @ [one.probability for one in best], cosines.max()]
     assert [top1, weighted, most] == pytest.approx(expected, abs=1e-4)
@@ -143,7 +144,7 @@ def test_similarities_compare_filled_sentences(tiny_checkpoint):
 
 @pytest.mark.parametrize(
     ("architecture", "measure", "cause"),
-    [("bert", Measure.REPLACED, "no signal `replaced`"), ("electra", Measure.LOGIT, "no words")],
+    [("bert", "replaced", "no signal `replaced`"), ("electra", "logit", "no words")],
 )
 def test_a_signal_that_the_checkpoint_lacks(tiny_checkpoint, architecture, measure, cause):
     with pytest.raises(ModelError, match=cause):
@@ -152,7 +153,7 @@ def test_a_signal_that_the_checkpoint_lacks(tiny_checkpoint, architecture, measu
 
 def test_signals_share_a_pass_and_the_disk_cache_spares_the_next(tiny_checkpoint):
     folder = tiny_checkpoint("bert")
-    models = [model_of(folder, Measure.LOGIT), model_of(folder, Measure.PROBABILITY)]
+    models = [model_of(folder, "logit"), model_of(folder, "probability")]
     calls = []
 
     def run(items):

@@ -15,7 +15,7 @@ from clozeplaus.evaluation import measuring, paper
 from clozeplaus.evaluation.reproduce import reproduce
 from clozeplaus.evaluation.scoreboard import Scoreboard
 from clozeplaus.models import catalogue, fitted, table
-from clozeplaus.models.table import HeadKind, Measure
+from clozeplaus.models.table import HeadKind
 from clozeplaus.training import fitting
 from tests import tiny
 
@@ -71,10 +71,10 @@ def test_a_counts_file_that_knows_the_answers_gets_them_right(tmp_path, cli):
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
-        (("ngram-nb", Measure.LOGIT, "x", None), "built-in"),
-        (("mine", Measure.LOGIT, "", None), "needs a --source"),
-        (("mine", Measure.LOGIT, "x", HeadKind.TFIDF), "takes the heads"),
-        (("../mine", Measure.LOGIT, "x", None), "cannot name"),
+        (("ngram-nb", "logit", "x", None), "built-in"),
+        (("mine", "logit", "", None), "needs a --source"),
+        (("mine", "logit", "x", HeadKind.TFIDF), "takes the heads"),
+        (("../mine", "logit", "x", None), "cannot name"),
     ],
 )
 def test_a_wrong_definition_is_refused(arguments, cause):

@@ -2,16 +2,20 @@
 
 import hashlib
 import io
+import json
 import sqlite3
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from types import TracebackType
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from clozeplaus import settings
 from clozeplaus.errors import ModelError
+from clozeplaus.items import Item
+from clozeplaus.models.contract import Reading
+from clozeplaus.results import Alternative
 
 Arrays = dict[str, NDArray[Any]]
 
@@ -23,7 +27,7 @@ class DiskCache:
         self._identity = identity
         self._path = settings.current().home / "cache" / "signals.sqlite"
 
-    def __enter__(self) -> "DiskCache":
+    def __enter__(self) -> Self:
         try:
             self._path.parent.mkdir(parents=True, exist_ok=True)
             self._file = sqlite3.connect(self._path, timeout=60)
@@ -64,3 +68,24 @@ class DiskCache:
         return ModelError(
             f"Cannot use the cache {self._path}: {error}. Free some space, or delete the file."
         )
+
+
+class ReadingCache(DiskCache):
+    """One source's readings, by the items' text."""
+
+    def readings(self, items: Iterable[Item]) -> dict[Item, Reading]:
+        return {item: _reading(arrays) for item in items if (arrays := self.get(repr(item)))}
+
+    def keep(self, readings: Mapping[Item, Reading]) -> None:
+        self.put({repr(item): _arrays(reading) for item, reading in readings.items()})
+
+
+def _arrays(reading: Reading) -> Arrays:
+    """The values by measure; the rest as JSON under the empty name, which no measure has."""
+    alternatives = [(one.text, one.probability) for one in reading.alternatives]
+    return {**reading.values, "": np.array(json.dumps([alternatives, reading.notes]))}
+
+
+def _reading(arrays: Arrays) -> Reading:
+    alternatives, notes = json.loads(str(arrays.pop("")))
+    return Reading(arrays, tuple(Alternative(*one) for one in alternatives), tuple(notes))

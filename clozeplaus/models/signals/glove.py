@@ -3,8 +3,8 @@
 import io
 import unicodedata
 import zipfile
-from collections.abc import Iterable
-from functools import lru_cache
+from collections.abc import Iterable, Sequence
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -12,14 +12,45 @@ from numpy.typing import NDArray
 
 from clozeplaus.errors import ModelError
 from clozeplaus.files import read_lines
-from clozeplaus.models.signals.ngrams import words
+from clozeplaus.items import Item
+from clozeplaus.models import memory
+from clozeplaus.models.contract import Reading, Source, Status
+from clozeplaus.models.signals.checkpoint import download_status
+from clozeplaus.models.signals.terms import filled_texts, words
 from clozeplaus.models.transformer import checkpoints
-from clozeplaus.progress import Progress
 
 _ARCHIVE = "glove.6B.zip"
 _MEMBER = "glove.6B.300d.txt"
 
 Vector = NDArray[np.float32]
+
+
+class Glove(Source):
+    def status(self) -> Status:
+        return download_status(self.signal.source, on_disk=self._file() is not None)
+
+    def obtain(self) -> None:
+        source = self.signal.source
+        if self._file():
+            return
+        if checkpoints.local_path(source):
+            raise ModelError(f"There are no GloVe vectors at {source}. Check the path.")
+        checkpoints.download(source, _ARCHIVE, self.signal.revision, self.progress)
+
+    def revision(self) -> str:
+        path = self._file()
+        return checkpoints.revision_of(self.signal.source, path) if path else ""
+
+    def read(self, items: Sequence[Item]) -> list[Reading]:
+        path = self._file()
+        assert path is not None
+        return [
+            Reading({"glove": np.array([mean_vector(path, text) for text in filled_texts(item)])})
+            for item in items
+        ]
+
+    def _file(self) -> Path | None:
+        return on_disk(self.signal.source, self.signal.revision)
 
 
 def on_disk(source: str, revision: str) -> Path | None:
@@ -29,23 +60,18 @@ def on_disk(source: str, revision: str) -> Path | None:
     return next((one for one in (place, place / _MEMBER, place / _ARCHIVE) if one.is_file()), None)
 
 
-def locate(source: str, revision: str, progress: Progress) -> Path:
-    if path := on_disk(source, revision):
-        return path
-    if checkpoints.local_path(source):
-        raise ModelError(f"There are no GloVe vectors at {source}. Check the path.")
-    return checkpoints.download(source, _ARCHIVE, revision, progress)
-
-
 def mean_vector(path: Path, text: str) -> Vector:
     """The mean over known words, or zeros if there is none."""
-    vectors = _vectors(path, path.stat().st_mtime_ns)
+    vectors = memory.resident(("glove", path, path.stat().st_mtime_ns), partial(_load, path), _size)
     found = [vectors[word] for word in words(text) if word in vectors]
     return np.mean(found, axis=0) if found else np.zeros_like(next(iter(vectors.values())))
 
 
-@lru_cache(maxsize=1)
-def _vectors(path: Path, _changed: int) -> dict[str, Vector]:
+def _size(vectors: dict[str, Vector]) -> int:
+    return sum(vector.nbytes for vector in vectors.values())
+
+
+def _load(path: Path) -> dict[str, Vector]:
     if zipfile.is_zipfile(path):
         with zipfile.ZipFile(path) as archive, archive.open(_MEMBER) as member:
             return _parse(path, io.TextIOWrapper(member, "utf-8"))

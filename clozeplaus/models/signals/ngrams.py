@@ -1,28 +1,66 @@
 """How frequent the word before the blank, the filler and the word after are together (3.1.4)."""
 
 import re
-import threading
-import unicodedata
 from collections.abc import Sequence
-from functools import cache, lru_cache
+from functools import cache, partial
 from math import prod
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from clozeplaus.errors import ModelError
 from clozeplaus.files import read_lines
 from clozeplaus.items import BLANK, Item
-from clozeplaus.models.signals import google_books
-from clozeplaus.models.table import OFFLINE_NGRAMS
+from clozeplaus.models import memory
+from clozeplaus.models.contract import Reading, Source, Status
+from clozeplaus.models.signals.terms import words
+from clozeplaus.models.table import GOOGLE_BOOKS, OFFLINE_NGRAMS
+from clozeplaus.models.transformer import checkpoints
 
-_WORD = re.compile(r"[^\W_]+(?:['-][^\W_]+)*")
 # So that 1,000 and 1 000 are never split, a tab wins and a comma after a digit does not separate.
 _COUNTED = re.compile(r'(.*\t *|[^\t]*(?:[ ;]|(?<!\d),))"?(\d+(?:\.\d+)?(?:[eE][-+]?\d+)?)')
-_offline_lock = threading.Lock()
+_LABELS = {OFFLINE_NGRAMS: "CMU's offline trigram model", GOOGLE_BOOKS: "Google Books"}
+_BYTES_A_PHRASE = 150
 
 
-def words(text: str) -> list[str]:
-    return _WORD.findall(unicodedata.normalize("NFC", text).lower().replace("’", "'"))
+class Ngrams(Source):
+    """The source is `offline`, a server that answers as Google Books does, or a counts file."""
+
+    batch_size = 32
+
+    def status(self) -> Status:
+        if self._file and not self._file.is_file():
+            return Status(False, problem=f"There is no counts file {self._file}. Check the path.")
+        return Status()
+
+    def obtain(self) -> None:
+        if problem := self.status().problem:
+            raise ModelError(problem)
+
+    def revision(self) -> str:
+        present = self._file and self._file.is_file()
+        return (
+            checkpoints.revision_of(self.signal.source, Path(self.signal.source)) if present else ""
+        )
+
+    def read(self, items: Sequence[Item]) -> list[Reading]:
+        phrases = [phrase(item, filler) for item in items for filler in item.fillers]
+        found = iter(frequencies(self.signal.source, phrases))
+        return [Reading({"ngram": np.array([next(found) for _ in item.fillers])}) for item in items]
+
+    @property
+    def label(self) -> str:
+        return _LABELS.get(self.signal.source, super().label)
+
+    @property
+    def is_remote(self) -> bool:
+        return _is_url(self.signal.source)
+
+    @property
+    def _file(self) -> Path | None:
+        source = self.signal.source
+        return None if source == OFFLINE_NGRAMS or self.is_remote else Path(source)
 
 
 def phrase(item: Item, filler: str) -> str:
@@ -33,17 +71,19 @@ def phrase(item: Item, filler: str) -> str:
 
 
 def frequencies(source: str, phrases: Sequence[str]) -> list[float]:
-    """From the offline model, a server that speaks as Google Books does, or a counts file."""
     if source == OFFLINE_NGRAMS:
-        with _offline_lock:
-            return [_offline(one) for one in phrases]
-    if is_remote(source):
+        return [_offline(one) for one in phrases]
+    if _is_url(source):
+        from clozeplaus.models.signals import google_books
+
         return google_books.frequencies(source, phrases)
-    counts = _counts(Path(source), Path(source).stat().st_mtime_ns)
+    path = Path(source)
+    key = ("counts", path, path.stat().st_mtime_ns)
+    counts = memory.resident(key, partial(_counts, path), lambda one: _BYTES_A_PHRASE * len(one))
     return [counts.get(one, 0.0) for one in phrases]
 
 
-def is_remote(source: str) -> bool:
+def _is_url(source: str) -> bool:
     return source.startswith(("http://", "https://"))
 
 
@@ -64,8 +104,7 @@ def _offline(text: str) -> float:
     return float(prod(logs.exp(model.prob(history)) for history in histories)) if parts else 0.0
 
 
-@lru_cache(maxsize=2)
-def _counts(path: Path, _changed: int) -> dict[str, float]:
+def _counts(path: Path) -> dict[str, float]:
     """Lines of a phrase and then its count."""
     counts: dict[str, float] = {}
     for number, line in enumerate(read_lines(path), 1):

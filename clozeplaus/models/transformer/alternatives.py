@@ -27,5 +27,6 @@ def best_words(
 def _is_whole(pieces: WindowTokenizer, passage: Passage, word: str, piece: int) -> bool:
     if not word.isalnum() or (len(word) == 1 and word.isalpha() and word not in "aAI"):
         return False
-    # The tail of a word is another piece when typed alone, or has no form with a space before it.
+    # A piece such as “ing” only continues a word. A whole word encodes to this same piece when it
+    # is typed as a filler, and is also a single piece after a space.
     return pieces.filler(passage, word) == [piece] and len(pieces.encode(f" {word}")) == 1

@@ -1,6 +1,5 @@
-"""A pretrained transformer with its tokenizer, loaded once per process."""
+"""A pretrained transformer with its tokenizer, loaded on first use."""
 
-import threading
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -9,42 +8,51 @@ import torch
 import transformers
 
 from clozeplaus.errors import ModelError
+from clozeplaus.models import memory
+from clozeplaus.models.compute_lock import COMPUTE_LOCK, ComputeLock
 from clozeplaus.models.transformer import checkpoints, hardware
 from clozeplaus.models.transformer.frozen import freeze
 from clozeplaus.models.transformer.tokenizer import WindowTokenizer
 from clozeplaus.progress import Progress, silent
 
 _MAX_WINDOW = 512
+SHORTENED = "The text is longer than a model can read, so it read the part around the blank."
 
 
 @dataclass(frozen=True, eq=False)
 class Encoder:
-    """Hold `lock` while calling any layer: a trunk pass puts hooks on the shared model."""
+    """Hold `lock` for all work on tensors. `adapters` and `recent` trunks are unloaded with it."""
 
     model: Any
     tokenizer: WindowTokenizer
     dtype: torch.dtype
-    lock: threading.Lock = field(default_factory=threading.Lock)
+    folder: Path
+    size: int
+    lock: ComputeLock = COMPUTE_LOCK
+    adapters: dict[str, Any] = field(default_factory=dict)
+    recent: dict[Any, Any] = field(default_factory=dict)
 
-
-_loaded: dict[tuple[object, ...], Encoder] = {}
-_loading = threading.Lock()
+    def notes(self, *, shortened: bool) -> tuple[str, ...]:
+        return (SHORTENED,) if shortened else ()
 
 
 def load_encoder(source: str, revision: str = "", progress: Progress = silent) -> Encoder:
     """Frozen, on the chosen device and in the chosen precision."""
     folder = checkpoints.locate(source, revision, progress)
     key = (folder, checkpoints.revision_of(source, folder), hardware.device(), hardware.precision())
-    if key not in _loaded:
-        # One at a time, which also bounds peak memory.
-        with _loading:
-            if key not in _loaded:
-                progress(f"Loading {source}", 0, 1)
-                model, tokenizer = read_checkpoint(folder)
-                freeze(model)
-                _loaded[key] = Encoder(model, pieces_of(model, tokenizer), hardware.precision())
-                progress(f"Loading {source}", 1, 1)
-    return _loaded[key]
+
+    def load() -> Encoder:
+        progress(f"Loading {source}", 0, 1)
+        model, tokenizer = read_checkpoint(folder)
+        size = sum(weight.nbytes for weight in model.parameters())
+        freeze(model)
+        for module in model.modules():
+            if "Linear" in type(module).__name__:
+                module.register_forward_pre_hook(lambda *_: COMPUTE_LOCK.give_way())
+        progress(f"Loading {source}", 1, 1)
+        return Encoder(model, pieces_of(model, tokenizer), hardware.precision(), folder, size)
+
+    return memory.resident(key, load, lambda encoder: encoder.size)
 
 
 def read_checkpoint(folder: Path) -> tuple[Any, Any]:

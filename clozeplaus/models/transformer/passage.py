@@ -20,10 +20,10 @@ class Passage:
     @classmethod
     def of(cls, item: Item) -> "Passage":
         before, _, after = item.sentence.partition(BLANK)
-        headings = [_as_sentence(text) for text in (item.title, item.section) if text]
+        headings = [as_sentence(text) for text in (item.title, item.section) if text]
         return cls(
-            left=_tidy(" ".join([*headings, item.previous, before])).lstrip(),
-            right=_tidy(f"{after} {item.following}").rstrip(),
+            left=tidy(" ".join([*headings, item.previous, before])).lstrip(),
+            right=tidy(f"{after} {item.following}").rstrip(),
             opens_sentence=bool(_ONLY_A_STEP_NUMBER.fullmatch(before)),
         )
 
@@ -35,9 +35,9 @@ class Passage:
         return f" {filler}" if self.left.endswith(" ") else filler
 
 
-def _as_sentence(heading: str) -> str:
+def as_sentence(heading: str) -> str:
     return heading if heading[-1] in ".?!:" else f"{heading}."
 
 
-def _tidy(text: str) -> str:
+def tidy(text: str) -> str:
     return re.sub(r"\s+", " ", text.replace(_OMISSION, " "))

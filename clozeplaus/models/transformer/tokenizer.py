@@ -12,7 +12,9 @@ from torch import Tensor
 from clozeplaus.models.transformer.passage import Passage
 
 # Room left in the model's window for a filler. Pieces of a filler past this are dropped.
+# It sets where long texts are cut, so the shipped models' scores of long texts depend on it.
 MAX_FILLER_PIECES = 64
+# Pieces in one pass, padding included. Larger batches take more memory and are no faster on a CPU.
 _BATCH_PIECES = 1024
 
 
@@ -60,6 +62,13 @@ class WindowTokenizer:
     def filler(self, passage: Passage, filler: str) -> list[int]:
         """Never empty, even for characters that the tokenizer drops."""
         return self.encode(passage.spelled(filler))[:MAX_FILLER_PIECES] or [self.unknown]
+
+    def last_word(self, passage: Passage, filler: str) -> tuple[int, int]:
+        """The place in the filler, and the id, of its last word's first piece (paper, 2.1)."""
+        own = self.filler(passage, filler)
+        leading = " ".join(filler.split()[:-1])
+        place = min(len(self.filler(passage, leading)), len(own) - 1) if leading else 0
+        return place, own[place]
 
     def window(self, passage: Passage) -> Window:
         left, right = self.encode(passage.left.rstrip()), self._continuation(passage.right)

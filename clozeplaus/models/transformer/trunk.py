@@ -1,5 +1,6 @@
 """One pass of a stock masked language model over text with a mask in the blank."""
 
+import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -41,12 +42,16 @@ def run_trunk(encoder: Encoder, windows: Sequence[Window], *, remember: bool = F
     if model.config.model_type == "xlnet":
         return Trunk(windows, real, _permuted_logits(encoder, ids, real, blanks), [])
     seen: list[Tensor] = []
+    # While a background pass pauses, other threads' passes go through its hooks.
+    thread = threading.get_ident()
 
     def keep_blank(_module: Any, _inputs: Any, output: Any) -> None:
-        output["last_hidden_state"] = output[0][range(len(blanks)), blanks][:, None]
+        if threading.get_ident() == thread:
+            output["last_hidden_state"] = output[0][range(len(blanks)), blanks][:, None]
 
     def keep_projection(_module: Any, _inputs: Any, output: Tensor) -> None:
-        seen.append(output)
+        if threading.get_ident() == thread:
+            seen.append(output)
 
     with encoder.lock, torch.no_grad():
         hooks = [model.base_model.register_forward_hook(keep_blank)]

@@ -5,9 +5,8 @@ import streamlit as st
 from clozeplaus.datasets import claire
 from clozeplaus.errors import ClozeplausError
 from clozeplaus.evaluation.scoreboard import NOT_RUN, Scoreboard, figure
-from clozeplaus.models import catalogue, fitted, table
+from clozeplaus.models import catalogue, table
 from clozeplaus.models.catalogue import Entry, Readiness
-from clozeplaus.models.signals import sources
 from clozeplaus.training import fitting
 from clozeplaus.ui import access, style
 from clozeplaus.ui.waiting import progress_bar
@@ -71,5 +70,4 @@ def _get_ready(entry: Entry) -> None:
                 claire.fetch(progress=progress)
             fitting.fit(fitting.known_model(entry.name), progress)
             return
-        for signal in filter(sources.has_files, fitted.definition(entry.name).signals):
-            sources.obtain(signal, progress)
+        catalogue.download(entry.name, progress)

@@ -1,0 +1,131 @@
+"""The kinds of signal. A source's module is imported when the source is first used."""
+
+from dataclasses import dataclass
+from enum import Enum, auto
+from pkgutil import resolve_name
+
+from clozeplaus.errors import InputError
+from clozeplaus.items import Context
+from clozeplaus.models.contract import Signal, Source
+from clozeplaus.progress import Progress, silent
+
+
+class ValueType(Enum):
+    """What a source gives for one filler, which decides the heads that `fit` offers."""
+
+    NUMBER = auto()
+    FREQUENCY = auto()  # a number whose zero means “never seen”
+    VECTOR = auto()
+    TERMS = auto()
+    RATING = auto()
+
+
+@dataclass(frozen=True)
+class Kind:
+    """`implementation` is `module:Class` under `signals/`. `about` may hold {source} and {context}.
+
+    With `headless`, the name `KIND:SOURCE` is a model that needs no fitting.
+    """
+
+    implementation: str
+    about: str
+    values: ValueType = ValueType.NUMBER
+    context: Context = Context.FULL
+    needs_source: bool = True
+    headless: bool = False
+    lower_is_better: bool = False
+
+
+KINDS = {
+    "tuned": Kind(
+        "tuned:TunedRating",
+        "{source} with small adapters, trained on people's ratings, reads the filler, {context}",
+        ValueType.RATING,
+    ),
+    "probability": Kind(
+        "masked_word:MaskedWord",
+        "How likely {source} finds the filler's last word in the blank, {context}",
+    ),
+    "logit": Kind(
+        "masked_word:MaskedWord",
+        "The unnormalised score that {source} gives the filler's last word, {context}",
+    ),
+    "top1-similarity": Kind(
+        "similarity:Similarity",
+        "How near the filler is in meaning to {source}'s best word, {context}",
+    ),
+    "weighted-similarity": Kind(
+        "similarity:Similarity",
+        "How near the filler is in meaning to {source}'s five best words, {context}",
+    ),
+    "max-similarity": Kind(
+        "similarity:Similarity",
+        "How near the filler is to the nearest of {source}'s five best words, {context}",
+    ),
+    "embedding": Kind(
+        "filled_text:FilledText",
+        "The mean of {source}'s word vectors for the filled text, {context}",
+        ValueType.VECTOR,
+        Context.SENTENCE,
+    ),
+    "replaced": Kind(
+        "filled_text:FilledText",
+        "How strongly {source} suspects that the filler was swapped in, {context}",
+    ),
+    "version": Kind(
+        "filled_text:FilledText",
+        "How much the filled text resembles an editor's improved version, {context}",
+        context=Context.SENTENCE,
+    ),
+    "glove": Kind(
+        "glove:Glove",
+        "The mean of the GloVe word vectors of the filled text, {context}",
+        ValueType.VECTOR,
+        Context.SENTENCE,
+    ),
+    "ngram": Kind(
+        "ngrams:Ngrams",
+        "How common the filler is between the word before it and the word after it, in {source}",
+        ValueType.FREQUENCY,
+        Context.SENTENCE,
+    ),
+    "words": Kind(
+        "terms:Words",
+        "Which words the filled text holds, in any order, {context}",
+        ValueType.TERMS,
+        Context.SENTENCE,
+        needs_source=False,
+    ),
+    "characters": Kind(
+        "terms:Characters",
+        "Which characters the filled text holds, in any order, {context}",
+        ValueType.TERMS,
+        Context.SENTENCE,
+        needs_source=False,
+    ),
+}
+
+_CONTEXTS = {
+    Context.FULL: "with title, section and neighbouring text",
+    Context.NEIGHBOURS: "with the neighbouring text",
+    Context.SENTENCE: "from the sentence alone",
+}
+
+
+def kind(measure: str) -> Kind:
+    if measure not in KINDS:
+        raise InputError(f"There is no signal “{measure}”. Choose one of: {', '.join(KINDS)}.")
+    return KINDS[measure]
+
+
+def source_of(signal: Signal, progress: Progress = silent) -> Source:
+    source: type[Source] = resolve_name(
+        f"clozeplaus.models.signals.{kind(signal.measure).implementation}"
+    )
+    return source(signal, progress)
+
+
+def about(signal: Signal) -> str:
+    """What the signal looks at, as a sentence."""
+    words = {"source": source_of(signal).label, "context": _CONTEXTS[signal.context]}
+    return f"{kind(signal.measure).about.format(**words)}."

@@ -1,0 +1,70 @@
+"""The pass over items with a mask in the blank. The trunks of items scored singly are kept."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from clozeplaus.items import Item
+from clozeplaus.models.transformer.alternatives import best_words
+from clozeplaus.models.transformer.encoder import Encoder
+from clozeplaus.models.transformer.passage import Passage
+from clozeplaus.models.transformer.tokenizer import Window, batches_by_length
+from clozeplaus.models.transformer.trunk import Trunk, run_trunk
+from clozeplaus.results import Alternative
+
+# About ten usual items. For RoBERTa-large their keys and values take 200 MB.
+_KEPT_PIECES = 1024
+
+
+@dataclass(frozen=True)
+class MaskedBatch:
+    """Each list has an entry for each row of the trunk; `indices` are places among the items.
+
+    `ratings` holds what each adapter has made of each row's fillers so far.
+    """
+
+    indices: list[int]
+    passages: list[Passage]
+    trunk: Trunk
+    alternatives: list[tuple[Alternative, ...]]
+    notes: list[tuple[str, ...]]
+    ratings: dict[str, dict[tuple[int, str], float]] = field(default_factory=dict)
+
+
+def masked_pass(
+    encoder: Encoder, items: Sequence[Item], *, remember: bool = False
+) -> Iterator[MaskedBatch]:
+    """`remember` is `run_trunk`'s. The caller holds the encoder's lock."""
+    passages = [Passage.of(item) for item in items]
+    if len(passages) == 1:
+        yield _kept(encoder, passages[0], remember)
+        return
+    windows = [encoder.tokenizer.window(passage) for passage in passages]
+    for indices in batches_by_length([len(window.around([])) for window in windows]):
+        own = [passages[at] for at in indices], [windows[at] for at in indices]
+        yield _run(encoder, indices, *own, remember)
+
+
+def _kept(encoder: Encoder, passage: Passage, remember: bool) -> MaskedBatch:
+    kept: dict[Passage, MaskedBatch] = encoder.recent
+    batch = kept.pop(passage, None)
+    if batch is None or (remember and not batch.trunk.memory):
+        batch = _run(encoder, [0], [passage], [encoder.tokenizer.window(passage)], remember)
+    kept[passage] = batch
+    while sum(one.trunk.attention_mask.numel() for one in kept.values()) > _KEPT_PIECES:
+        del kept[next(iter(kept))]
+    return batch
+
+
+def _run(
+    encoder: Encoder,
+    indices: list[int],
+    passages: list[Passage],
+    windows: list[Window],
+    remember: bool,
+) -> MaskedBatch:
+    trunk = run_trunk(encoder, windows, remember=remember)
+    rows = zip(passages, trunk.logits.cpu().softmax(-1), strict=True)
+    best = [best_words(encoder.tokenizer, passage, row) for passage, row in rows]
+    alternatives = [tuple(map(Alternative, words, words.values())) for words in best]
+    notes = [encoder.notes(shortened=window.shortened) for window in windows]
+    return MaskedBatch(indices, passages, trunk, alternatives, notes)

@@ -1,0 +1,103 @@
+"""Model files. Those under released/ were made, and their scores recorded, by commit 5f23e92."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+from safetensors.numpy import load_file, save_file
+
+import clozeplaus
+from clozeplaus import scoring
+from clozeplaus.datasets import claire
+from clozeplaus.datasets.rated import shuffled
+from clozeplaus.items import make_item
+from clozeplaus.models import fitted
+from clozeplaus.models.seen import Overlap
+from clozeplaus.training import fitting
+from tests import tiny
+
+RELEASED = Path(__file__).parent / "released"
+RECORDED = json.loads((RELEASED / "scores.json").read_text())
+NAMES = [name for name in RECORDED["models"] if name != "ensemble"]
+
+
+@pytest.fixture
+def checkpoint(home, tmp_path, monkeypatch, float32):
+    """Copies the released models into the data folder, and gives the encoder that they read."""
+    shutil.copytree(RELEASED / "models", home / "models")
+    shutil.copytree(RELEASED / "checkpoints", tmp_path / "checkpoints")
+    monkeypatch.setenv("CLOZEPLAUS_CHECKPOINTS_DIR", str(tmp_path / "checkpoints"))
+    return tmp_path / "checkpoints" / "tiny-bert"
+
+
+def score(models):
+    return clozeplaus.score(**RECORDED["arguments"], models=models)
+
+
+def test_format_1_gives_the_scores_that_it_gave(checkpoint):
+    result = score(NAMES)
+    assert not result.failures
+    for name, recorded in RECORDED["models"].items():
+        for filler, (raw, own) in zip(result.fillers, recorded, strict=True):
+            assert filler.models[name].raw == pytest.approx(raw, rel=1e-3)
+            assert filler.models[name].score == pytest.approx(own, abs=1e-3)
+
+
+def test_every_head_on_a_retrained_encoder_is_checked(checkpoint, toy_claire):
+    weights = load_file(checkpoint / "model.safetensors")
+    changed = {name: value * 1.01 for name, value in weights.items()}
+    save_file(changed, checkpoint / "model.safetensors", {"format": "pt"})
+    fitting.fit(fitting.own_model("newer", "logit", "tiny-bert", None, None))
+    for order in (["newer", "logit"], ["logit", "newer"]):
+        result = score(order)
+        assert list(result.failures) == ["logit"]
+        assert "has changed since the model was fitted" in result.failures["logit"]
+
+
+def test_a_damaged_adapter_fails_its_own_model_alone(checkpoint, home):
+    content = json.loads((home / "models" / "tuned.json").read_text())
+    content["signals"][0]["adapter"] = "broken.safetensors"
+    (home / "models" / "broken.json").write_text(json.dumps(content))
+    (home / "models" / "broken.safetensors").write_bytes(b"half a file")
+    result = score(["broken", "tuned", "logit"])
+    assert list(result.failures) == ["broken"]
+    assert list(result.fillers[0].models) == ["ensemble", "tuned", "logit"]
+
+
+def test_an_unforeseen_error_while_loading_fails_only_the_models_that_need_it(
+    checkpoint, monkeypatch
+):
+    def fail(*_):
+        raise ValueError("cannot open the file")
+
+    monkeypatch.setattr("clozeplaus.models.transformer.encoder.freeze", fail)
+    result = score(["logit", "words"])
+    assert result.failures == {"logit": "tiny-bert failed: cannot open the file"}
+    assert result.weights == {"words": 1}
+
+
+def test_versions_cover_how_text_is_read(checkpoint, monkeypatch):
+    before = scoring.versions(NAMES)
+    monkeypatch.setattr(fitted, "READING_VERSION", fitted.READING_VERSION + 1)
+    fitted._read.cache_clear()
+    after = scoring.versions(NAMES)
+    fitted._read.cache_clear()
+    assert not set(before.values()) & {*after.values(), *RECORDED["versions"].values()}
+
+
+def test_a_fitted_model_knows_its_items_by_their_sentences(toy_claire):
+    train = [one.item for one in tiny.labelled(60, seed=1)]
+    fitting.fit(fitting.own_model("mine", "words", "", None, None))
+    retyped = make_item(train[0].sentence.upper().replace(".", "!"), ["other"])
+    items = [make_item("Wash the ___.", ["car"]), retyped]
+    assert scoring.overlap(items, ["mine", "an uploaded model"])["mine"].training == (1,)
+    assert scoring.overlap(items[:1], ["mine"]) == {}
+
+
+def test_the_shipped_models_know_claire(claire_dir):
+    train, dev = shuffled(claire.load("train")), claire.load("dev")
+    items = [train[0].item, make_item("Wash the ___.", ["car"]), train[-1].item, dev[0].item]
+    found = scoring.overlap(items, ["ensemble", "bert-large-nb"])
+    assert found.pop("bert-large-nb") == Overlap((0,), (3,))  # fitted on the first 1,000
+    assert found == dict.fromkeys(scoring.members(None), Overlap((0, 2), (3,)))
