@@ -4,9 +4,11 @@ from collections.abc import Iterable
 
 from starlette.routing import Route
 
+from clozeplaus.ui.api import score
+
 
 def every() -> list[Route]:
-    return _under_any_base_path([])
+    return _under_any_base_path([*score.routes()])
 
 
 def _under_any_base_path(routes: Iterable[Route]) -> list[Route]:
