@@ -1,17 +1,21 @@
 """Models' scores: at most one for each filler and model."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import Connection, Select, and_, case, func, or_, select
+from sqlalchemy import Connection, Select, and_, case, exists, func, or_, select
 
-from clozeplaus.results import Result
+from clozeplaus.results import ENSEMBLE, Result
 from clozeplaus.store.db.database import now, reading, study_transaction, upsert
 from clozeplaus.store.records import StoredItem
 from clozeplaus.store.schema.score_tables import scores, study_models
 from clozeplaus.store.schema.study_tables import fillers, items
 from clozeplaus.store.study_models import Role
+
+# Ends the version of an ensemble's score that was made while one of its members could not answer.
+PROVISIONAL = "-partial"
+_IS_PROVISIONAL = scores.c.version.endswith(PROVISIONAL)
 
 
 @dataclass(frozen=True)
@@ -58,44 +62,82 @@ def forget_item(connection: Connection, study_id: int, item_id: int) -> None:
     )
 
 
-def unscored(study_id: int, versions: Mapping[str, str]) -> list[int]:
-    """The items, other than checks, that lack a score from one of these versions."""
-    wanted = or_(
-        *(and_(scores.c.model == name, scores.c.version == versions[name]) for name in versions)
-    )
-    present = select(func.count()).where(scores.c.filler_id == fillers.c.id, wanted)
-    query = (
-        select(fillers.c.item_id)
-        .join(items)
-        .where(items.c.study_id == study_id, ~items.c.is_check)
-        .where(present.scalar_subquery() < len(versions))
+def counts(study_id: int) -> tuple[int, dict[str, dict[str, int]]]:
+    """The number of fillers to score, and by model and version how many of them have a value."""
+    shown = of_study(study_id).where(~items.c.retired).subquery()
+    by_version = select(shown.c.model, shown.c.version, func.count()).group_by("model", "version")
+    found: dict[str, dict[str, int]] = {}
+    with reading() as connection:
+        for model, version, count in connection.execute(by_version):
+            found.setdefault(model, {})[version] = count
+        total = connection.scalar(select(func.count()).select_from(_to_score(study_id).subquery()))
+    return total or 0, found
+
+
+def lacking(study_id: int, model: str) -> set[int]:
+    """The items with a filler that this model has not scored, in any version."""
+    present = exists().where(
+        scores.c.filler_id == fillers.c.id, scores.c.model == model, ~_IS_PROVISIONAL
     )
     with reading() as connection:
-        return sorted(set(connection.scalars(query)))
+        return set(connection.scalars(_to_score(study_id).where(~present)))
+
+
+def _to_score(study_id: int) -> Select[Any]:
+    """An item id for each filler."""
+    return (
+        select(fillers.c.item_id)
+        .join(items, items.c.id == fillers.c.item_id)
+        .where(items.c.study_id == study_id, ~items.c.is_check, ~items.c.retired)
+    )
 
 
 def save(study_id: int, scored: Sequence[StoredItem], results: Sequence[Result]) -> None:
-    pairs = zip(scored, results, strict=True)
-    new = [score for one, result in pairs for score in of_result(one.filler_ids, result)]
+    """Add the scores that are missing. An item that was corrected meanwhile is passed over."""
+    editions = select(items.c.id, items.c.edition).where(items.c.id.in_([one.id for one in scored]))
     with study_transaction(study_id) as (connection, _):
-        write(connection, new)
+        current = {row.id: row.edition for row in connection.execute(editions)}
+        new = [
+            score
+            for one, result in zip(scored, results, strict=True)
+            if current.get(one.id) == one.edition
+            for score in of_result(one.filler_ids, result)
+        ]
+        write(connection, new, replace=False)
 
 
 def of_result(filler_ids: Sequence[int], result: Result) -> list[NewScore]:
+    versions = dict(result.versions)
+    if result.failures and ENSEMBLE in versions:
+        versions[ENSEMBLE] += PROVISIONAL
     return [
-        NewScore(filler_id, name, result.versions[name], one.raw, one.score)
+        NewScore(
+            filler_id, name, versions[name], one.raw, one.score, name in result.lower_is_better
+        )
         for filler_id, filler in zip(filler_ids, result.fillers, strict=True)
         for name, one in filler.models.items()
     ]
 
 
+def delete(connection: Connection, study_id: int, model: str, *, keep_version: str = "") -> int:
+    """Returns how many of the model's scores there were, other than those of `keep_version`."""
+    own = select(fillers.c.id).join(items, items.c.id == fillers.c.item_id)
+    query = scores.delete().where(
+        scores.c.filler_id.in_(own.where(items.c.study_id == study_id)),
+        scores.c.model == model,
+        scores.c.version != keep_version,
+    )
+    return connection.execute(query).rowcount
+
+
 def write(connection: Connection, new: Sequence[NewScore], *, replace: bool = True) -> None:
+    """Without `replace`, only a provisional score gives way to a new one."""
     if not new:
         return
     insert, moment = upsert(connection, scores), now()
-    if replace:
-        change = {one.name: insert.excluded[one.name] for one in scores.c if not one.primary_key}
-        insert = insert.on_conflict_do_update(index_elements=["filler_id", "model"], set_=change)
-    else:
-        insert = insert.on_conflict_do_nothing()
+    insert = insert.on_conflict_do_update(
+        index_elements=["filler_id", "model"],
+        set_={one.name: insert.excluded[one.name] for one in scores.c if not one.primary_key},
+        where=None if replace else _IS_PROVISIONAL,
+    )
     connection.execute(insert, [vars(one) | {"scored_at": moment} for one in new])

@@ -1,6 +1,6 @@
 """Which models a study has, and whether their background scoring is paused."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from enum import StrEnum
 
 from sqlalchemy import Connection, func, select
@@ -23,14 +23,19 @@ def roles(study_id: int) -> dict[str, Role]:
         return {model: Role(role) for model, role in rows}
 
 
-def set_role(connection: Connection, study_id: int, models: Iterable[str], role: Role) -> None:
+def set_role(connection: Connection, study_id: int, models: Sequence[str], role: Role) -> None:
     """These models move to the end of the order."""
-    models, own = list(models), study_models.c.study_id == study_id
-    connection.execute(study_models.delete().where(own, study_models.c.model.in_(models)))
+    unlist(connection, study_id, models)
+    own = study_models.c.study_id == study_id
     last = connection.scalar(select(func.max(study_models.c.position)).where(own)) or 0
     for position, model in enumerate(models, last + 1):
         row = {"study_id": study_id, "model": model, "role": role.value, "position": position}
         connection.execute(study_models.insert(), row)
+
+
+def unlist(connection: Connection, study_id: int, models: Sequence[str]) -> None:
+    own = study_models.c.study_id == study_id
+    connection.execute(study_models.delete().where(own, study_models.c.model.in_(models)))
 
 
 def is_paused(study_id: int) -> bool:

@@ -1,21 +1,30 @@
-"""Scoring a study's items: each once for each version of a model, and stored as it goes."""
+"""Adding a study's missing scores, at once or in the background, and storing them as it goes."""
 
 import logging
 import threading
 import time
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 
 from clozeplaus import scoring
-from clozeplaus.errors import ClozeplausError
+from clozeplaus.errors import ClozeplausError, ModelError
 from clozeplaus.progress import Progress, silent
-from clozeplaus.store import items, scores, studies
+from clozeplaus.results import ENSEMBLE
+from clozeplaus.store import items, scores, studies, study_models
+from clozeplaus.store.db.database import study_transaction
 from clozeplaus.store.records import Study
-from clozeplaus.studies import manage
+from clozeplaus.studies import manage, model_choice
+from clozeplaus.studies.model_choice import Status
+from clozeplaus.time_left import Tracker
 
-# Few, so that somebody on the Score page gets the models between two batches.
+# Few, so that a pause takes effect soon and a killed process loses little.
 BATCH = 8
 CLAIM_SECONDS = 60
+LABEL = "Scoring items"
+
+# The items that each group of models has yet to score. The ensemble's members form one group.
+Pending = dict[tuple[str, ...], frozenset[int]]
 
 _log = logging.getLogger(__name__)
 
@@ -24,12 +33,13 @@ _log = logging.getLogger(__name__)
 class Job:
     """This process's scoring of one study. `problems` say why it stopped short, if it did."""
 
-    item_ids: frozenset[int]
-    label: str = "Scoring items"
-    done: int = 0
-    total: int = 0
+    pending: Pending
+    progress: Tracker = field(default_factory=lambda: Tracker(LABEL))
     running: bool = True
     problems: list[str] = field(default_factory=list)
+
+    def covers(self, pending: Pending) -> bool:
+        return all(ids <= self.pending.get(group, frozenset()) for group, ids in pending.items())
 
 
 _jobs: dict[int, Job] = {}
@@ -37,65 +47,163 @@ _starting = threading.Lock()
 
 
 def unscored(study: str) -> int:
-    """How many items lack a score from one of the current models."""
-    return len(scores.unscored(manage.find(study).id, scoring.versions()))
+    """How many items lack a score from one of the study's models."""
+    return len(_item_ids(_pending(model_choice.status(study))))
 
 
 def score_study(study: str, progress: Progress = silent) -> dict[str, str]:
-    """Score what is unscored, here and now. Returns why, for each model that did not answer."""
-    study_id, failures = manage.find(study).id, {}
-    pending = scores.unscored(study_id, scoring.versions())
-    for start in range(0, len(pending), BATCH):
-        progress("Scoring items", start, len(pending))
-        batch = items.with_ids(pending[start : start + BATCH])
-        # Only the first batch can have downloads to report.
-        results = scoring.score_items(
-            [one.item for one in batch], progress=silent if start else progress
-        )
-        scores.save(study_id, batch, results)
-        for result in results:
-            failures.update(result.failures)
-    if pending:
-        progress("Scoring items", len(pending), len(pending))
+    """Add the missing scores, here and now. Returns why, for each model that did not answer.
+
+    It may raise a ModelError instead when none did.
+    """
+    return _score(model_choice.status(study), progress)
+
+
+def drop_out_of_date(study: str, progress: Progress = silent) -> dict[str, str]:
+    """Delete the out-of-date scores, so that scoring makes them anew.
+
+    A model that cannot answer now keeps its scores, and is returned with the reason.
+    """
+    status = model_choice.status(study)
+    found, failures = status.study, {}
+    if not status.out_of_date:
+        return {}
+    trial = [one.item for one in items.of_study(found.id)[:1]]
+    for group in _groups(status):
+        if set(status.out_of_date) & set(_names(group)):
+            try:
+                [result] = scoring.score_items(
+                    trial, group, progress=progress, task=model_choice.task(found)
+                )
+                failed = result.failures
+            except ModelError as error:
+                failed = dict.fromkeys(group, str(error))
+            failures |= failed
+            if failed and ENSEMBLE in _names(group):
+                failures[ENSEMBLE] = "It needs all of its members."
+    status = model_choice.status(study)  # a model's first download settles its version
+    with study_transaction(found.id) as (connection, _):
+        for name in status.out_of_date:
+            if name not in failures:
+                scores.delete(connection, found.id, name, keep_version=status.models[name].current)
     return failures
 
 
-def start(study: str, *, retry: bool = False) -> Job | None:
-    """The job that scores this study, started if need be; None if nothing is left to score.
+def is_paused(study: str) -> bool:
+    return study_models.is_paused(manage.find(study).id)
 
-    A job that met problems is returned as it ended, unless there are new items or `retry` is set.
+
+def set_paused(study: str, paused: bool) -> None:
+    """For every app process, and across restarts. `score_study` takes no notice of it."""
+    study_models.set_paused(manage.find(study).id, paused)
+
+
+def start(study: str, *, retry: bool = False, status: Status | None = None) -> Job | None:
+    """The job that scores this study, started if need be; None if it is paused or fully scored.
+
+    A job that met problems is returned as it ended, unless there is new work or `retry` is set.
     """
     found = manage.find(study)
     with _starting:
         job = _jobs.get(found.id)
+        if study_models.is_paused(found.id):
+            return None
         if job and job.running:
             return job
-        pending = frozenset(scores.unscored(found.id, scoring.versions()))
+        pending = _pending(status or model_choice.status(study))
         if not pending:
             return None
-        if job is None or retry or not job.problems or pending - job.item_ids:
+        if job is None or retry or not job.problems or not job.covers(pending):
             job = _jobs[found.id] = Job(pending)
             threading.Thread(target=_run, args=(found, job), name="scoring", daemon=True).start()
         return job
 
 
-def _run(study: Study, job: Job) -> None:
-    def report(label: str, done: int, total: int) -> None:
-        job.label, job.done, job.total = label, done, total
+def _groups(status: Status) -> list[tuple[str, ...]]:
+    ensemble = tuple(model_choice.with_heads(status.members))
+    alone = [(name,) for name in status.members if name not in ensemble]
+    return [ensemble, *alone] if ensemble else alone
 
-    finished = threading.Event()
+
+def _names(group: tuple[str, ...]) -> tuple[str, ...]:
+    return (ENSEMBLE, *group) if scoring.has_head(group[0]) else group
+
+
+def _pending(status: Status) -> Pending:
+    def lacking(name: str) -> set[int]:
+        model = status.models[name]
+        settled = not any(one.endswith(scores.PROVISIONAL) for one in model.versions)
+        if model.scored == status.fillers and settled:
+            return set()
+        # A model that has joined the line-up since the ensemble scored waits for scoring again.
+        if not model.scored and ENSEMBLE in status.out_of_date and scoring.has_head(name):
+            return set()
+        return scores.lacking(status.study.id, name)
+
+    pending = {group: frozenset().union(*map(lacking, _names(group))) for group in _groups(status)}
+    return {group: ids for group, ids in pending.items() if ids}
+
+
+def _item_ids(pending: Pending) -> list[int]:
+    return sorted(frozenset().union(*pending.values()))
+
+
+def _score(
+    status: Status,
+    progress: Progress,
+    *,
+    background: bool = False,
+    stop: Callable[[], bool] = lambda: False,
+) -> dict[str, str]:
+    study, pending = status.study, _pending(status)
+    item_ids, task = _item_ids(pending), model_choice.task(study)
+    failures = dict.fromkeys(status.unknown, "This installation has no such model.")
+    for start in range(0, len(item_ids), BATCH):
+        if not pending or stop():
+            return failures
+        progress(LABEL, start, len(item_ids))
+        stored = items.with_ids(item_ids[start : start + BATCH])
+        for group, wanted in list(pending.items()):
+            if not (batch := [one for one in stored if one.id in wanted]):
+                continue
+            try:
+                results = scoring.score_items(
+                    [one.item for one in batch],
+                    group,
+                    # Only a group's first batch can have downloads to report.
+                    progress=progress if batch[0].id == min(wanted) else silent,
+                    task=task,
+                    background=background,
+                )
+            except ModelError as error:
+                if _groups(status) == [group]:
+                    raise
+                failures[", ".join(group)] = str(error).removeprefix(f"{group[0]} cannot answer. ")
+                del pending[group]
+                continue
+            scores.save(study.id, batch, results)
+            failures |= results[0].failures
+    if item_ids:
+        progress(LABEL, len(item_ids), len(item_ids))
+    return failures
+
+
+def _run(study: Study, job: Job) -> None:
     try:
         while not studies.claim_scoring(study.id, CLAIM_SECONDS):
             studies.with_id(study.id)  # raises if the claim failed because the study is gone
-            report("Items left for another app process to score", 0, unscored(study.name))
+            job.progress("Another app process is scoring this study", 0, 0)
             time.sleep(2)
-        keeper = threading.Thread(target=_keep_claim, args=(study.id, finished), daemon=True)
-        keeper.start()
-        try:
-            failures = score_study(study.name, report)
-        finally:
-            finished.set()
-            keeper.join()
+        with _claim_kept(study.id):
+            roles = study_models.roles(study.id)
+            failures = _score(
+                model_choice.status(study.name),
+                job.progress,
+                background=True,
+                stop=lambda: (
+                    study_models.is_paused(study.id) or study_models.roles(study.id) != roles
+                ),
+            )
         job.problems = [f"{model}: {reason}" for model, reason in failures.items()]
     except ClozeplausError as error:
         job.problems = [str(error)]
@@ -106,9 +214,21 @@ def _run(study: Study, job: Job) -> None:
         job.running = False
 
 
-def _keep_claim(study_id: int, finished: threading.Event) -> None:
+@contextmanager
+def _claim_kept(study_id: int) -> Iterator[None]:
     """A claim that is not renewed runs out, so a killed process blocks nobody for long."""
-    with suppress(ClozeplausError):
-        while not finished.wait(CLAIM_SECONDS / 3):
-            studies.renew_scoring(study_id, CLAIM_SECONDS)
-        studies.renew_scoring(study_id, 0)
+    finished = threading.Event()
+
+    def keep() -> None:
+        with suppress(ClozeplausError):
+            while not finished.wait(CLAIM_SECONDS / 3):
+                studies.renew_scoring(study_id, CLAIM_SECONDS)
+            studies.renew_scoring(study_id, 0)
+
+    keeper = threading.Thread(target=keep, daemon=True)
+    keeper.start()
+    try:
+        yield
+    finally:
+        finished.set()
+        keeper.join()

@@ -1,13 +1,16 @@
-"""Scoring a study, with two real models that need no download."""
+"""A study's models and its scoring, with real models that need no download."""
 
+import json
+import threading
 import time
 
 import pytest
 
 from clozeplaus import scoring
-from clozeplaus.models import table
+from clozeplaus.errors import InputError
+from clozeplaus.models import fitted, table
 from clozeplaus.store import studies
-from clozeplaus.studies import data, manage, scoring_jobs
+from clozeplaus.studies import data, manage, model_choice, scoring_jobs
 from tests.store.making import STUDY, items, study
 
 
@@ -16,9 +19,9 @@ def scored(monkeypatch):
     """The ids of the items that the models are asked about."""
     asked, score_items = [], scoring.score_items
 
-    def counting(batch, **options):
+    def counting(batch, *arguments, **options):
         asked.extend(item.id for item in batch)
-        return score_items(batch, **options)
+        return score_items(batch, *arguments, **options)
 
     monkeypatch.setattr(table, "lineup", lambda: ("tfidf-nb",))
     monkeypatch.setattr(scoring, "score_items", counting)
@@ -37,24 +40,131 @@ def finish(job):
     return job
 
 
-def test_each_item_is_scored_once_for_each_version(database, scored, monkeypatch):
+def stored():
+    columns = ["filler_id", "model", "version", "score"]
+    return set(data.load(STUDY).scores[columns].itertuples(index=False, name=None))
+
+
+def states():
+    return {name: one.state for name, one in model_choice.status(STUDY).models.items()}
+
+
+def replace_model(home, content):
+    (home / "models").mkdir(exist_ok=True)
+    (home / "models" / "tfidf-nb.json").write_text(content)
+
+
+def other_weights():
+    return json.dumps(json.loads((fitted.SHIPPED / "tfidf-chars-nb.json").read_text()))
+
+
+def test_each_item_is_scored_once(database, scored):
     study(10)
     manage.add_items(STUDY, items(1, start=50, gold=[5, 3, 1]), checks=True)
     job = finish(scoring_jobs.start(STUDY))
-    assert (job.done, job.total, job.problems) == (10, 10, [])
+    assert (job.progress.done, job.progress.total, job.problems) == (10, 10, [])
     assert scoring_jobs.start(STUDY) is None
     manage.add_items(STUDY, items(11))
     finish(scoring_jobs.start(STUDY))
     assert scored == [str(number) for number in range(11)]
+    assert len(stored()) == 11 * 3 * 2
+    assert {row[1:3] for row in stored()} == set(scoring.versions().items())
 
-    monkeypatch.setattr(table, "lineup", lambda: ("tfidf-nb", "ngram-linear"))
-    assert scoring_jobs.unscored(STUDY) == 11
+
+def test_new_weights_change_no_stored_score_until_the_lead_scores_again(database, scored, home):
+    study(2)
+    scoring_jobs.score_study(STUDY)
+    before = stored()
+    home.mkdir(exist_ok=True)
+    replace_model(home, other_weights())
+    assert scoring_jobs.start(STUDY) is None
     assert scoring_jobs.score_study(STUDY) == {}
-    stored = data.load(STUDY).scores
-    assert len(stored) == 11 * 3 * 3
-    assert set(zip(stored["model"], stored["version"], strict=True)) == set(
-        scoring.versions().items()
-    )
+    assert stored() == before
+    assert states() == {"ensemble": "out of date", "tfidf-nb": "out of date"}
+
+    manage.add_items(STUDY, items(3))
+    scoring_jobs.score_study(STUDY)
+    assert stored() > before
+    assert "ensemble, tfidf-nb come from more than one version" in model_choice.notes(STUDY)[1]
+
+    assert scoring_jobs.drop_out_of_date(STUDY) == {}
+    scoring_jobs.score_study(STUDY)
+    assert len(stored()) == 3 * 3 * 2
+    assert not stored() & before
+    assert model_choice.notes(STUDY) == []
+
+
+def test_a_new_line_up_waits_for_the_lead_and_a_broken_one_deletes_nothing(
+    scored, home, monkeypatch
+):
+    study(1)
+    scoring_jobs.score_study(STUDY)
+    before = stored()
+    monkeypatch.setattr(table, "lineup", lambda: ("tfidf-nb", "tfidf-chars-nb"))
+    assert scoring_jobs.unscored(STUDY) == 0
+    replace_model(home, "damaged")
+    assert set(scoring_jobs.drop_out_of_date(STUDY)) == {"ensemble", "tfidf-nb"}
+    assert stored() == before
+
+
+def test_a_study_chooses_its_models_and_loses_no_scores_by_it(database, scored):
+    study(1)
+    scoring_jobs.score_study(STUDY)
+    first = {row for row in stored() if row[1] == "tfidf-nb"}
+    said = model_choice.choose(STUDY, ["tfidf-chars-nb"])
+    assert "scored anew" in said[0]
+    assert "Taken off the study: tfidf-nb" in said[1]
+    scoring_jobs.score_study(STUDY)
+    assert states() == {"ensemble": "current", "tfidf-chars-nb": "current"}
+
+    model_choice.choose(STUDY, ["ensemble", "tfidf-chars-nb"])
+    assert first < stored()
+    with pytest.raises(InputError, match="no model “nonsense”"):
+        model_choice.choose(STUDY, ["nonsense"])
+    assert model_choice.chosen(STUDY) == ["ensemble", "tfidf-chars-nb"]
+
+
+def test_a_model_with_no_head_joins_without_touching_the_ensemble(scored, tiny_checkpoint):
+    study(2)
+    scoring_jobs.score_study(STUDY)
+    before, pll = stored(), f"pll:{tiny_checkpoint('bert')}"
+    assert model_choice.choose(STUDY, ["ensemble", pll]) == []
+    assert scoring_jobs.score_study(STUDY) == {}
+    assert {row for row in stored() if row[1] != pll} == before
+    own = data.load(STUDY).scores.query("model == @pll").sort_values("filler_id")
+    direct = [one for result in scoring.score_items(items(2), [pll]) for one in result.fillers]
+    assert own["value"].tolist() == pytest.approx([one.models[pll].raw for one in direct])
+    assert own["score"].isna().all()
+
+
+def test_a_chat_model_is_asked_what_the_raters_are():
+    found = manage.create(STUDY, guidelines="Be strict.")
+    task = model_choice.task(found)
+    assert (task.guidelines, task.low, task.high) == ("Be strict.", 1, 5)
+    assert task.labels[0] == (1, "Very implausible")
+    assert "sends the text" in model_choice.choose(STUDY, ["chat:judge"])[-1]
+
+
+def test_a_pause_stops_the_job_keeps_its_work_and_lasts(database, scored, monkeypatch):
+    study(20)
+    counting, paused = scoring.score_items, threading.Event()
+
+    def held(*arguments, **options):
+        assert options["background"]
+        wait_until(lambda: paused.is_set())
+        return counting(*arguments, **options)
+
+    monkeypatch.setattr(scoring, "score_items", held)
+    job = scoring_jobs.start(STUDY)
+    wait_until(lambda: job.progress.total)
+    scoring_jobs.set_paused(STUDY, True)
+    paused.set()
+    finish(job)
+    assert scoring_jobs.start(STUDY) is None
+    assert scoring_jobs.unscored(STUDY) == 20 - scoring_jobs.BATCH
+    scoring_jobs.set_paused(STUDY, False)
+    finish(scoring_jobs.start(STUDY))
+    assert scored == [str(number) for number in range(20)]
 
 
 def test_a_study_that_another_process_scores_is_left_to_it(database, scored):
@@ -62,7 +172,7 @@ def test_a_study_that_another_process_scores_is_left_to_it(database, scored):
     study_id = manage.find(STUDY).id
     assert studies.claim_scoring(study_id, 600)
     job = scoring_jobs.start(STUDY)
-    wait_until(lambda: "another app process" in job.label)
+    wait_until(lambda: "Another app process" in job.progress.label)
     assert scoring_jobs.start(STUDY) is job
     assert scored == []
     studies.renew_scoring(study_id, 0)
@@ -70,10 +180,12 @@ def test_a_study_that_another_process_scores_is_left_to_it(database, scored):
     assert scored == ["0", "1"]
 
 
-def test_a_failure_is_reported_and_tried_again_only_on_request_or_for_new_items(scored, home):
+def test_a_failure_is_reported_and_tried_again_only_on_request_or_for_new_items(
+    scored, home, monkeypatch
+):
+    monkeypatch.setattr(table, "lineup", lambda: ("tfidf-nb", "tfidf-chars-nb"))
     study(1)
-    (home / "models").mkdir()
-    (home / "models" / "tfidf-nb.json").write_text("damaged")
+    replace_model(home, "damaged")
     job = finish(scoring_jobs.start(STUDY))
     assert "tfidf-nb" in job.problems[0]
     assert scoring_jobs.start(STUDY) is job
@@ -81,4 +193,5 @@ def test_a_failure_is_reported_and_tried_again_only_on_request_or_for_new_items(
     assert finish(scoring_jobs.start(STUDY)) is not job
     (home / "models" / "tfidf-nb.json").unlink()
     assert finish(scoring_jobs.start(STUDY, retry=True)).problems == []
-    assert scoring_jobs.unscored(STUDY) == 0
+    # The ensemble that had to do without a member is replaced unasked.
+    assert set(states().values()) == {"current"}

@@ -1,0 +1,111 @@
+"""`clozeplaus study`: a study's models and their scores."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from clozeplaus.cli.console import print_table, progress_bars, warn
+
+Name = Annotated[str, typer.Argument(help="The study.")]
+ModelsOption = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--model", help="One of the study's models; repeat for more. `ensemble` is the line-up."
+    ),
+]
+
+
+def models(name: Name) -> None:
+    """List a study's models, with their coverage and whether their scores are current."""
+    from clozeplaus.studies import model_choice, scoring_jobs
+
+    status = model_choice.status(name)
+    print_table(
+        ["model", "fillers scored", "state", "version"],
+        [
+            [one.name, f"{one.scored:,} of {status.fillers:,}", one.state, ", ".join(one.versions)]
+            for one in status.models.values()
+        ],
+    )
+    _warn_of_versions(name)
+    if scoring_jobs.is_paused(name):
+        warn("The app’s background scoring is paused. `clozeplaus study resume-scoring` ends that.")
+
+
+def score(
+    name: Name,
+    again: Annotated[
+        bool, typer.Option("--again", help="Also replace the scores that are out of date.")
+    ] = False,
+) -> None:
+    """Have the study's models score the items that lack scores."""
+    from clozeplaus.studies import scoring_jobs
+
+    with progress_bars() as progress:
+        failures = scoring_jobs.drop_out_of_date(name, progress) if again else {}
+        before = scoring_jobs.unscored(name)
+        failures |= scoring_jobs.score_study(name, progress)
+    left = scoring_jobs.unscored(name)
+    print(f"Items scored: {before - left:,}." + (f" Not fully scored: {left:,}." if left else ""))
+    for model, reason in failures.items():
+        warn(f"{model} did not answer. {reason}")
+    _warn_of_versions(name)
+
+
+def pause_scoring(name: Name) -> None:
+    """Stop the app from scoring this study in the background."""
+    from clozeplaus.studies import scoring_jobs
+
+    scoring_jobs.set_paused(name, True)
+    print("Background scoring is paused.")
+
+
+def resume_scoring(name: Name) -> None:
+    """Let the app score this study in the background again."""
+    from clozeplaus.studies import scoring_jobs
+
+    scoring_jobs.set_paused(name, False)
+    print("Background scoring goes on when the study is next shown on Studies or Compare.")
+
+
+def add_scores(
+    study: Name,
+    file: Annotated[
+        Path, typer.Argument(help="A table with item, filler and score, or SemEval rows.")
+    ],
+    name: Annotated[str, typer.Option(help="What to call the model.")],
+    lower_is_better: Annotated[
+        bool, typer.Option("--lower-is-better", help="As with surprisal or a loss.")
+    ] = False,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Report, and store nothing.")] = False,
+) -> None:
+    """Add the scores of a model that ran elsewhere. They may be on any scale."""
+    from clozeplaus.studies import uploaded_scores
+
+    upload = uploaded_scores.add(
+        study, name, file, lower_is_better=lower_is_better, dry_run=dry_run
+    )
+    print(upload.summary() + (" Nothing was stored: this is a dry run." if dry_run else ""))
+    for line in upload.details():
+        warn(line)
+
+
+def remove_scores(
+    study: Name, name: Annotated[str, typer.Option(help="The uploaded model.")]
+) -> None:
+    """Delete a model that `add-scores` added."""
+    from clozeplaus.studies import uploaded_scores
+
+    uploaded_scores.remove(study, name)
+    print(f"Removed {name} and its scores.")
+
+
+def _warn_of_versions(study: str) -> None:
+    from clozeplaus.studies import model_choice
+
+    status = model_choice.status(study)
+    for note in status.notes():
+        warn(note)
+    if status.out_of_date:
+        warn("`clozeplaus study score --again` replaces the scores that are out of date.")

@@ -1,0 +1,187 @@
+"""Which models a study has, and how their stored scores stand against today's versions.
+
+Stored scores never change by themselves: scoring adds only those that are missing, and scores from
+another version stay, marked as out of date, until the lead has the study scored again.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from clozeplaus import scoring
+from clozeplaus.errors import InputError
+from clozeplaus.results import ENSEMBLE, RatingTask
+from clozeplaus.store import scores, study_models
+from clozeplaus.store.db.database import study_transaction
+from clozeplaus.store.records import Study
+from clozeplaus.store.study_models import Role
+from clozeplaus.studies import manage
+
+MAX_MODELS = 40
+
+
+@dataclass(frozen=True)
+class ModelStatus:
+    """`versions` counts the scored fillers by version.
+
+    `current` is the version that would score now. It is empty for a model that cannot be run here.
+    """
+
+    name: str
+    uploaded: bool
+    versions: dict[str, int]
+    current: str
+
+    @property
+    def scored(self) -> int:
+        return sum(self.versions.values())
+
+    @property
+    def out_of_date(self) -> int:
+        """How many fillers have a score from another version."""
+        return sum(
+            count
+            for version, count in self.versions.items()
+            if self.current and version != self.current and not version.endswith(scores.PROVISIONAL)
+        )
+
+    @property
+    def state(self) -> str:
+        if self.uploaded:
+            return "uploaded"
+        if len(self.versions) > 1:
+            return "mixed versions"
+        return "out of date" if self.out_of_date else "current" if self.scored else "not scored yet"
+
+
+@dataclass(frozen=True)
+class Status:
+    """`members` are the models to run: the chosen ones, with the ensemble spelled out.
+
+    `unknown` are the chosen ones that this installation does not have.
+    """
+
+    study: Study
+    fillers: int
+    models: dict[str, ModelStatus]
+    members: list[str]
+    unknown: list[str]
+
+    @property
+    def out_of_date(self) -> list[str]:
+        return [name for name, one in self.models.items() if one.out_of_date]
+
+    def notes(self) -> list[str]:
+        """What a reader of the study's results must know about their versions."""
+        found = []
+        if self.out_of_date:
+            found.append(
+                f"The stored scores of {', '.join(self.out_of_date)} are out of date: the weights, "
+                "or the way text is read, have changed since. They stay as they are until the "
+                "study is scored again."
+            )
+        if mixed := [name for name, one in self.models.items() if len(one.versions) > 1]:
+            found.append(f"The scores of {', '.join(mixed)} come from more than one version.")
+        return found
+
+
+def chosen(study: str) -> list[str]:
+    """As the lead named them. "ensemble" stands for the line-up, which is the default."""
+    return _chosen(study_models.roles(manage.find(study).id))
+
+
+def check(models: Sequence[str]) -> None:
+    """Raise an InputError unless a study could choose these."""
+    if len(scoring.members(models)) > MAX_MODELS:
+        raise InputError(f"These are too many models. Choose at most {MAX_MODELS}.")
+
+
+def choose(study: str, models: Sequence[str]) -> list[str]:
+    """Make these the study's models, beside its uploaded ones. Returns notes for the lead."""
+    models = list(dict.fromkeys(models)) or [ENSEMBLE]
+    before = status(study)
+    for name in models:
+        if name in before.models and before.models[name].uploaded:
+            raise InputError(
+                f"“{name}” is an uploaded model of this study, and stays without being chosen. "
+                "Leave it out."
+            )
+    check(models)
+    members = scoring.members(models)
+    wanted = _with_ensemble(members)
+    old = _chosen(study_models.roles(before.study.id))
+    in_use = [*old, *_with_ensemble(before.members)] if old != models else []
+    hidden = [name for name in dict.fromkeys(in_use) if name not in wanted]
+    regrouped = ENSEMBLE in wanted and set(with_heads(members)) != set(with_heads(before.members))
+    version = scoring.versions(members).get(ENSEMBLE, "")
+    said = []
+    with study_transaction(before.study.id) as (connection, found):
+        study_models.unlist(connection, found.id, [*old, *wanted])
+        study_models.set_role(connection, found.id, hidden, Role.HIDDEN)
+        study_models.set_role(connection, found.id, models, Role.CHOSEN)
+        # An ensemble that was hidden comes back with its scores, if they are of today's version.
+        if regrouped and scores.delete(connection, found.id, ENSEMBLE, keep_version=version):
+            said.append("The ensemble has other members now, so it will be scored anew.")
+    if kept := [name for name in hidden if name in before.models and before.models[name].scored]:
+        said.append(
+            f"Taken off the study: {', '.join(kept)}. The stored scores come back if you choose "
+            "the model again."
+        )
+    said += [
+        f"{name} sends the text of this study’s items to another service."
+        for name in members
+        if scoring.sends_text(name)
+    ]
+    return said
+
+
+def status(study: str) -> Status:
+    found = manage.find(study)
+    roles = study_models.roles(found.id)
+    fillers, stored = scores.counts(found.id)
+    uploaded = [name for name, role in roles.items() if role is Role.UPLOADED]
+    unknown = [name for name in _chosen(roles) if not is_model(name)]
+    known = [name for name in _chosen(roles) if name not in unknown]
+    members = [name for name in (scoring.members(known) if known else []) if name not in uploaded]
+    # Ratings given on the Score page, and imports, bring scores of models that were not chosen.
+    others = [name for name in stored if name not in (ENSEMBLE, *members, *uploaded)]
+    current: dict[str, str] = {}
+    for names in ([name for name in others if is_model(name)], members):
+        current.pop(ENSEMBLE, None)
+        current |= scoring.versions(names, task=task(found)) if names else {}
+    models = {
+        name: ModelStatus(name, name in uploaded, stored.get(name, {}), current.get(name, ""))
+        for name in dict.fromkeys([*_with_ensemble(members), *stored, *uploaded])
+    }
+    return Status(found, fillers, models, members, unknown)
+
+
+def notes(study: str) -> list[str]:
+    return status(study).notes()
+
+
+def task(study: Study) -> RatingTask:
+    """What a chat model is asked: the same as the raters."""
+    scale = study.scale
+    labels = zip(scale.points, scale.point_labels, strict=True)
+    named = tuple((point, label) for point, label in labels if label)
+    return RatingTask(study.guidelines, study.question, scale.low, scale.high, named)
+
+
+def is_model(name: str) -> bool:
+    try:
+        scoring.members([name])
+    except InputError:
+        return False
+    return True
+
+
+def with_heads(members: Sequence[str]) -> list[str]:
+    return [name for name in members if scoring.has_head(name)]
+
+
+def _chosen(roles: dict[str, Role]) -> list[str]:
+    return [name for name, role in roles.items() if role is Role.CHOSEN] or [ENSEMBLE]
+
+
+def _with_ensemble(members: Sequence[str]) -> list[str]:
+    return [ENSEMBLE, *members] if with_heads(members) else list(members)
