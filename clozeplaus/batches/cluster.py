@@ -1,0 +1,77 @@
+"""Scoring a job's parts on the workers of a Dask scheduler. Dask is imported only when used."""
+
+from collections.abc import Callable, Generator, Mapping
+from concurrent.futures import CancelledError
+from typing import Any
+
+from clozeplaus import scoring
+from clozeplaus.batches.parts import Part
+from clozeplaus.errors import ClozeplausError, InputError, ModelError
+from clozeplaus.results import Result
+
+CONNECT_SECONDS = 10
+_POLL_SECONDS = 3
+_KEPT = "The finished parts are kept: run this again to go on."
+
+
+def score(
+    parts: Mapping[int, Part], address: str, warn: Callable[[str], None]
+) -> Generator[tuple[int, list[Result]]]:
+    """Each part's results as they come. Dask gives a dead worker's parts to the others.
+
+    A worker keeps its models in memory from one part to the next, like any other process.
+    """
+    try:
+        import distributed
+    except ImportError as error:
+        raise InputError(
+            "Scoring on a scheduler needs Dask. Run `pip install 'clozeplaus[cluster]'`."
+        ) from error
+    try:
+        client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError, TypeError) as error:
+        raise InputError(
+            f"No Dask scheduler answers at {address}. Start one with `dask scheduler`, and give "
+            "the address that it prints, such as tcp://127.0.0.1:8786."
+        ) from error
+    with client:
+        futures = client.map(Part.score, list(parts.values()), pure=False)
+        left, had_workers = dict(zip(futures, parts, strict=True)), True
+        while left:
+            try:
+                distributed.wait(list(left), _POLL_SECONDS, return_when="FIRST_COMPLETED")
+            except TimeoutError:
+                has_workers = client.status != "running" or bool(client.nthreads())
+                if had_workers and not has_workers:
+                    warn(f"Waiting for a worker. Start one with `dask worker {address}`.")
+                had_workers = has_workers
+            except (CancelledError, OSError) as error:
+                raise ModelError(f"The scheduler at {address} has gone. {_KEPT}") from error
+            for future in [one for one in left if one.done()]:
+                index = left.pop(future)
+                yield index, _checked(parts[index], _result(future))
+
+
+def _result(future: Any) -> list[Result]:
+    try:
+        results: list[Result] = future.result()
+    except ClozeplausError as error:
+        raise ModelError(f"On a worker: {error}") from error
+    except Exception as error:  # whatever a worker raised, or Dask's word that a part kills workers
+        raise ModelError(
+            f"The cluster failed with {type(error).__name__}: {error}. The scheduler and each "
+            f"worker need this version of clozeplaus, and memory for the models. {_KEPT}"
+        ) from error
+    return results
+
+
+def _checked(part: Part, results: list[Result]) -> list[Result]:
+    """A model with no head is left out: its version is unknown here unless it is downloaded."""
+    for name, version in scoring.versions(part.models).items():
+        theirs = results[0].versions.get(name, version)
+        if name in part.models and scoring.has_head(name) and theirs != version:
+            raise ModelError(
+                f"A worker has another version of {name} ({theirs}, here {version}). Give every "
+                "machine the same clozeplaus, and the same `models` folder in its data folder."
+            )
+    return results

@@ -1,0 +1,81 @@
+"""A study from Python, as pandas frames."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from clozeplaus.batches.feedback import bars, warn
+from clozeplaus.errors import InputError
+from clozeplaus.report import figures, tables
+from clozeplaus.studies import data, manage, model_choice, scoring_jobs
+from clozeplaus.studies.data import StudyData
+
+_RATING = ["rater", "item", "filler", "rating", "time", "seconds", "blind", "excluded", "reason"]
+_SCORE = ["item", "filler", "model", "score", "raw", "value", "lower_is_better", "version"]
+
+
+@dataclass(frozen=True)
+class OpenStudy:
+    """Each method reads the study as it is at that moment."""
+
+    name: str
+
+    def ratings(self) -> pd.DataFrame:
+        """A row for each rating. Results leave out those marked `excluded`, for the `reason`."""
+        study = data.load(self.name, with_scores=False)
+        return _with_items(study, study.ratings, _RATING)
+
+    def scores(self) -> pd.DataFrame:
+        """A row for each filler and model that has a stored score.
+
+        `value` ranks fillers for every model, higher being more plausible: it is the `score`, or
+        for a model with no head its `raw` value, negated if `lower_is_better`.
+        """
+        self._warn_of_versions()
+        if left := scoring_jobs.unscored(self.name):
+            warn(f"Items that lack scores: {left:,}. `report()` or `study score` adds them.")
+        study = data.load(self.name)
+        return _with_items(study, study.scores.sort_values(["filler_id", "model"]), _SCORE)
+
+    def report(
+        self,
+        *,
+        raters: Sequence[str] = (),
+        kinds: Sequence[str] = (),
+        blind: bool = False,
+        score: bool = True,
+    ) -> dict[str, Any]:
+        """What `study report --json` prints. With `score`, missing scores are added first."""
+        if score:
+            with bars() as progress:
+                failures = scoring_jobs.score_study(self.name, progress)
+            for model, reason in failures.items():
+                warn(f"{model} did not answer. {reason}")
+        self._warn_of_versions()
+        filters = figures.Filters(raters=_names(raters), kinds=_names(kinds), blind_only=blind)
+        return tables.to_json(figures.build(data.load(self.name), filters))
+
+    def _warn_of_versions(self) -> None:
+        for note in model_choice.notes(self.name):
+            warn(note)
+
+
+def open_study(name: str) -> OpenStudy:
+    """The study of this name in the data folder, or in the database that the settings name."""
+    if not isinstance(name, str):
+        raise InputError("Give the study’s name as text. `clozeplaus study list` shows the names.")
+    return OpenStudy(manage.find(name).name)
+
+
+def _with_items(study: StudyData, rows: pd.DataFrame, columns: list[str]) -> pd.DataFrame:
+    """`columns`, then the item's sentence, kind and gold score, and its file's other columns."""
+    rows = rows.drop(columns="item_id", errors="ignore").merge(study.fillers, on="filler_id")
+    rows["sentence"] = [study.items[item_id].sentence for item_id in rows["item_id"]]
+    known = rows[["filler_id", *columns, "sentence", "kind", "gold"]]
+    return known.join(study.columns, on="filler_id", rsuffix="_input").drop(columns="filler_id")
+
+
+def _names(given: Sequence[str]) -> tuple[str, ...]:
+    return (given,) if isinstance(given, str) else tuple(given)
