@@ -10,12 +10,12 @@ import pytest
 from hypothesis import settings
 
 from tests import tiny
+from tests.needs import CLAIRE, COMMONSENSE
 
 settings.register_profile("quick", max_examples=60, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")
 
 ROOT = Path(__file__).parent.parent
-CLAIRE_DIR = os.environ.get("CLOZEPLAUS_CLAIRE_DIR", "")
 
 
 @pytest.fixture(autouse=True)
@@ -31,10 +31,17 @@ def home(tmp_path, monkeypatch):
 
 @pytest.fixture
 def claire_dir(home, monkeypatch):
-    folder = Path(CLAIRE_DIR).absolute()
-    if not CLAIRE_DIR or not (folder / "dev_data.tsv").exists():
-        pytest.skip("needs CLAIRE: run `clozeplaus data fetch` and set CLOZEPLAUS_CLAIRE_DIR")
-    monkeypatch.setenv("CLOZEPLAUS_CLAIRE_DIR", str(folder))
+    return _use_data(CLAIRE, monkeypatch)
+
+
+@pytest.fixture
+def commonsense_dir(home, monkeypatch):
+    return _use_data(COMMONSENSE, monkeypatch)
+
+
+def _use_data(data, monkeypatch):
+    folder = data.require()
+    monkeypatch.setenv(data.variable, str(folder))
     return folder
 
 
