@@ -2,15 +2,15 @@
 
 import typer
 
-from clozeplaus.cli import study, study_raters
+from clozeplaus.cli import study, study_raters, study_transfer
 from clozeplaus.cli.report import report
 
 app = typer.Typer(help="Run a rating study.", no_args_is_help=True, rich_markup_mode=None)
 app.command()(study.create)
 app.command("list")(study.list_studies)
 app.command("set")(study.change)
-app.command()(study.add)
-app.command()(study.add_ratings)
+for command in study_transfer.COMMANDS:
+    app.command()(command)
 app.command()(study_raters.invite)
 app.command()(study_raters.revoke)
 app.command()(study_raters.open_link)
@@ -19,5 +19,4 @@ app.command()(study_raters.exclude)
 app.command()(study_raters.include)
 app.command()(study.score)
 app.command()(report)
-app.command()(study.export)
 app.command()(study.delete)

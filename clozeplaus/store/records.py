@@ -90,9 +90,12 @@ class Rater:
 
 @dataclass(frozen=True)
 class StoredItem:
+    """`gold` goes by filler, whereas `item.gold` is empty unless every filler has one."""
+
     id: int
     item: Item
     filler_ids: tuple[int, ...]
+    gold: tuple[float | None, ...]
     is_check: bool
     retired: bool = False
     extra_raters: int = 0

@@ -4,60 +4,85 @@ from dataclasses import dataclass
 from typing import Any
 
 import pandas as pd
-from sqlalchemy import Connection, Select, select
+from sqlalchemy import ColumnElement, Select, select
 
+from clozeplaus.store import counted, scores
 from clozeplaus.store import items as stored_items
 from clozeplaus.store.db.database import reading
+from clozeplaus.store.frames import frame
 from clozeplaus.store.records import StoredItem
-from clozeplaus.store.schema.rater_tables import assignments, flags, history, raters, ratings
-from clozeplaus.store.schema.score_tables import scores
-from clozeplaus.store.schema.study_tables import fillers, items
-
-_DTYPES = {int: "int64", float: "float64", bool: "bool", str: "str"}
+from clozeplaus.store.schema.rater_tables import (
+    answers,
+    assignments,
+    flags,
+    history,
+    own_words,
+    raters,
+    ratings,
+)
+from clozeplaus.store.schema.study_tables import adjudications, fillers, items, merged_spellings
 
 
 @dataclass(frozen=True)
 class Snapshot:
     items: list[StoredItem]
     raters: pd.DataFrame
+    answers: pd.DataFrame
     assignments: pd.DataFrame
     ratings: pd.DataFrame
     scores: pd.DataFrame
+    adjudications: pd.DataFrame
+    own_words: pd.DataFrame
+    merged_spellings: pd.DataFrame
 
 
 def take(study_id: int, *, with_scores: bool) -> Snapshot:
     own_raters, own_items = raters.c.study_id == study_id, items.c.study_id == study_id
     people = select(
-        raters.c.id.label("rater_id"), raters.c.name.label("rater"), raters.c.exclusion_reason
+        raters.c.id.label("rater_id"),
+        raters.c.name.label("rater"),
+        *raters.c["exclusion_reason", "consented", "consent_at", "completed_at"],
+        *raters.c["prolific_study", "prolific_session"],
     )
     work = select(*assignments.c["rater_id", "item_id", "state"]).join(raters)
     given = select(
         *ratings.c["rater_id", "filler_id", "blind", "seconds"],
         ratings.c.value.label("rating"),
         ratings.c.rated_at.label("time"),
-    ).join(raters)
-    scored = (
-        select(*scores.c["filler_id", "model", "version", "raw", "score"])
-        .select_from(scores.join(fillers).join(items))
-        .limit(None if with_scores else 0)
-    )
+        counted.REASON.label("reason"),
+    ).select_from(counted.RATINGS)
+    decided = select(
+        adjudications.c.filler_id,
+        adjudications.c.value.label("adjudicated"),
+        adjudications.c.note.label("adjudication_note"),
+    ).select_from(adjudications.join(fillers).join(items))
     with reading() as connection:
         return Snapshot(
             items=stored_items.where(connection, own_items),
-            raters=_frame(connection, people.where(own_raters).order_by(raters.c.id)),
-            assignments=_frame(connection, work.where(own_raters)),
-            ratings=_frame(connection, given.where(own_raters)),
-            scores=_frame(connection, scored.where(own_items, ~items.c.is_check)),
+            raters=frame(
+                connection, people.where(own_raters).order_by(raters.c.id), consented="boolean"
+            ),
+            answers=frame(connection, select(answers).join(raters).where(own_raters)),
+            assignments=frame(connection, work.where(own_raters)),
+            ratings=frame(connection, given.where(own_raters)),
+            scores=frame(connection, scores.of_study(study_id).limit(None if with_scores else 0)),
+            adjudications=frame(connection, decided.where(own_items)),
+            own_words=frame(connection, select(own_words).join(raters).where(own_raters)),
+            merged_spellings=frame(
+                connection, select(merged_spellings).join(items).where(own_items)
+            ),
         )
 
 
-def flagged(study_id: int) -> pd.DataFrame:
+def flagged(study_id: int, item_id: int | None = None) -> pd.DataFrame:
     """Raters' comments, newest first: rater, item, sentence, filler, comment, time."""
     query = _about_fillers(flags.c.comment, flags.c.flagged_at.label("time"))
     joined = flags.join(raters).join(fillers).join(items, items.c.id == fillers.c.item_id)
     query = query.select_from(joined).where(raters.c.study_id == study_id)
+    if item_id is not None:
+        query = query.where((items.c.id == item_id) | (items.c.replaced_by == item_id))
     with reading() as connection:
-        return _frame(connection, query.order_by(flags.c.id.desc()))
+        return frame(connection, query.order_by(flags.c.id.desc()))
 
 
 def changes(study_id: int) -> pd.DataFrame:
@@ -66,15 +91,15 @@ def changes(study_id: int) -> pd.DataFrame:
         history.c.value.label("earlier"),
         ratings.c.value.label("now"),
         history.c.replaced_at.label("time"),
-    )
-    joined = history.join(ratings).join(raters).join(fillers)
-    query = query.select_from(joined.join(items, items.c.id == fillers.c.item_id))
+    ).select_from(counted.RATINGS.join(history))
+    # The subquery has the database start from the few changes, not from all of the ratings.
+    changed = ratings.c.id.in_(select(history.c.rating_id))
     with reading() as connection:
-        own = query.where(raters.c.study_id == study_id)
-        return _frame(connection, own.order_by(history.c.id.desc()))
+        own = query.where(raters.c.study_id == study_id, changed)
+        return frame(connection, own.order_by(history.c.id.desc()))
 
 
-def _about_fillers(*columns: Any) -> Select[Any]:
+def _about_fillers(*columns: ColumnElement[Any]) -> Select[Any]:
     return select(
         raters.c.name.label("rater"),
         items.c.source_id.label("item"),
@@ -82,13 +107,3 @@ def _about_fillers(*columns: Any) -> Select[Any]:
         fillers.c.text.label("filler"),
         *columns,
     )
-
-
-def _frame(connection: Connection, query: Select[Any]) -> pd.DataFrame:
-    """With the same column types whether it has rows or not."""
-    types = {
-        column.name: _DTYPES.get(column.type.python_type, "datetime64[us]")
-        for column in query.selected_columns
-    }
-    rows = list(map(tuple, connection.execute(query).all()))
-    return pd.DataFrame(rows, columns=list(types)).astype(types)

@@ -1,18 +1,18 @@
 """A study as pandas frames, for comparing, reporting and exporting."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
-import numpy as np
 import pandas as pd
 
 from clozeplaus.items import Item
 from clozeplaus.store import snapshots
-from clozeplaus.store.records import HOLDING, StoredItem, Study
-from clozeplaus.studies import manage
+from clozeplaus.store.counted import UNFINISHED
+from clozeplaus.store.records import StoredItem, Study
+from clozeplaus.studies import manage, own_words
 
-UNFINISHED = "item left unfinished"
+__all__ = ["UNFINISHED", "StudyData", "load", "numbered_ids", "unique_ids"]
 
 _RATING_COLUMNS = ["filler_id", "item_id", "rater", "rating", "blind", "excluded", "reason"]
 
@@ -21,74 +21,98 @@ _RATING_COLUMNS = ["filler_id", "item_id", "rater", "rating", "blind", "excluded
 class StudyData:
     """One moment of a study. Check items are in `checks` and `assignments` alone.
 
+    Ratings, gold scores and adjudicated values are on `study.scale`.
+
     - `items`: by `item_id`. Each `Item.id` is unique here: shared ids get `~1`, `~2`.
-    - `fillers`: filler_id, item_id, item (that id), filler, kind, gold (NaN without one).
+    - `fillers`: filler_id, item_id, item (that id), filler, kind, gold, retired, adjudicated,
+      adjudication_note. Missing values are NaN.
+    - `columns`: by `filler_id`, a column for each extra column of the items' files; "" if empty.
     - `ratings`: filler_id, item_id, rater, rating, blind, excluded, reason, time, seconds.
-      Results leave out the `excluded` ones: all of an excluded rater's, and those of an item
-      that its rater skipped or abandoned, whose place went to somebody else.
-    - `scores`: filler_id, model, version, raw, score; at most one for a filler and model.
-    - `raters`: rater, exclusion_reason (missing unless excluded).
+      Results leave out the `excluded` ones; `store.counted` has the reasons.
+    - `scores`: the columns of `store.scores.of_study`; at most one for a filler and model.
+    - `raters`: rater, exclusion_reason, consented, consent_at, completed_at, prolific_study,
+      prolific_session; missing where they do not apply.
+    - `answers`: by rater, a column for each of the lead's questions; "" without an answer.
+    - `own_words`: item_id, rater, typed, word (with spellings merged), excluded.
     - `checks`: ratings of check items, with the known answer as gold.
     - `assignments`: rater, item_id, state, is_check.
+    - `retired_items`: how many items the lead has retired.
     """
 
     study: Study
     items: dict[int, Item]
     fillers: pd.DataFrame
+    columns: pd.DataFrame
     ratings: pd.DataFrame
     scores: pd.DataFrame
     raters: pd.DataFrame
+    answers: pd.DataFrame
+    own_words: pd.DataFrame
     checks: pd.DataFrame
     assignments: pd.DataFrame
     check_items: int
+    retired_items: int
 
 
-def load(study: str, *, with_scores: bool = True) -> StudyData:
+def load(study: str, *, with_scores: bool = True, with_retired: bool = False) -> StudyData:
+    """Retired items, and the earlier wordings of corrected ones, are left out unless asked for."""
     found = manage.find(study)
     snapshot = snapshots.take(found.id, with_scores=with_scores)
-    check_ids = [one.id for one in snapshot.items if one.is_check]
     labels = unique_ids(snapshot.items)
-    fillers = _fillers(snapshot.items, labels)
-    ratings = _ratings(snapshot, fillers)
+    kept = [one for one in snapshot.items if with_retired or not one.retired]
+    check_ids = [one.id for one in kept if one.is_check]
+    items = {one.id: replace(one.item, id=labels[one.id]) for one in kept if not one.is_check}
+    fillers = _fillers(kept, labels).merge(snapshot.adjudications, on="filler_id", how="left")
+    names = snapshot.raters[["rater_id", "rater"]]
+    ratings = _ratings(snapshot.ratings.merge(names), fillers)
     of_checks = ratings["item_id"].isin(check_ids)
-    assignments = snapshot.assignments.merge(snapshot.raters, on="rater_id")
+    assignments = snapshot.assignments.merge(names)
     assignments["is_check"] = assignments["item_id"].isin(check_ids)
+    fillers = _rows(fillers, ~fillers["item_id"].isin(check_ids))
     return StudyData(
         study=found,
-        items={
-            one.id: one.item
-            if one.item.id == labels[one.id]
-            else replace(one.item, id=labels[one.id])
-            for one in snapshot.items
-            if not one.is_check
-        },
-        fillers=fillers[~fillers["item_id"].isin(check_ids)].reset_index(drop=True),
-        ratings=ratings.loc[~of_checks, [*_RATING_COLUMNS, "time", "seconds"]].reset_index(
-            drop=True
+        items=items,
+        fillers=fillers,
+        columns=_columns([one for one in kept if not one.is_check]),
+        ratings=_rows(ratings[[*_RATING_COLUMNS, "time", "seconds"]], ~of_checks),
+        scores=_rows(snapshot.scores, snapshot.scores["filler_id"].isin(fillers["filler_id"])),
+        raters=snapshot.raters.drop(columns="rater_id"),
+        answers=_answers(found, snapshot),
+        own_words=_own_words(snapshot, items),
+        checks=_rows(ratings[[*_RATING_COLUMNS, "gold"]], of_checks),
+        assignments=_rows(
+            assignments[["rater", "item_id", "state", "is_check"]],
+            assignments["item_id"].isin([*items, *check_ids]),
         ),
-        scores=snapshot.scores,
-        raters=snapshot.raters[["rater", "exclusion_reason"]],
-        checks=ratings.loc[of_checks, [*_RATING_COLUMNS, "gold"]].reset_index(drop=True),
-        assignments=assignments[["rater", "item_id", "state", "is_check"]],
         check_items=len(check_ids),
+        retired_items=sum(one.retired and one.replaced_by is None for one in snapshot.items),
     )
 
 
 def unique_ids(stored: Sequence[StoredItem]) -> dict[int, str]:
     """By `item_id`, the id from its file, numbered where items share it. Checks count apart."""
-    uses = Counter((one.is_check, one.item.id) for one in stored)
+    return numbered_ids([(one.id, one.is_check, one.item.id) for one in stored])
+
+
+def numbered_ids(items: Sequence[tuple[int, bool, str]]) -> dict[int, str]:
+    """`unique_ids` from each item's `item_id`, whether it is a check, and its file's id."""
+    uses = Counter((is_check, given) for _, is_check, given in items)
     numbers: Counter[tuple[bool, str]] = Counter()
     labels = {}
-    for one in stored:
-        key, label = (one.is_check, one.item.id), one.item.id
-        while uses[key] > 1 and (one.is_check, label) in uses:
+    for item_id, is_check, given in items:
+        key, label = (is_check, given), given
+        while uses[key] > 1 and (is_check, label) in uses:
             numbers[key] += 1
-            label = f"{one.item.id}~{numbers[key]}"
-        labels[one.id] = label
+            label = f"{given}~{numbers[key]}"
+        labels[item_id] = label
     return labels
 
 
-def _fillers(stored: Sequence[StoredItem], labels: dict[int, str]) -> pd.DataFrame:
+def _rows(table: pd.DataFrame, wanted: "pd.Series[bool]") -> pd.DataFrame:
+    return table[wanted].reset_index(drop=True)
+
+
+def _fillers(stored: Iterable[StoredItem], labels: dict[int, str]) -> pd.DataFrame:
     types = {
         "filler_id": int,
         "item_id": int,
@@ -96,27 +120,40 @@ def _fillers(stored: Sequence[StoredItem], labels: dict[int, str]) -> pd.DataFra
         "filler": str,
         "kind": str,
         "gold": float,
+        "retired": bool,
     }
     rows = [
-        (filler_id, one.id, labels[one.id], text, one.item.kind, gold)
+        (filler_id, one.id, labels[one.id], text, one.item.kind, gold, one.retired)
         for one in stored
-        for filler_id, text, gold in zip(
-            one.filler_ids,
-            one.item.fillers,
-            one.item.gold or [np.nan] * len(one.filler_ids),
-            strict=True,
-        )
+        for filler_id, text, gold in zip(one.filler_ids, one.item.fillers, one.gold, strict=True)
     ]
     return pd.DataFrame(rows, columns=list(types)).astype(types)
 
 
-def _ratings(snapshot: snapshots.Snapshot, fillers: pd.DataFrame) -> pd.DataFrame:
-    ratings = (
-        snapshot.ratings.merge(fillers[["filler_id", "item_id", "gold"]], on="filler_id")
-        .merge(snapshot.raters, on="rater_id")
-        .merge(snapshot.assignments, on=["rater_id", "item_id"])
-        .sort_values(["item_id", "filler_id", "rater_id"])
-    )
-    of_item = np.where(ratings["state"].isin(HOLDING), "", UNFINISHED)
-    reason = ratings["exclusion_reason"].fillna(pd.Series(of_item, index=ratings.index, dtype=str))
-    return ratings.assign(reason=reason, excluded=reason != "")
+def _columns(stored: Sequence[StoredItem]) -> pd.DataFrame:
+    ids = pd.Index([filler_id for one in stored for filler_id in one.filler_ids], name="filler_id")
+    rows = [one.item.columns_of(place) for one in stored for place in range(len(one.filler_ids))]
+    return pd.DataFrame(rows, index=ids, dtype=str).fillna("")
+
+
+def _ratings(given: pd.DataFrame, fillers: pd.DataFrame) -> pd.DataFrame:
+    ratings = given.merge(fillers[["filler_id", "item_id", "gold"]], on="filler_id")
+    ratings = ratings.sort_values(["item_id", "filler_id", "rater_id"])
+    return ratings.assign(excluded=ratings["reason"] != "")
+
+
+def _answers(study: Study, snapshot: snapshots.Snapshot) -> pd.DataFrame:
+    """Questions that the lead has since removed keep their columns, after the present ones."""
+    given = snapshot.answers.merge(snapshot.raters[["rater_id", "rater"]])
+    asked = [one.name for one in study.participant_questions]
+    table = given.pivot(index="rater", columns="question", values="answer")
+    columns = list(dict.fromkeys([*asked, *table.columns]))
+    return table.reindex(index=snapshot.raters["rater"], columns=columns).fillna("").astype(str)
+
+
+def _own_words(snapshot: snapshots.Snapshot, items: dict[int, Item]) -> pd.DataFrame:
+    typed = snapshot.own_words[snapshot.own_words["item_id"].isin(items)].merge(snapshot.raters)
+    words = own_words.with_words(typed, snapshot.merged_spellings)
+    return words.assign(excluded=words["exclusion_reason"].notna())[
+        ["item_id", "rater", "typed", "word", "excluded"]
+    ]

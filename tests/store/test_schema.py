@@ -1,5 +1,6 @@
 """Migrations, backups, and the databases of released versions."""
 
+import json
 import shutil
 import sqlite3
 import threading
@@ -15,7 +16,7 @@ from clozeplaus.items import make_item
 from clozeplaus.store import schema, snapshots
 from clozeplaus.store.db import backups, revisions
 from clozeplaus.store.db import database as store
-from clozeplaus.studies import data, exports, manage, raters, rating_session
+from clozeplaus.studies import data, design, exports, manage, raters, rating_session
 from tests.store.making import STUDY, items, rate, rater, study
 
 RELEASED = Path(__file__).parent / "released"
@@ -119,8 +120,13 @@ def test_the_first_releases_database_still_works(way, home, monkeypatch, request
         url = request.getfixturevalue("postgres").new_database()
         monkeypatch.setenv("CLOZEPLAUS_DATABASE_URL", url)
         backups.restore(RELEASED / "0001.db")
-    assert exports.export(STUDY, ".jsonl") == (RELEASED / "0001.jsonl").read_bytes()
+    released = [json.loads(line) for line in (RELEASED / "0001.jsonl").read_bytes().splitlines()]
+    (reserved,) = (row for row in released if row["rater"] == "simulated midway")
+    reserved.update(excluded=True, reason=data.UNFINISHED)  # the release counted it already
+    exported = [json.loads(line) for line in exports.export(STUDY, ".jsonl").splitlines()]
+    assert [{name: row[name] for name in released[0]} for row in exported] == released
     found = manage.find(STUDY)
+    assert design.changed(found) == design.changed(design.DEFAULT_RULES, completion_code="DONE")
     assert snapshots.flagged(found.id)["comment"].tolist() == ["Which pot?"]
     assert snapshots.changes(found.id)[["earlier", "now"]].values.tolist() == [[3, 5]]
 

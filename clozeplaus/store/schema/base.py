@@ -34,7 +34,9 @@ class JsonText(TypeDecorator[Any]):
         self._adapter = TypeAdapter(kind)
 
     def process_bind_param(self, value: Any, dialect: Dialect) -> str:
-        return self._adapter.dump_json(value).decode()
+        return "[]" if value == () else self._adapter.dump_json(value).decode()
 
     def process_result_value(self, value: Any, dialect: Dialect) -> Any:
+        if value == "[]":  # most cells, which need no parser
+            return ()
         return None if value is None else self._adapter.validate_json(value)

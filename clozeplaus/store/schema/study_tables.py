@@ -22,6 +22,9 @@ _STATUS = Enum(
     StudyStatus, native_enum=False, length=16, values_callable=lambda kind: list(map(str, kind))
 )
 
+# A file's other columns, as pairs of heading and cell.
+_CELLS = JsonText(tuple[tuple[str, str], ...])
+
 studies = Table(
     "studies",
     metadata,
@@ -69,8 +72,7 @@ items = Table(
     # so that finding the next item is one step in an index.
     Column("holders", Integer, nullable=False),
     Column("created_at", DateTime, nullable=False),
-    # The file's other columns, as pairs of heading and value.
-    Column("extra_columns", JsonText(tuple[tuple[str, str], ...]), nullable=False, default=()),
+    Column("extra_columns", _CELLS, nullable=False, default=()),
     Column("retired", Boolean, nullable=False, server_default=false()),
     Column("extra_raters", Integer, nullable=False, server_default="0"),
     Column("edition", Integer, nullable=False, server_default="1"),  # raised by each correction
@@ -89,6 +91,7 @@ fillers = Table(
     owner("item_id", "items"),
     Column("text", Text, nullable=False),
     Column("gold", Double),  # on the study's scale; for a check item, the known answer
+    Column("extra_columns", _CELLS, nullable=False, default=()),
     UniqueConstraint("item_id", "text"),
     sqlite_autoincrement=True,
 )

@@ -29,6 +29,7 @@ _NEW_COLUMNS: dict[str, dict[str, tuple[Any, Any]]] = {
         "extra_raters": (sa.Integer, "0"),
         "edition": (sa.Integer, "1"),
     },
+    "fillers": {"extra_columns": (sa.Text, "[]")},
 }
 
 

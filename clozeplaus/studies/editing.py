@@ -1,0 +1,108 @@
+"""Changing a study's items: corrections, gold scores, retiring, more raters, adjudication."""
+
+from collections.abc import Mapping, Sequence
+
+from clozeplaus.errors import InputError
+from clozeplaus.items import Item, check_text, make_item
+from clozeplaus.store import corrections, item_changes, item_tables
+from clozeplaus.store import items as stored_items
+from clozeplaus.store.corrections import Correction
+from clozeplaus.store.records import StoredItem
+from clozeplaus.studies import data, manage
+from clozeplaus.studies.validation import MAX_NOTE_LENGTH
+
+MAX_MORE_RATERS = 1_000
+TEXTS = ("title", "section", "previous", "sentence", "following")
+
+
+def labels(study: str) -> dict[int, str]:
+    """By `item_id`, the id that pages, commands and exports call the item."""
+    return data.numbered_ids(stored_items.file_ids(manage.find(study).id))
+
+
+def find_item(study: str, label: str, *, check: bool = False) -> int:
+    """The `item_id`. A check item that shares its id with an ordinary one needs `check`."""
+    every = stored_items.file_ids(manage.find(study).id)
+    named = data.numbered_ids(every)
+    same = {is_check: one for one, is_check, _ in every if named[one] == label.strip()}
+    if found := same.get(True) if check else same.get(False, same.get(True)):
+        return found
+    numbered = [f"“{named[one]}”" for one, _, given in every if given == label.strip()]
+    raise InputError(
+        f"The study has no {'check ' * check}item “{label}”. "
+        + (
+            f"Choose one of {', '.join(numbered)}."
+            if numbered[1:]
+            else "`clozeplaus study items` lists them."
+        )
+    )
+
+
+def stored(study: str, item_id: int) -> StoredItem:
+    return item_tables.one(manage.find(study).id, item_id)
+
+
+def reworded(item: Item, fillers: Sequence[str] | None = None, **texts: str) -> Item:
+    """`item` with these `TEXTS` and fillers, checked, and ready for `correct`."""
+    given = {name: texts.get(name, getattr(item, name)) for name in TEXTS}
+    new = make_item(given.pop("sentence"), item.fillers if fillers is None else fillers, **given)
+    for position, filler in enumerate(new.fillers):
+        if filler in new.fillers[:position]:
+            raise InputError(f"The filler “{filler}” is given twice. Remove one of them.")
+    return new
+
+
+def correct(
+    study: str, item_id: int, new: Item, *, keep_ratings: bool, edition: int | None = None
+) -> Correction:
+    """See `store.corrections`. Without `keep_ratings` the item is rated again from the start."""
+    found = manage.find(study)
+    for gold in new.gold:
+        found.scale.checked_mean(gold, "gold score")
+    return corrections.correct(found.id, item_id, new, keep_ratings=keep_ratings, edition=edition)
+
+
+def add_filler(study: str, item_id: int, filler: str) -> Correction:
+    """The item keeps its ratings, and goes back to raters for the new filler."""
+    old = stored(study, item_id)
+    new = reworded(old.item, [*old.item.fillers, filler])
+    return correct(study, item_id, new, keep_ratings=True, edition=old.edition)
+
+
+def set_gold(study: str, item_id: int, gold: Mapping[str, float | None]) -> int:
+    """By filler, on the study's scale; None removes one. Returns how many changed."""
+    found = manage.find(study)
+    for filler, value in gold.items():
+        if value is not None:
+            found.scale.checked_mean(value, f"gold score of “{filler}”")
+    return item_changes.set_gold(found.id, item_id, gold)
+
+
+def retire(study: str, item_ids: Sequence[int]) -> int:
+    """Nobody is offered these items, and they leave the results. Their ratings are kept."""
+    return item_changes.set_retired(manage.find(study).id, item_ids, True)
+
+
+def restore(study: str, item_ids: Sequence[int]) -> int:
+    return item_changes.set_retired(manage.find(study).id, item_ids, False)
+
+
+def ask_more(study: str, item_ids: Sequence[int], more: int) -> int:
+    """Raise the number of raters for these items by `more`, or lower it towards the study's."""
+    if not 0 < abs(more) <= MAX_MORE_RATERS:
+        raise InputError(f"Cannot ask for {more} more raters. Give 1 to {MAX_MORE_RATERS:,}.")
+    return item_changes.ask_more(manage.find(study).id, item_ids, more)
+
+
+def disputed(study: str) -> list[int]:
+    """The items with a filler, not adjudicated, whose ratings lie over half the scale apart."""
+    return item_tables.disputed(manage.find(study))
+
+
+def adjudicate(study: str, item_id: int, filler: str, value: float | None, note: str = "") -> None:
+    """Record the lead's decision beside the filler's ratings, which stay. None removes it."""
+    found = manage.find(study)
+    check_text("note", note, MAX_NOTE_LENGTH)
+    if value is not None:
+        found.scale.checked_mean(value, "adjudicated value")
+    item_changes.adjudicate(found.id, item_id, filler, value, note.strip())
