@@ -1,136 +1,199 @@
-"""Which item a rater gets next.
+"""Which item a rater gets next. Call these inside `database.study_transaction`.
 
-A reservation that has expired keeps its place until another rater has nothing else to do, so
-whoever comes back from a break usually finds their item as they left it.
+A reservation that has expired, or whose rater has rated nothing, keeps its place until another
+rater has nothing else to do. So whoever comes back from a break usually finds their item as they
+left it.
 """
 
-from datetime import timedelta
-from typing import Any
+import random
+from itertools import count
 
-from sqlalchemy import ColumnElement, Connection, Select, exists, func, select
+from sqlalchemy import ColumnElement, Connection, bindparam, exists, select
 
-from clozeplaus.store import raters
-from clozeplaus.store.assignments import set_state
-from clozeplaus.store.db.database import now
-from clozeplaus.store.records import AssignmentState, Standing, Study
-from clozeplaus.store.schema.rater_tables import assignments
-from clozeplaus.store.schema.study_tables import items
+from clozeplaus.store import vacancies
+from clozeplaus.store.assignments import holders_by_filler, set_state
+from clozeplaus.store.rater_records import Participant
+from clozeplaus.store.records import Study
+from clozeplaus.store.schema.rater_tables import assignments, raters, ratings
+from clozeplaus.store.schema.study_tables import fillers, items
+from clozeplaus.store.standing import DONE, LAPSED, OPEN, SKIPPED, OwnItems
+from clozeplaus.store.vacancies import FREE, HAS_ROOM, OWN, UNUSED
 
 FIRST_CHECK_AFTER = 2
 CHECK_EVERY = 10
+_DRAWN_FROM = 200  # a random item is one of this many neighbours, which start at a random id
+
+_NEXT_CHECK = vacancies.CHECKS.order_by(items.c.id).limit(1)
+_FULLEST = FREE.where(items.c.holders > 0).order_by(items.c.holders.desc(), items.c.id).limit(1)
+_EMPTIEST = FREE.add_columns(items.c.holders).order_by(items.c.holders, items.c.id).limit(1)
+_AT_LEVEL = select(items.c.id).where(vacancies.ORDINARY, items.c.holders == bindparam("level"))
+_LAST_AT_LEVEL = _AT_LEVEL.order_by(items.c.id.desc()).limit(1)
+_FREE_AT_LEVEL = (
+    _AT_LEVEL.where(items.c.id >= bindparam("start"), vacancies.NEW_TO_RATER)
+    .order_by(items.c.id)
+    .limit(_DRAWN_FROM)
+)
+_LOST = OWN.add_columns(assignments.c.filler_id, items.c.is_check).where(
+    assignments.c.state == LAPSED, ~items.c.retired
+)
+_LOST_WITH_ROOM = _LOST.where(HAS_ROOM).order_by(assignments.c.item_id)
+_OLDEST_UNUSED = (
+    vacancies.RESERVED_BY_OTHERS.where(UNUSED).order_by(assignments.c.active_at).limit(1)
+)
+_RATED = exists().where(ratings.c.rater_id == bindparam("rater"), ratings.c.filler_id == fillers.c.id)
+_PARTLY_RATED = OWN.where(
+    assignments.c.state == DONE,
+    ~items.c.is_check,
+    HAS_ROOM,
+    exists().where(fillers.c.item_id == items.c.id, ~_RATED),
+).limit(1)
 
 
-def reserved(connection: Connection, rater_id: int) -> int | None:
-    return connection.scalar(_own(rater_id, AssignmentState.OPEN))
+def among_first(study_id: int, number: int) -> ColumnElement[bool]:
+    """Whether an item is one of the first `number` that the study offers, checks apart."""
+    first = items.alias()
+    offered = select(first.c.id).filter_by(study_id=study_id, is_check=False, retired=False)
+    return items.c.id.in_(offered.order_by(first.c.id).limit(number))
 
 
-def reserve(connection: Connection, study: Study, rater_id: int) -> int | None:
-    """Reserve the next item, if there is one. Call it inside `database.study_transaction`."""
-    if raters.is_excluded(connection, rater_id):
-        return None
-    done, checks_done = _done(connection, rater_id)
-    check = connection.scalar(_checks(study, rater_id).order_by(items.c.id).limit(1))
-    item_id = None
-    if check is not None and done >= FIRST_CHECK_AFTER + checks_done * CHECK_EVERY:
-        item_id = check
-    elif study.cap is None or done < study.cap:
-        item_id = _free_item(connection, study, rater_id) or _take_over(connection, study, rater_id)
-    if item_id is None and done:
-        item_id = check
-    if item_id is not None:
-        set_state(connection, rater_id, item_id, AssignmentState.OPEN)
-    return item_id
+class Queue:
+    """The items of one study, as they are offered to one rater."""
 
+    def __init__(self, connection: Connection, study: Study, rater: Participant) -> None:
+        self._connection, self._study, self._rater = connection, study, rater
+        self._bound = vacancies.parameters(study, rater.id)
 
-def standing(connection: Connection, study: Study, rater_id: int) -> Standing:
-    def count(query: Select[Any]) -> int:
-        return connection.scalar(select(func.count()).select_from(query.subquery())) or 0
+    def reserve(self) -> bool:
+        """Reserve the next item for a rater who has none. False if there is none."""
+        own = OwnItems(self._connection, self._bound)
+        done, checks_met = own.ordinary[DONE], own.checks[DONE] + own.checks[SKIPPED]
+        check_is_due = done >= FIRST_CHECK_AFTER + checks_met * CHECK_EVERY
+        has_lost = bool(own.with_room[LAPSED] or own.checks[LAPSED])
+        if check_is_due and self._take(self._next_check()):
+            return True
+        if has_lost and self._retake_any(under_cap=self._under_cap(own)):
+            return True
+        if self._under_cap(own) and self._take(
+            self._free_item() or self._take_over() or self._partly_rated()
+        ):
+            return True
+        return bool(done) and self._take(self._next_check())
 
-    done, checks_done = _done(connection, rater_id)
-    if raters.is_excluded(connection, rater_id):
-        return Standing(done + checks_done, left=0, skipped=0, waiting=0)
-    current = connection.scalars(
-        select(items.c.is_check).where(items.c.id.in_(_own(rater_id, AssignmentState.OPEN)))
-    ).all()
-    left = count(_free(study, rater_id)) + current.count(False)
-    skipped, waiting = (
-        count(_own(rater_id, AssignmentState.SKIPPED)),
-        count(_others(study, rater_id)),
-    )
-    if study.cap is not None:
-        room = max(study.cap - done, 0)
-        left, waiting, skipped = min(left, room), min(waiting, room), skipped if room else 0
-    if done or left:
-        left += count(_checks(study, rater_id)) + current.count(True)
-    return Standing(done + checks_done, left, skipped, waiting)
+    def retake(self, item_id: int) -> bool:
+        """Reserve an item that the rater lost, if it has room or another rater is not using it."""
+        query = _LOST.where(items.c.id == item_id)
+        lost = self._connection.execute(query, self._bound).first()
+        if lost is None or not (
+            lost.is_check or self._under_cap(OwnItems(self._connection, self._bound))
+        ):
+            return False
+        return self._retake(*lost) or (
+            self._end_unused(item_id, lost.filler_id) and self._retake(*lost)
+        )
 
+    def unskip(self) -> int:
+        """Offer again the skipped items that still need a rater; return how many those are."""
+        skipped = OWN.add_columns(assignments.c.filler_id, items.c.is_check).where(
+            assignments.c.state == SKIPPED, ~items.c.retired, items.c.is_check | HAS_ROOM
+        )
+        rows = self._connection.execute(skipped, self._bound).all()
+        again = [row.item_id for row in rows if self._has_room(*row)]
+        for item_id in again:
+            set_state(self._connection, self._rater.id, item_id, LAPSED)
+        return len(again)
 
-def _free_item(connection: Connection, study: Study, rater_id: int) -> int | None:
-    begun = _own(rater_id, AssignmentState.LAPSED).join(items).where(*_has_room(study)).limit(1)
-    free = _free(study, rater_id).limit(1)
-    fullest = free.where(items.c.holders > 0).order_by(items.c.holders.desc(), items.c.id)
-    emptiest = free.order_by(items.c.holders, items.c.id)
-    # Completing items one by one shows from the start whether raters agree. Under a cap, though,
-    # it can leave the last items with too few raters who have room for them.
-    choices = (begun, fullest, emptiest) if study.cap is None else (begun, emptiest)
-    return next(filter(None, map(connection.scalar, choices)), None)
+    def _under_cap(self, own: OwnItems) -> bool:
+        return self._study.cap is None or own.ordinary[DONE] < self._study.cap
 
+    def _next_check(self) -> int | None:
+        return self._connection.scalar(_NEXT_CHECK, self._bound)
 
-def _take_over(connection: Connection, study: Study, rater_id: int) -> int | None:
-    expired = assignments.c.active_at <= now() - timedelta(minutes=study.reservation_minutes)
-    oldest = _others(study, rater_id).where(expired).order_by(assignments.c.active_at).limit(1)
-    row = connection.execute(oldest).first()
-    if row is None:
-        return None
-    set_state(connection, row.rater_id, row.item_id, AssignmentState.LAPSED)
-    return int(row.item_id)
+    def _retake_any(self, *, under_cap: bool) -> bool:
+        lost = self._connection.execute(_LOST_WITH_ROOM, self._bound).all()
+        return any(self._retake(*one) for one in lost if under_cap or one.is_check)
 
+    def _retake(self, item_id: int, filler_id: int | None, is_check: bool) -> bool:
+        return self._has_room(item_id, filler_id, is_check) and self._take(item_id, filler_id)
 
-def _done(connection: Connection, rater_id: int) -> tuple[int, int]:
-    """How many ordinary items, and how many checks."""
-    query = _own(rater_id, AssignmentState.DONE).join(items).group_by(items.c.is_check)
-    rows = connection.execute(query.with_only_columns(items.c.is_check, func.count()))
-    counts = dict(rows.all())
-    return counts.get(False, 0), counts.get(True, 0)
+    def _has_room(self, item_id: int, filler_id: int | None, is_check: bool) -> bool:
+        if is_check:
+            return True
+        holders = holders_by_filler(self._connection, item_id)
+        one_filler = self._study.latin_square and filler_id in holders
+        held = holders[filler_id] if one_filler and filler_id else min(holders.values())
+        return held < self._study.raters_per_item
 
+    def _free_item(self) -> int | None:
+        # Completing items one by one shows from the start whether raters agree. Under a cap,
+        # though, it can leave the last items with too few raters who have room for them.
+        one_by_one = self._study.cap is None and not self._study.random_order
+        if one_by_one and (fullest := self._connection.scalar(_FULLEST, self._bound)):
+            return int(fullest)
+        emptiest = self._connection.execute(_EMPTIEST, self._bound).first()
+        if emptiest is None:
+            return None
+        return self._draw(*emptiest) if self._study.random_order else int(emptiest.id)
 
-def _own(rater_id: int, state: AssignmentState) -> Select[int]:
-    return select(assignments.c.item_id).where(
-        assignments.c.rater_id == rater_id, assignments.c.state == state
-    )
+    def _draw(self, first: int, level: int) -> int:
+        """A random one of the free items with `level` holders, of which `first` has the lowest id."""
+        bound = self._bound | {"level": level}
+        start = random.randint(first, self._connection.scalar(_LAST_AT_LEVEL, bound) or first)
+        ids = set(self._connection.scalars(_FREE_AT_LEVEL, bound | {"start": start}))
+        if len(ids) < _DRAWN_FROM:
+            ids.update(self._connection.scalars(_FREE_AT_LEVEL, bound | {"start": first}))
+        return int(random.choice(sorted(ids)))
 
+    def _take_over(self) -> int | None:
+        unused = self._connection.execute(_OLDEST_UNUSED, self._bound).first()
+        if unused is None:
+            return None
+        set_state(self._connection, unused.rater_id, unused.item_id, LAPSED)
+        return int(unused.item_id)
 
-def _others(study: Study, rater_id: int) -> Select[Any]:
-    """Other raters' reservations of full items that this rater could rate."""
-    # Tested for each reservation, since a join tempts SQLite to walk through all the items.
-    suits = exists().where(
-        items.c.id == assignments.c.item_id,
-        items.c.study_id == study.id,
-        ~items.c.is_check,
-        items.c.holders >= study.raters_per_item,
-        _new_to(rater_id),
-    )
-    return select(assignments).where(assignments.c.state == AssignmentState.OPEN, suits)
+    def _end_unused(self, item_id: int, filler_id: int | None) -> bool:
+        reserved = select(assignments.c.rater_id).filter_by(
+            item_id=item_id, state=OPEN, filler_id=filler_id
+        )
+        oldest = reserved.where(UNUSED).order_by(assignments.c.active_at).limit(1)
+        if holder := self._connection.scalar(oldest, self._bound):
+            set_state(self._connection, holder, item_id, LAPSED)
+        return holder is not None
 
+    def _partly_rated(self) -> int | None:
+        """A finished item with a filler that was added later, or that an import did not rate."""
+        if self._study.latin_square:
+            return None
+        return self._connection.scalar(_PARTLY_RATED, self._bound)
 
-def _free(study: Study, rater_id: int) -> Select[int]:
-    in_study = items.c.study_id == study.id
-    return select(items.c.id).where(in_study, *_has_room(study), _new_to(rater_id))
+    def _take(self, item_id: int | None, filler_id: int | None = None) -> bool:
+        if item_id is None:
+            return False
+        shown = (filler_id or self._latin_filler(item_id)) if self._study.latin_square else None
+        set_state(self._connection, self._rater.id, item_id, OPEN, filler_id=shown)
+        return True
 
+    def _latin_filler(self, item_id: int) -> int:
+        """The filler on the rater's list, which moves on by one from item to item.
 
-def _checks(study: Study, rater_id: int) -> Select[Any]:
-    in_study = items.c.study_id == study.id
-    return select(items.c.id).where(in_study, items.c.is_check, _new_to(rater_id))
+        If that filler has its raters, the one that has the fewest.
+        """
+        holders = holders_by_filler(self._connection, item_id)
+        ids = list(holders)
+        start = (item_id + self._list_number()) % len(ids)
+        if holders[ids[start]] < self._study.raters_per_item:
+            return ids[start]
+        return min(ids[start:] + ids[:start], key=holders.__getitem__)
 
-
-def _has_room(study: Study) -> tuple[ColumnElement[bool], ...]:
-    return ~items.c.is_check, items.c.holders < study.raters_per_item
-
-
-def _new_to(rater_id: int) -> ColumnElement[bool]:
-    own = assignments.alias()
-    return ~exists().where(
-        own.c.rater_id == rater_id,
-        own.c.item_id == items.c.id,
-        own.c.state != AssignmentState.LAPSED,
-    ).correlate(items)
+    def _list_number(self) -> int:
+        """The rater's own, or else the lowest that no counted rater has, which becomes theirs."""
+        if self._rater.list_number is not None:
+            return self._rater.list_number
+        others = select(raters.c.list_number).where(
+            raters.c.study_id == self._study.id,
+            raters.c.id != self._rater.id,
+            raters.c.excluded_at.is_(None),
+        )
+        used = set(self._connection.scalars(others))
+        number = next(one for one in count() if one not in used)
+        self._connection.execute(raters.update().filter_by(id=self._rater.id), {"list_number": number})
+        return number

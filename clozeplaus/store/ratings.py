@@ -1,75 +1,126 @@
 """Writing ratings, with their history and whether they were blind."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
 
-from sqlalchemy import Connection, bindparam, select
+from sqlalchemy import Connection, Row, bindparam, select
 
-from clozeplaus.items import Item
-from clozeplaus.results import Result
-from clozeplaus.store import items, raters, scores
-from clozeplaus.store.assignments import rebalance, set_state
-from clozeplaus.store.db.database import now, study_transaction, upsert, writing
-from clozeplaus.store.keys import name_key, sentence_key
-from clozeplaus.store.records import AssignmentState, ImportedRating, NewRating, NewScore, Rater
-from clozeplaus.store.schema import study_tables
+from clozeplaus.store import raters, scores
+from clozeplaus.store.assignments import IDS_AT_ONCE, rebalance
+from clozeplaus.store.db.database import now, study_transaction, upsert
+from clozeplaus.store.keys import name_key
+from clozeplaus.store.rater_records import ImportedRating, NewRating, Written
+from clozeplaus.store.records import AssignmentState, Rater, Study
 from clozeplaus.store.schema.rater_tables import assignments, history, ratings, sightings
-from clozeplaus.store.schema.study_tables import fillers
+from clozeplaus.store.schema.study_tables import fillers, items
 
-_IDS_AT_ONCE = 5_000  # well inside both databases' limits on parameters
-
-
-def note_seen(name: str, item: Item) -> None:
-    with writing() as connection:
-        _note_seen(connection, name, item)
-
-
-def save_seen(
-    study_id: int, name: str, item: Item, values: Mapping[str, int], result: Result
-) -> None:
-    """Ratings by filler text, given in sight of `result`, which is stored with them."""
-    with study_transaction(study_id) as (connection, _):
-        _note_seen(connection, name, item)
-        rater = raters.enrol(connection, study_id, name)
-        ids = items.merge(connection, study_id, item)
-        write(connection, rater, [NewRating(ids[text][1], values[text], False) for text in values])
-        for item_id in {ids[text][0] for text in values}:
-            set_state(connection, rater.id, item_id, AssignmentState.DONE)
-        scores.write(connection, scores.of_result([ids[text][1] for text in item.fillers], result))
+_OWN_RATING = (ratings.c.filler_id == fillers.c.id) & (ratings.c.rater_id == bindparam("rater"))
+_OWN_SIGHTING = (sightings.c.sentence_key == items.c.sentence_key) & (
+    sightings.c.name_key == bindparam("name")
+)
+# For each filler: the rater's stored rating, and when they first saw its scores. Either may be null.
+_STORED = (
+    select(
+        fillers.c.id.label("filler_id"),
+        *ratings.c["id", "value", "blind", "rated_at", "finished", "left_out"],
+        sightings.c.seen_at,
+    )
+    .select_from(
+        fillers.join(items).outerjoin(ratings, _OWN_RATING).outerjoin(sightings, _OWN_SIGHTING)
+    )
+    .where(fillers.c.id.in_(bindparam("fillers", expanding=True)))
+)
+_INSERT = ratings.insert()
+_UPDATE = ratings.update().where(ratings.c.id == bindparam("rating"))
 
 
-def add_imported(
-    study_id: int, imported: Sequence[ImportedRating], known_scores: Sequence[NewScore]
-) -> int:
-    """All or none. Returns how many ratings were new or changed."""
+def write(
+    connection: Connection, rater: Rater, given: Sequence[NewRating], *, dry_run: bool = False
+) -> Written:
+    """Insert or replace one rater's ratings of distinct fillers.
+
+    The same value again keeps its time, and stays blind if it was. A rating that is finished or
+    left out stays so.
+    """
+    parts = (given[start : start + IDS_AT_ONCE] for start in range(0, len(given), IDS_AT_ONCE))
+    return sum((_write(connection, rater, part, dry_run) for part in parts), Written())
+
+
+def _write(connection: Connection, rater: Rater, given: Sequence[NewRating], dry_run: bool) -> Written:
+    bound = {
+        "rater": rater.id,
+        "name": name_key(rater.name),
+        "fillers": [one.filler_id for one in given],
+    }
+    stored = {row.filler_id: row for row in connection.execute(_STORED, bound)}
+    new, changed, replaced, left_out = [], [], [], 0
+    for one in given:
+        old = stored[one.filler_id]
+        left_out += one.left_out is not None and old.left_out is None
+        marks = {"finished": bool(old.finished or one.finished), "left_out": old.left_out or one.left_out}
+        if old.id is None:
+            owners = {"rater_id": rater.id, "filler_id": one.filler_id}
+            new.append(_answer(one, old) | marks | owners | {"seconds": one.seconds})
+            continue
+        earlier = {"value": old.value, "blind": old.blind, "rated_at": old.rated_at}
+        if old.value != one.value:
+            changed.append(_answer(one, old) | marks | {"rating": old.id})
+            replaced.append(earlier | {"rating_id": old.id, "replaced_at": now()})
+        elif marks != {"finished": old.finished, "left_out": old.left_out}:
+            changed.append(earlier | marks | {"rating": old.id})
+    for statement, rows in (_INSERT, new), (history.insert(), replaced), (_UPDATE, changed):
+        if rows and not dry_run:
+            connection.execute(statement, rows)
+    return Written(len(new), len(replaced), len(given) - len(new) - len(replaced), left_out)
+
+
+def _answer(rating: NewRating, stored: Row[Any]) -> dict[str, Any]:
+    rated_at = rating.rated_at or now()
+    seen = stored.seen_at is not None and stored.seen_at <= rated_at
+    return {"value": rating.value, "blind": rating.blind and not seen, "rated_at": rated_at}
+
+
+def import_ratings(
+    connection: Connection,
+    study: Study,
+    imported: Sequence[ImportedRating],
+    *,
+    dry_run: bool = False,
+) -> Written:
+    """Store ratings from a file, enrolling new raters. Who is excluded stays as it is.
+
+    Call it inside `database.study_transaction`; for a dry run, `database.reading` will do.
+    """
     by_rater: dict[str, list[ImportedRating]] = defaultdict(list)
     for one in imported:
         by_rater[name_key(one.rater)].append(one)
-    changed = 0
-    with study_transaction(study_id) as (connection, study):
-        for own in by_rater.values():
-            rater = raters.enrol(connection, study_id, own[0].rater)
-            changed += write(connection, rater, [one.rating for one in own])
+    written = Written()
+    for own in by_rater.values():
+        given = [one.rating for one in own]
+        if not dry_run:
+            rater = raters.enrol(connection, study.id, own[0].rater)
+            written += write(connection, rater, given)
             _assign_imported(connection, rater, own)
-            reason = next((one.exclusion_reason for one in own if one.exclusion_reason), None)
-            if reason and not rater.excluded:
-                raters.mark_exclusion(connection, rater.id, reason)
-        scores.write(connection, known_scores, replace=False)
-        rebalance(connection, study)
-    return changed
+        elif known := raters.find(connection, study.id, own[0].rater):
+            written += write(connection, known, given, dry_run=True)
+        else:
+            written += Written(len(own), left_out=sum(one.left_out is not None for one in given))
+    if not dry_run:
+        rebalance(connection, study, {one.item_id for one in imported})
+    return written
 
 
 def _assign_imported(connection: Connection, rater: Rater, own: list[ImportedRating]) -> None:
-    states = {
-        one.item_id: AssignmentState.LAPSED if one.unfinished else AssignmentState.DONE
-        for one in own
-    }
+    states = {one.item_id: AssignmentState.LAPSED for one in own}
+    states |= {one.item_id: AssignmentState.DONE for one in own if one.rating.finished}
     insert = upsert(connection, assignments)
     connection.execute(
         insert.on_conflict_do_update(
             index_elements=["rater_id", "item_id"],
             set_={"state": AssignmentState.DONE},
-            # A rater who is on the item right now finishes it here.
+            # A rater who is on the item right now finishes it on the Rate page.
             where=(insert.excluded.state == AssignmentState.DONE)
             & (assignments.c.state != AssignmentState.OPEN),
         ),
@@ -80,51 +131,34 @@ def _assign_imported(connection: Connection, rater: Rater, own: list[ImportedRat
     )
 
 
-def write(connection: Connection, rater: Rater, given: Sequence[NewRating]) -> int:
-    """Insert or replace one rater's ratings of distinct fillers; return how many changed.
-
-    The same value again changes nothing, so a rating that was given blind stays blind.
-    """
-    return sum(
-        _write(connection, rater, given[start : start + _IDS_AT_ONCE])
-        for start in range(0, len(given), _IDS_AT_ONCE)
-    )
-
-
-def _write(connection: Connection, rater: Rater, given: Sequence[NewRating]) -> int:
-    moment, ids = now(), [one.filler_id for one in given]
-    earlier = select(ratings).where(ratings.c.rater_id == rater.id, ratings.c.filler_id.in_(ids))
-    before = {row.filler_id: row for row in connection.execute(earlier)}
-    sighted = (
-        select(fillers.c.id, sightings.c.seen_at)
-        .join_from(fillers, study_tables.items)
-        .join(sightings, sightings.c.sentence_key == study_tables.items.c.sentence_key)
-        .where(sightings.c.name_key == name_key(rater.name), fillers.c.id.in_(ids))
-    )
-    seen = {row.id: row.seen_at for row in connection.execute(sighted)}
-    new, replacing, replaced = [], [], []
-    for one in given:
-        rated_at, old = one.rated_at or moment, before.get(one.filler_id)
-        blind = one.blind and not (one.filler_id in seen and seen[one.filler_id] <= rated_at)
-        values = {"value": one.value, "blind": blind, "rated_at": rated_at}
-        if old is None:
-            owners = {"rater_id": rater.id, "filler_id": one.filler_id}
-            new.append(values | owners | {"seconds": one.seconds})
-        elif old.value != one.value:
-            replacing.append(values | {"rating_id": old.id})
-            kept = {name: getattr(old, name) for name in values}
-            replaced.append(kept | {"rating_id": old.id, "replaced_at": moment})
-    if new:
-        connection.execute(ratings.insert(), new)
-    if replacing:
-        connection.execute(history.insert(), replaced)
-        update = ratings.update().where(ratings.c.id == bindparam("rating_id"))
-        connection.execute(update, replacing)
-    return len(new) + len(replacing)
+def add_imported(study_id: int, imported: Sequence[Any], known_scores: Sequence[Any]) -> int:
+    """All or none. Returns how many ratings were new or changed."""
+    rows = [
+        ImportedRating(
+            one.rater,
+            one.item_id,
+            replace(
+                NewRating(**vars(one.rating)),
+                finished=not one.unfinished,
+                left_out=one.exclusion_reason,
+            ),
+        )
+        if hasattr(one, "unfinished")
+        else one
+        for one in imported
+    ]
+    with study_transaction(study_id) as (connection, study):
+        written = import_ratings(connection, study, rows)
+        scores.write(connection, known_scores, replace=False)
+    return written.added + written.replaced
 
 
-def _note_seen(connection: Connection, name: str, item: Item) -> None:
-    connection.execute(
-        upsert(connection, sightings).on_conflict_do_nothing(),
-        {"name_key": name_key(name), "sentence_key": sentence_key(item), "seen_at": now()},
-    )
+def leave_out(rater: Rater, filler_id: int, reason: str | None) -> bool:
+    """Leave one rating out for `reason`, or with None count it again. False if there is none."""
+    with study_transaction(rater.study_id) as (connection, study):
+        update = ratings.update().filter_by(rater_id=rater.id, filler_id=filler_id)
+        found = connection.execute(update, {"left_out": reason}).rowcount > 0
+        if found:
+            item_id = select(fillers.c.item_id).filter_by(id=filler_id)
+            rebalance(connection, study, connection.scalars(item_id))
+    return found

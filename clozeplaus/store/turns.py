@@ -1,154 +1,201 @@
-"""One rater's way through a study. Their place is in the database, not in their browser."""
+"""One rater's way through a study's items. Their place is in the database, not in their browser."""
 
-import hashlib
-from dataclasses import replace
-
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, bindparam, select
 
 from clozeplaus.errors import InputError
-from clozeplaus.store import items, queue, raters, ratings
-from clozeplaus.store.assignments import set_state
-from clozeplaus.store.db.database import now, reading, study_in, study_transaction
-from clozeplaus.store.records import (
-    HOLDING,
-    AssignmentState,
-    NewRating,
-    Rater,
-    Standing,
-    Study,
-    Turn,
+from clozeplaus.store import assigned_items, assignments, participants, ratings, standing
+from clozeplaus.store.assigned_items import AssignedItem
+from clozeplaus.store.db.database import now
+from clozeplaus.store.queue import Queue
+from clozeplaus.store.rater_records import NewRating, Participant, Standing, Turn
+from clozeplaus.store.records import AssignmentState, Study, StudyStatus
+from clozeplaus.store.schema import rater_tables
+from clozeplaus.store.schema.rater_tables import flags, own_words
+from clozeplaus.store.schema.study_tables import fillers, items
+from clozeplaus.store.standing import DONE, LAPSED, OPEN, SKIPPED
+
+_CORRECTED = "The study’s lead has just corrected that item."
+
+_given, _assigned = rater_tables.ratings, rater_tables.assignments
+_IS_HELD = (
+    select((_assigned.c.state == OPEN) | (_assigned.c.state == DONE))
+    .select_from(fillers.join(items).join(_assigned, _assigned.c.item_id == items.c.id))
+    .where(fillers.c.id == _given.c.filler_id, _assigned.c.rater_id == _given.c.rater_id)
+    .where(~items.c.retired)
+    .scalar_subquery()
 )
-from clozeplaus.store.schema import rater_tables, study_tables
-from clozeplaus.store.schema.rater_tables import assignments, flags
-from clozeplaus.store.schema.study_tables import fillers
+_OWN = _given.c.rater_id == bindparam("rater")
+_LAST_RATED = select(_given.c.filler_id).where(_OWN, _IS_HELD).order_by(_given.c.id.desc()).limit(1)
+_RATED_BEFORE = _LAST_RATED.where(_given.c.id < bindparam("rating"))
+_RATING_ID = select(_given.c.id).where(_OWN, _given.c.filler_id == bindparam("filler"))
 
 
-def current(rater: Rater) -> Turn | None:
-    """The first unrated filler of the rater's item, reserving an item if they have none."""
-    with reading() as connection:
-        item_id = queue.reserved(connection, rater.id)
-        if item_id is not None and (turn := _unrated(connection, rater, item_id)):
-            return turn
-    with study_transaction(rater.study_id) as (connection, study):
-        return _advance(connection, study, rater)
+class AlreadyRatedError(InputError):
+    """The filler has another rating than the one that the rater's screen showed."""
 
 
-def before(rater: Rater, filler_id: int | None) -> Turn | None:
-    """The filler that was rated before this one; the last rated, if this one has no rating."""
-    given = rater_tables.ratings
-    own = given.c.rater_id == rater.id
-    held = (assignments.c.rater_id == rater.id) & (assignments.c.item_id == fillers.c.item_id)
-    is_held = select(assignments.c.state.in_(HOLDING)).where(held).scalar_subquery()
-    query = select(fillers.c.id, fillers.c.item_id).join(given).where(own, is_held)
-    with reading() as connection:
-        if start := connection.scalar(
-            select(given.c.id).where(own, given.c.filler_id == filler_id)
-        ):
-            query = query.where(given.c.id < start)
-        row = connection.execute(query.order_by(given.c.id.desc()).limit(1)).first()
-        return _turn(connection, rater, row.item_id, row.id) if row else None
+class Turns:
+    """What one rater does inside one `database.study_transaction`.
 
+    A method that raises an `InputError` has stored nothing of what it was given.
+    """
 
-def rated(rater: Rater, filler_id: int) -> Turn | None:
-    """This filler, if the rater has rated it."""
-    with reading() as connection:
-        item_id, _ = _assignment(connection, rater, filler_id)
-        turn = _turn(connection, rater, item_id, filler_id)
-    return turn if turn.given else None
+    def __init__(self, connection: Connection, study: Study, rater: Participant) -> None:
+        self.connection, self.study, self.rater = connection, study, rater
 
+    def obstacle(self) -> str | None:
+        """Why the rater cannot work now, if they cannot."""
+        if self.rater.excluded:
+            return "Your part in this study has ended."
+        if self.study.status is not StudyStatus.OPEN:
+            return "The study is not open."
+        if self.study.consent and not self.rater.consented:
+            return "The study needs your consent first."
+        return None
 
-def standing(rater: Rater) -> Standing:
-    with reading() as connection:
-        return queue.standing(connection, study_in(connection, rater.study_id), rater.id)
+    def refuse_if_stopped(self) -> None:
+        if obstacle := self.obstacle():
+            raise InputError(obstacle)
 
+    def answer_consent(self, consented: bool) -> None:
+        """Record the answer with the study's wording. Consent that was given stays as it is."""
+        if self.rater.consented or not self.study.consent:
+            return
+        wording = self.study.consent
+        self.rater = participants.set_consent(self.connection, self.rater, consented, wording)
+        if not consented and (item := self._reserved_item()):
+            self._set_state(item, LAPSED)
 
-def rate(rater: Rater, filler_id: int, value: int, seconds: float | None) -> None:
-    with study_transaction(rater.study_id) as (connection, study):
-        item_id, state = _held(connection, rater, filler_id)
-        ratings.write(connection, rater, [NewRating(filler_id, value, True, seconds=seconds)])
-        if state is AssignmentState.OPEN:
-            own = assignments.c.rater_id == rater.id, assignments.c.item_id == item_id
-            connection.execute(assignments.update().where(*own), {"active_at": now()})
-            _advance(connection, study, rater)
+    def reserved(self) -> Turn | None:
+        """The first unrated filler of the item that the rater is on, if they are on one."""
+        item = None if self.obstacle() else self._reserved_item()
+        if item is None:
+            return None
+        if item.unrated and not item.retired:
+            return item.turn(item.unrated[0])
+        self._set_state(item, LAPSED if item.retired else DONE)
+        return None
 
+    def current(self) -> Turn | None:
+        """`reserved`, after reserving an item if the rater has none."""
+        return self.reserved() or self.reserve()
 
-def skip(rater: Rater, filler_id: int) -> None:
-    """Give up the unfinished item of this filler."""
-    with study_transaction(rater.study_id) as (connection, _):
-        item_id, state = _assignment(connection, rater, filler_id)
-        if state is AssignmentState.OPEN:
-            set_state(connection, rater.id, item_id, AssignmentState.SKIPPED)
+    def reserve(self) -> Turn | None:
+        """Reserve the next item for a rater who is on none."""
+        while not self.obstacle() and self._queue().reserve():
+            if turn := self.reserved():
+                return turn
+        return None
 
+    def rated(self, filler_id: int) -> Turn | None:
+        """This filler, if the rater has rated it."""
+        turn = self._with_filler(filler_id).turn(filler_id)
+        return None if turn.given is None or self.obstacle() else turn
 
-def unskip(rater: Rater) -> None:
-    """Let the rater be offered the items that they skipped."""
-    skipped = assignments.c.rater_id == rater.id, assignments.c.state == AssignmentState.SKIPPED
-    with study_transaction(rater.study_id) as (connection, _):
-        connection.execute(assignments.update().where(*skipped), {"state": AssignmentState.LAPSED})
+    def before(self, filler_id: int | None) -> Turn | None:
+        earlier = None if self.obstacle() else self.filler_before(filler_id)
+        return self.rated(earlier) if earlier else None
 
+    def filler_before(self, filler_id: int | None) -> int | None:
+        """The filler that was rated before this one; the last rated, if this one has no rating."""
+        own = {"rater": self.rater.id}
+        start = filler_id and self.connection.scalar(_RATING_ID, own | {"filler": filler_id})
+        if start:
+            return self.connection.scalar(_RATED_BEFORE, own | {"rating": start})
+        return self.connection.scalar(_LAST_RATED, own)
 
-def flag(rater: Rater, filler_id: int, comment: str) -> None:
-    with study_transaction(rater.study_id) as (connection, _):
-        _assignment(connection, rater, filler_id)
-        values = {"rater_id": rater.id, "filler_id": filler_id, "comment": comment}
-        if connection.scalar(select(flags.c.id).filter_by(**values)) is None:
-            connection.execute(flags.insert().values(flagged_at=now(), **values))
+    def standing(self) -> Standing:
+        return standing.read(self.connection, self.study, self.rater)
 
+    def rate(
+        self,
+        filler_id: int,
+        value: int,
+        seconds: float | None,
+        on_screen: tuple[int, int | None] | None = None,
+    ) -> None:
+        """`on_screen` is the item's edition and the earlier rating, as the rater saw them.
 
-def _advance(connection: Connection, study: Study, rater: Rater) -> Turn | None:
-    while item_id := (
-        queue.reserved(connection, rater.id) or queue.reserve(connection, study, rater.id)
-    ):
-        if turn := _unrated(connection, rater, item_id):
-            return turn
-        set_state(connection, rater.id, item_id, AssignmentState.DONE)
-    return None
+        If either has changed since, nothing is stored. The same value again changes nothing.
+        """
+        item = self._with_filler(filler_id)
+        given = item.given[filler_id]
+        if given == value and item.state in (OPEN, DONE) and not self.obstacle():
+            return
+        self._hold(item, on_screen and on_screen[0])
+        if on_screen and given not in (on_screen[1], value):
+            raise AlreadyRatedError(f"You gave that filler a {given} in another window.")
+        rating = NewRating(filler_id, value, True, seconds=seconds, finished=item.state is DONE)
+        ratings.write(self.connection, self.rater, [rating])
+        if item.state is DONE:
+            if given is None:
+                assignments.rebalance(self.connection, self.study, [item.id])
+        elif set(item.unrated) <= {filler_id}:
+            self._set_state(item, DONE)
+        else:
+            assignments.renew(self.connection, self.rater.id, item.id)
 
+    def give_word(self, item_id: int, word: str, edition: int | None = None) -> None:
+        """The rater's own filler. The first one stands, since they see fillers after it."""
+        item = self._with_id(item_id)
+        self._hold(item, edition)
+        if item.needs_word:
+            row = {"rater_id": self.rater.id, "item_id": item_id, "text": word, "typed_at": now()}
+            self.connection.execute(own_words.insert(), row)
+            assignments.renew(self.connection, self.rater.id, item_id)
 
-def _unrated(connection: Connection, rater: Rater, item_id: int) -> Turn | None:
-    return next((one for one in _turns(connection, rater, item_id) if one.given is None), None)
+    def skip(self, item_id: int) -> None:
+        """Give up the item, unless it is finished."""
+        self.refuse_if_stopped()
+        item = self._with_id(item_id)
+        if item.state is OPEN:
+            self._set_state(item, SKIPPED)
 
+    def unskip(self) -> int:
+        """Offer again the skipped items that still need a rater; return how many those are."""
+        self.refuse_if_stopped()
+        return self._queue().unskip()
 
-def _turn(connection: Connection, rater: Rater, item_id: int, filler_id: int) -> Turn:
-    return next(one for one in _turns(connection, rater, item_id) if one.filler_id == filler_id)
+    def flag(self, filler_id: int, comment: str) -> None:
+        self._with_filler(filler_id)
+        values = {"rater_id": self.rater.id, "filler_id": filler_id, "comment": comment}
+        if self.connection.scalar(select(flags.c.id).filter_by(**values)) is None:
+            self.connection.execute(flags.insert().values(flagged_at=now(), **values))
 
+    def item_of(self, filler_id: int) -> int:
+        return self._with_filler(filler_id).id
 
-def _turns(connection: Connection, rater: Rater, item_id: int) -> list[Turn]:
-    """The item's fillers in this rater's own order, which never changes."""
-    (stored,) = items.where(connection, study_tables.items.c.id == item_id)
-    own = select(rater_tables.ratings.c.filler_id, rater_tables.ratings.c.value).where(
-        rater_tables.ratings.c.rater_id == rater.id,
-        rater_tables.ratings.c.filler_id.in_(stored.filler_ids),
-    )
-    given = {row.filler_id: row.value for row in connection.execute(own)}
-    order = sorted(
-        zip(stored.filler_ids, stored.item.fillers, strict=True),
-        key=lambda filler: hashlib.sha256(f"{rater.id} {filler[0]}".encode()).digest(),
-    )
-    blind = replace(stored.item, id="", kind="", gold=())
-    return [
-        Turn(blind, filler_id, text, place, given.get(filler_id))
-        for place, (filler_id, text) in enumerate(order, 1)
-    ]
+    def _hold(self, item: AssignedItem, edition: int | None) -> None:
+        """Go on only if the item is the rater's, or can be again, and reads as they saw it."""
+        self.refuse_if_stopped()
+        if item.replaced:
+            raise InputError(_CORRECTED)
+        if item.retired:
+            raise InputError("The study’s lead has taken that item out of the study.")
+        if edition not in (None, item.edition):
+            raise InputError(f"{_CORRECTED} Please read it again.")
+        if item.state is SKIPPED:
+            raise InputError("You skipped that item in another window.")
+        if item.state is LAPSED and (self._reserved_item() or not self._queue().retake(item.id)):
+            raise InputError("That item has gone back to the other raters.")
 
+    def _reserved_item(self) -> AssignedItem | None:
+        return assigned_items.reserved(self.connection, self.study, self.rater.id)
 
-def _assignment(
-    connection: Connection, rater: Rater, filler_id: int
-) -> tuple[int, AssignmentState]:
-    row = connection.execute(
-        select(assignments.c.item_id, assignments.c.state)
-        .join(fillers, fillers.c.item_id == assignments.c.item_id)
-        .where(assignments.c.rater_id == rater.id, fillers.c.id == filler_id)
-    ).first()
-    if row is None:
-        raise InputError("That filler is not among your items. Go on with the one shown.")
-    return row.item_id, AssignmentState(row.state)
+    def _with_filler(self, filler_id: int) -> AssignedItem:
+        item = assigned_items.with_filler(self.connection, self.study, self.rater.id, filler_id)
+        if item is None:
+            raise InputError("That filler is not among your items.")
+        return item
 
+    def _with_id(self, item_id: int) -> AssignedItem:
+        item = assigned_items.with_id(self.connection, self.study, self.rater.id, item_id)
+        if item is None:
+            raise InputError("That item is not among your items.")
+        return item
 
-def _held(connection: Connection, rater: Rater, filler_id: int) -> tuple[int, AssignmentState]:
-    item_id, state = _assignment(connection, rater, filler_id)
-    if raters.is_excluded(connection, rater.id):
-        raise InputError("Your part in this study has ended. Ask its lead if you have questions.")
-    if state not in HOLDING:
-        raise InputError("That item has gone back to the other raters. Go on with the one shown.")
-    return item_id, state
+    def _set_state(self, item: AssignedItem, state: AssignmentState) -> None:
+        assignments.set_state(self.connection, self.rater.id, item.id, state)
+
+    def _queue(self) -> Queue:
+        return Queue(self.connection, self.study, self.rater)

@@ -13,7 +13,8 @@ from pathlib import Path
 from filelock import FileLock
 
 from clozeplaus import settings
-from clozeplaus.errors import InputError
+from clozeplaus.errors import InputError, StoreError
+from clozeplaus.store import sign_outs
 
 PASS_SECONDS = 7 * 24 * 3600
 GUESSES_A_MINUTE = 5
@@ -84,8 +85,28 @@ gate = Gate()  # one for pages and routes, so that their wrong guesses add up
 
 
 def is_valid(lead_pass: str) -> bool:
-    """A pass holds in every process with the same password, until it or the password ends."""
-    claim = lead_pass.partition(".")[0]
+    """A pass holds in every process until it expires, is signed out, or the password changes."""
+    if not _is_genuine(lead_pass):
+        return False
+    try:
+        return not sign_outs.has(_claim(lead_pass))
+    except StoreError:
+        # The lead has to see what is wrong with the database, and no study can be read meanwhile.
+        return True
+
+
+def sign_out(lead_pass: str) -> None:
+    """End the pass, wherever it is kept."""
+    if _is_genuine(lead_pass):
+        sign_outs.add(_claim(lead_pass), PASS_SECONDS)
+
+
+def _claim(lead_pass: str) -> str:
+    return lead_pass.partition(".")[0]
+
+
+def _is_genuine(lead_pass: str) -> bool:
+    claim = _claim(lead_pass)
     genuine = bool(claim) and hmac.compare_digest(_bytes(lead_pass), _bytes(_signed(claim)))
     return genuine and int(claim.partition("-")[0]) > time.time()
 

@@ -1,23 +1,21 @@
 """Who may rate: personal invites, the open link and exclusion."""
 
-import re
 import secrets
 from collections.abc import Sequence
 from urllib.parse import urlencode
 
 from clozeplaus.errors import InputError
-from clozeplaus.store import raters, studies
+from clozeplaus.store import raters, ratings, studies
+from clozeplaus.store.db.database import writing
 from clozeplaus.store.records import Rater, Study
-from clozeplaus.studies import manage
+from clozeplaus.studies import admission, manage
 from clozeplaus.studies.validation import checked_name, checked_note
 
 INVITE = "invite"
 OPEN = "open"
-# Prolific's, Mechanical Turk's and CloudResearch Connect's names for it, and our own.
+PREVIEW = "preview"
+# The names under which recruiting sites put a participant's id in the address, and our own.
 PARTICIPANT_PARAMETERS = ("PROLIFIC_PID", "workerId", "participantId", "participant")
-
-_TOKEN = re.compile("[0-9a-f]{32}")
-_DEAD_LINK = "This link does not work, or no longer does. Ask the study’s lead for a new one."
 
 
 def list_raters(study: str) -> list[Rater]:
@@ -25,7 +23,7 @@ def list_raters(study: str) -> list[Rater]:
 
 
 def link(address: str, kind: str, token: str) -> str:
-    """The Rate page of the app at `address`, for an `INVITE` or `OPEN` token."""
+    """The Rate page of the app at `address`, for an `INVITE`, `OPEN` or `PREVIEW` token."""
     return f"{address.rstrip('/')}/rate?{urlencode({kind: token})}"
 
 
@@ -40,6 +38,18 @@ def invite_all(study: str, names: Sequence[str]) -> dict[str, str]:
     if not checked:
         raise InputError("There is no name. Give at least one.")
     return {name: invite(study, name) for name in checked}
+
+
+def invite_notes(study: str, names: Sequence[str]) -> list[str]:
+    """What inviting these names will do to open-link participants. Ask before inviting."""
+    study_id = manage.find(study).id
+    found = (raters.named(study_id, checked_name(name, "rater")) for name in names if name.strip())
+    return [
+        f"Somebody entered “{one.name}” on the open link. They may be another person, so their "
+        f"work is kept apart as “{raters.name_apart(one.name)}”."
+        for one in found
+        if one and one.by_open_link
+    ]
 
 
 def revoke(study: str, name: str) -> None:
@@ -71,32 +81,37 @@ def include(study: str, name: str) -> None:
     raters.set_exclusion(_find(study, name), None)
 
 
+def leave_out(study: str, name: str, filler_id: int, reason: str | None) -> None:
+    """Leave one rating out of the results for `reason`, or with None count it again."""
+    note = None if reason is None else checked_note(reason, "reason")
+    if not ratings.leave_out(_find(study, name), filler_id, note):
+        raise InputError(f"“{name}” has not rated that filler.")
+
+
+def erase(study: str, name: str) -> None:
+    """Delete a participant who withdraws, with all that they gave. It cannot be undone."""
+    raters.erase(_find(study, name))
+
+
+def preview_token(study: str) -> str:
+    """For a `PREVIEW` link, which stores nothing and works only for the lead."""
+    return str(manage.find(study).id)
+
+
 def invited(token: str) -> tuple[Study, Rater]:
-    rater = raters.with_token(token) if _TOKEN.fullmatch(token) else None
-    if rater is None:
-        raise InputError(_DEAD_LINK)
-    return studies.with_id(rater.study_id), rater
+    with writing() as connection:
+        return admission.by_invite(connection, token)
 
 
 def opened(token: str) -> Study:
-    study = studies.with_open_token(token) if _TOKEN.fullmatch(token) else None
-    if study is None:
-        raise InputError(_DEAD_LINK)
-    return study
+    with writing() as connection:
+        return admission.open_study(connection, token)
 
 
 def participant(token: str, participant_id: str) -> tuple[Study, Rater]:
     """The rater for an id that came with an open link, added on their first visit."""
-    study = opened(token)
-    name = checked_name(participant_id, "participant")
-    rater = raters.named(study.id, name) or raters.join_by_open_link(study.id, name)
-    if not rater.by_open_link:
-        # Otherwise anyone with the open link could act as an invited rater by typing their name.
-        raise InputError(
-            f"“{name}” cannot rate through this link. Use your personal link, or ask the "
-            "study’s lead for one."
-        )
-    return study, rater
+    with writing() as connection:
+        return admission.by_open_link(connection, token, participant_id, enrol=True)
 
 
 def _find(study: str, name: str) -> Rater:

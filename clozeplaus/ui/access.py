@@ -3,6 +3,7 @@
 import json
 
 import streamlit as st
+from starlette.requests import Request
 
 from clozeplaus.errors import ClozeplausError, InputError, StoreError
 from clozeplaus.studies import auth
@@ -17,9 +18,17 @@ def needs_password() -> bool:
 
 
 def is_lead() -> bool:
-    if not needs_password():
-        return True
-    return auth.is_valid(str(st.session_state.get(_PASS, st.context.cookies.get(_PASS, ""))))
+    return not needs_password() or auth.is_valid(_pass())
+
+
+def is_from_lead(request: Request) -> bool:
+    """`is_lead` for a route."""
+    cookie = request.cookies.get(_PASS, "")
+    return not server.needs_password(request.headers) or auth.is_valid(cookie)
+
+
+def _pass() -> str:
+    return str(st.session_state.get(_PASS, st.context.cookies.get(_PASS, "")))
 
 
 def require_lead() -> None:
@@ -29,15 +38,18 @@ def require_lead() -> None:
         st.stop()
 
 
-def message_for(error: ClozeplausError) -> str:
+def message_for(error: ClozeplausError, request: Request | None = None) -> str:
     """A fault of the database is the lead's to mend, and names paths and hosts."""
-    if not isinstance(error, StoreError) or is_lead():
+    if not isinstance(error, StoreError) or (is_from_lead(request) if request else is_lead()):
         return str(error)
     server.say(f"clozeplaus: {error}")
     return "The study’s database is out of order. Try again shortly; if it lasts, tell the lead."
 
 
 def sign_out() -> None:
+    """End this sign-in on the server, so in the lead's other tabs too."""
+    for lead_pass in {_pass(), str(st.context.cookies.get(_PASS, ""))}:
+        auth.sign_out(lead_pass)
     st.session_state[_PASS] = ""
 
 
@@ -45,6 +57,8 @@ def keep_pass() -> None:
     """Copy this session's signing in or out to a cookie, so that it holds after a refresh."""
     if (lead_pass := st.session_state.get(_PASS)) is None:
         return
+    if lead_pass and not auth.is_valid(lead_pass):
+        return  # signed out in another tab, which may have signed in again since
     seconds = auth.PASS_SECONDS if lead_pass else 0
     cookie = json.dumps(f"{_PASS}={lead_pass}; Max-Age={seconds}; Path=/; SameSite=Strict")
     secure = "(location.protocol === 'https:' ? '; Secure' : '')"

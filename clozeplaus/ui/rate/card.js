@@ -1,135 +1,152 @@
-// Draws the view that card.py sends, and sends back one press at a time. A press names the filler
-// that was on screen, and no other is taken until the server has answered it.
+// Turns keys and taps into presses. A press names what was on screen, so it cannot land on anything
+// else. Within an item the next filler is shown at once; "Saved" waits for the server's answer.
 
-const DOUBLE_PRESS_MS = 250;
-const PATIENCE_MS = 6000;
-const KEYS = { ArrowLeft: "back", ArrowRight: "resume", s: "skip", f: "comment" };
-const TEXTS = ["title", "section", "previous", "before", "filler", "after", "following", "question", "place"];
+const DOUBLE_PRESS_MS = 250; // the same button again
+const TWO_KEYS_MS = 40; // two keys under one finger
+const SLOW_MS = 4000;
+const REDIRECT_MS = 5000;
+const KEYS = { ArrowLeft: ["back"], ArrowRight: ["resume", "practised"], Enter: ["practised"], s: ["skip"], f: ["comment"] };
+const SAVING = ["rate", "word", "flag", "agree", "decline", "answer"];
 
 class Card {
-  constructor(root, view) {
-    this.root = root;
+  constructor(root, link) {
+    this.draw = new Drawing(root);
     this.last = {};
-    this.part("comment").maxLength = view.longest_comment;
-    view.scale.forEach((label, index) => {
-      const button = document.createElement("button");
-      Object.assign(button.dataset, { action: "rate", value: index + 1 });
-      button.append(Object.assign(document.createElement("b"), { textContent: index + 1 }), " ", label);
-      this.part("scale").append(button);
-    });
-    for (const button of root.querySelectorAll("[data-action]")) {
-      button.onclick = (event) => this.press(button, event);
-    }
-    this.part("cancel").onclick = () => this.comment(false);
-    this.part("flag").onsubmit = (event) => {
-      event.preventDefault();
-      if (!this.waiting) this.send({ action: "flag", comment: this.part("comment").value });
+    root.onclick = (event) => {
+      const button = event.target.closest("[data-action], #scale button");
+      if (button) this.press(button, event);
     };
-  }
-
-  part(id) {
-    return this.root.getElementById(id);
-  }
-
-  button(action) {
-    return this.root.querySelector(`[data-action="${action}"]`);
-  }
-
-  show(view) {
-    const { turn, ending } = view;
-    const moved = turn?.id !== this.view?.turn?.id;
-    const answered = this.waiting && view.answers === this.waiting.id;
-    // Streamlit may draw the same view again, and its "Saved" is not about the press under way.
-    if (this.view && !moved && !answered && this.waiting) return;
-    const flagged = answered && this.waiting.action === "flag" && view.status.kind === "saved";
-    this.view = view;
-    this.stopWaiting();
-
-    for (const id of TEXTS) this.part(id).textContent = turn?.[id] ?? "";
-    for (const id of ["headline", "advice"]) this.part(id).textContent = ending?.[id] ?? "";
-    for (const id of ["count", "guidelines"]) this.part(id).textContent = view[id];
-    Object.assign(this.part("bar"), { max: 1, value: view.share });
-    this.part("guide").hidden = this.part("asking").hidden = !turn;
-    this.part("ending").hidden = Boolean(turn);
-    this.part("help").hidden = !turn || !view.guidelines;
-    for (const action of ["resume", "skip", "unskip", "comment"]) {
-      this.button(action).hidden = !view.actions.includes(action);
-    }
-    this.button("back").disabled = !view.actions.includes("back");
-    this.select(turn?.given);
-    this.say(view.status.kind, view.status.text);
-    if (moved || flagged) this.comment(false);
-    if (moved) {
-      this.shownAt = performance.now();
-      if (turn) this.part("sentence").scrollIntoView({ block: "nearest" });
-    }
+    root.onsubmit = (event) => {
+      event.preventDefault();
+      const action = { flag: "flag", word: "word", questions: "answer" }[event.target.id];
+      if (!this.waiting) this.send(action, event);
+    };
+    this.draw.part("cancel").onclick = () => this.draw.comment(false);
+    this.outbox = new Outbox(link, this);
+    this.waiting = true;
+    this.outbox.add({ action: "open" });
   }
 
   key(event) {
-    if (event.key === "Escape") this.comment(false);
-    const typing = event.composedPath()[0].matches?.("input, textarea, [contenteditable]");
-    if (typing || event.ctrlKey || event.metaKey || event.altKey) return;
+    if (event.key === "Escape") this.draw.comment(false);
+    const [target] = event.composedPath();
+    const typing = target.matches?.("input, textarea, select, [contenteditable]");
+    const clicking = event.key === "Enter" && target.matches?.("a, summary, [data-action]");
+    if (typing || clicking || event.ctrlKey || event.metaKey || event.altKey) return;
     // By position too: on a French keyboard the digits need Shift.
-    const digit = /^[1-5]$/.exec(event.key) ?? /(?<=^Digit)[1-5]$/.exec(event.code);
-    const action = KEYS[event.key] ?? KEYS[event.key.toLowerCase()];
-    const button = digit ? this.part("scale").children[digit[0] - 1] : this.button(action);
-    if (!button || button.disabled || !button.offsetParent) return;
+    const digit = /^\d$/.exec(event.key)?.[0] ?? /^Digit(\d)$/.exec(event.code)?.[1];
+    const buttons = digit
+      ? [this.draw.part("scale").querySelector(`[value="${digit}"]`)]
+      : (KEYS[event.key] ?? KEYS[event.key?.toLowerCase()] ?? []).map((action) => this.draw.button(action));
+    const button = buttons.find((one) => one?.offsetParent && !one.disabled);
+    if (!button) return;
     event.preventDefault();
     if (!event.repeat) this.press(button, event);
   }
 
   press(button, event) {
-    const { action, value } = button.dataset;
-    const double = button === this.last.button && event.timeStamp - this.last.at < DOUBLE_PRESS_MS;
+    const action = button.dataset.action ?? "rate";
+    const slip = event.timeStamp - this.last.at < (button === this.last.button ? DOUBLE_PRESS_MS : TWO_KEYS_MS);
     this.last = { button, at: event.timeStamp };
-    if (action === "comment") return this.comment(true);
+    if (action === "comment") return this.draw.comment(true);
     // In a busy browser, a press can be delivered after a filler that it came before.
     const unseen = event.timeStamp < this.shownAt;
-    if (this.waiting || ((double || unseen) && action !== "back")) return;
-    if (action === "rate") this.select(Number(value));
-    this.send({ action, value: Number(value ?? 0), seconds: (event.timeStamp - this.shownAt) / 1000 });
+    if (this.waiting) return this.outbox.wake();
+    if ((slip || unseen) && action !== "back") return;
+    if (action !== "rate") return this.send(action === "retry" ? "open" : action, event);
+    const value = Number(button.value);
+    this.draw.select(value);
+    if (this.screen.kind === "practice") this.draw.feedback(this.screen, value);
+    else this.send("rate", event, value);
   }
 
-  send(press) {
-    this.waiting = { id: `${Date.now()}-${Math.random()}`, filler: this.view.turn?.id ?? null, ...press };
-    this.say("", ["rate", "flag"].includes(press.action) ? "Saving…" : "");
-    this.timer = setTimeout(() => {
-      this.stopWaiting();
-      this.select(this.view.turn?.given);
-      this.say("problem", "No answer from the server yet. Check your connection, then press again.");
-    }, PATIENCE_MS);
-    this.trigger("press", this.waiting);
+  send(action, event, value) {
+    const { item, edition, step, given, fillers: [filler, next] = [], kind, advice } = this.screen;
+    const press = { action, item, edition, step, given, filler: filler?.id, value };
+    // A comment that was typed goes with whatever is pressed next.
+    press.comment = this.draw.part("comment").value;
+    if (action === "rate") press.seconds = Math.max(event.timeStamp - this.shownAt, 0) / 1000;
+    if (action === "word") press.text = this.draw.part("own-word").value;
+    if (action === "answer") press.answers = this.draw.answers();
+    if (kind === "consent") press.text = advice;
+    clearTimeout(this.redirect);
+    if (action === "rate" && next && !this.screen.preview) {
+      press.next = next.id;
+      const actions = [...new Set(["back", ...this.screen.actions])];
+      this.show({ ...this.screen, fillers: this.screen.fillers.slice(1), place: this.screen.place + 1, actions });
+    } else {
+      this.waiting = true;
+    }
+    this.outbox.add(press);
+    if (this.delay) return this.delayed(this.delay);
+    this.draw.say("", SAVING.includes(action) ? "Saving…" : "");
+    this.slow ??= setTimeout(() => this.delayed("The server is slow to answer."), SLOW_MS);
   }
 
-  stopWaiting() {
-    clearTimeout(this.timer);
-    this.waiting = null;
+  // The outbox calls the next three.
+
+  answered(press, { status, screen }) {
+    this.settled();
+    if (this.outbox.presses.length) {
+      if (SAVING.includes(press.action)) this.draw.say("", "Saving…");
+      this.slow = setTimeout(() => this.delayed("The server is slow to answer."), SLOW_MS);
+      return;
+    }
+    this.waiting = false;
+    if (screen) this.show(screen);
+    if (press.comment && status.kind !== "problem") this.draw.comment(false);
+    this.draw.say(status.kind, status.text);
+    const finished = press.action === "rate" && screen?.url && !screen.preview && !screen.actions.includes("unskip");
+    if (finished && !this.draw.part("onward").hidden) {
+      this.draw.only({ redirect: true });
+      this.redirect = setTimeout(() => location.assign(screen.url), REDIRECT_MS);
+    }
   }
 
-  select(value) {
-    [...this.part("scale").children].forEach((button, index) => {
-      button.setAttribute("aria-pressed", index + 1 === value);
-    });
+  delayed(why = "No connection to the server.") {
+    this.delay = why;
+    const unsaved = this.outbox.presses.filter((press) => SAVING.includes(press.action)).length;
+    const count = unsaved > 1 ? ` (${unsaved} answers)` : "";
+    this.draw.say("problem", `${unsaved ? `Not saved yet${count}. ` : ""}${why} Keep this page open: it tries again by itself.`);
   }
 
-  say(kind, text) {
-    Object.assign(this.part("status"), { className: kind, textContent: text });
+  refused(why) {
+    this.settled();
+    this.waiting = true; // what is on screen may be ahead of what is stored
+    this.draw.say("problem", `Not saved. ${why}`);
   }
 
-  comment(open) {
-    this.part("flag").hidden = !open;
-    if (open) return this.part("comment").focus();
-    this.part("comment").value = "";
-    this.part("comment").blur();
+  settled() {
+    clearTimeout(this.slow);
+    this.slow = this.delay = undefined;
+  }
+
+  show(screen) {
+    const place = (one) => one && [one.kind, one.step, one.item, one.edition, one.fillers?.[0].id].join();
+    const moved = place(screen) !== place(this.screen);
+    this.screen = screen;
+    this.draw.screen(screen);
+    if (!moved) return;
+    this.shownAt = performance.now();
+    this.draw.comment(false);
+    const word = this.draw.part("own-word");
+    word.value = "";
+    if (screen.kind === "word") word.focus({ preventScroll: true });
+    else word.blur();
+    this.draw.part(screen.headline ? "headline" : "filler").scrollIntoView({ block: "nearest" });
   }
 }
 
-export default function ({ parentElement: root, data: view, setTriggerValue }) {
-  const scale = root.getElementById("scale");
-  const card = (scale.card ??= new Card(root, view));
-  card.trigger = setTriggerValue;
-  card.show(view);
-  card.listener ??= (event) => scale.isConnected && card.key(event);
-  document.addEventListener("keydown", card.listener);
-  return () => document.removeEventListener("keydown", card.listener);
+export default function ({ parentElement, data: link }) {
+  // Streamlit calls this again on each rerun, and may rebuild the element after it reconnects. The
+  // card of this link stays the same one, with its screen and its unanswered presses.
+  const cards = (window.clozeplausCards ??= {});
+  const root = parentElement.querySelector("#card");
+  const name = JSON.stringify(link);
+  const blank = (cards.blank ??= root.cloneNode(true));
+  const card = (cards[name] ??= new Card(blank.cloneNode(true), link));
+  if (root !== card.draw.root) root.replaceWith(card.draw.root);
+  const listener = (event) => card.draw.root.isConnected && card.key(event);
+  document.removeEventListener("keydown", cards.listener);
+  document.addEventListener("keydown", (cards.listener = listener));
 }

@@ -1,30 +1,32 @@
 """Who is rating. The address alone tells, so a refresh or a second tab loses nothing."""
 
-from collections.abc import Callable
-from functools import partial
-
 import streamlit as st
 
 from clozeplaus import site_files
 from clozeplaus.errors import InputError
-from clozeplaus.store.records import Rater, Study
-from clozeplaus.studies import manage, raters
+from clozeplaus.studies import admission, manage, raters
+from clozeplaus.studies.rating_card.messages import Link
 from clozeplaus.ui import access
 from clozeplaus.ui.style import notice
 
-Identify = Callable[[], tuple[Study, Rater]]
 
-
-def from_address() -> Identify | None:
-    """How to find this visit's study and rater; None, after asking for what is missing."""
+def from_address() -> Link | None:
+    """The link that this visit came by; None, after asking for what is missing."""
     query = st.query_params
+    prolific = {
+        "prolific_study": query.get("STUDY_ID", ""),
+        "prolific_session": query.get("SESSION_ID", ""),
+    }
+    if raters.PREVIEW in query:
+        access.require_lead()
+        return Link(preview=query[raters.PREVIEW])
     if raters.INVITE in query:
-        return partial(raters.invited, query[raters.INVITE])
+        return Link(invite=query[raters.INVITE], **prolific)
     if raters.OPEN in query:
         ids = (query.get(name, "").strip() for name in raters.PARTICIPANT_PARAMETERS)
-        # A platform's placeholder, left unfilled, would make one rater of everybody.
-        if participant_id := next((one for one in ids if one and "{" not in one), None):
-            return partial(raters.participant, query[raters.OPEN], participant_id)
+        participant_id = next((one for one in ids if one and not admission.is_placeholder(one)), "")
+        if participant_id or not _link_works(query[raters.OPEN]):
+            return Link(open=query[raters.OPEN], participant=participant_id, **prolific)
         _ask_participant(query[raters.OPEN])
     elif access.is_lead():
         _ask_lead()
@@ -35,8 +37,16 @@ def from_address() -> Identify | None:
     return None
 
 
+def _link_works(token: str) -> bool:
+    """If not, the card says why."""
+    try:
+        raters.opened(token)
+    except admission.DeadLinkError:
+        return False
+    return True
+
+
 def _ask_participant(token: str) -> None:
-    raters.opened(token)
     st.title("Rate")
     with st.form("participant"):
         name = st.text_input("Your participant ID", help="Use the same one when you come back.")

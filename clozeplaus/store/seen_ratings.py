@@ -1,0 +1,82 @@
+"""Ratings that were given in sight of the scores, and who has seen which sentence scored."""
+
+from collections.abc import Mapping, Sequence
+
+from sqlalchemy import Connection, exists, select
+
+from clozeplaus.items import Item
+from clozeplaus.results import Result
+from clozeplaus.store import assignments, items, raters, ratings, scores
+from clozeplaus.store.db.database import now, reading, study_transaction, upsert, writing
+from clozeplaus.store.keys import name_key, sentence_key
+from clozeplaus.store.rater_records import NewRating
+from clozeplaus.store.records import AssignmentState
+from clozeplaus.store.schema import rater_tables, study_tables
+from clozeplaus.store.schema.rater_tables import sightings
+from clozeplaus.store.schema.study_tables import fillers
+
+_given, _assigned = rater_tables.ratings, rater_tables.assignments
+
+
+def note_seen(name: str, item: Item) -> None:
+    with writing() as connection:
+        _note_seen(connection, name, item)
+
+
+def of_rater(study_id: int, name: str, item: Item) -> dict[str, int]:
+    """By filler text, this rater's ratings of the item's fillers."""
+    with reading() as connection:
+        rater = raters.find(connection, study_id, name)
+        if rater is None:
+            return {}
+        query = (
+            select(fillers.c.text, _given.c.value)
+            .join_from(fillers, _given)
+            .join(study_tables.items)
+            .where(*items.same_text(study_id, item), fillers.c.text.in_(item.fillers))
+            .where(_given.c.rater_id == rater.id)
+            .order_by(fillers.c.item_id.desc())
+        )
+        return dict(connection.execute(query).all())
+
+
+def save(
+    study_id: int,
+    name: str,
+    item: Item,
+    given: Mapping[str, int],
+    cleared: Sequence[str],
+    result: Result,
+) -> None:
+    """Store ratings by filler text with `result`, and delete those of the `cleared` fillers."""
+    with study_transaction(study_id) as (connection, study):
+        _note_seen(connection, name, item)
+        rater = raters.enrol(connection, study_id, name)
+        ids = items.merge(connection, study_id, item)
+        new = [NewRating(ids[text][1], value, blind=False) for text, value in given.items()]
+        ratings.write(connection, rater, new)
+        own = _given.delete().filter_by(rater_id=rater.id)
+        connection.execute(own.where(_given.c.filler_id.in_([ids[text][1] for text in cleared])))
+        for item_id in {ids[text][0] for text in given}:
+            assignments.set_state(connection, rater.id, item_id, AssignmentState.DONE)
+        item_ids = {item_id for item_id, _ in ids.values()}
+        _unassign_unrated(connection, rater.id, item_ids)
+        assignments.rebalance(connection, study, item_ids)
+        scores.write(connection, scores.of_result([ids[text][1] for text in item.fillers], result))
+
+
+def _unassign_unrated(connection: Connection, rater_id: int, item_ids: set[int]) -> None:
+    rated = exists().where(
+        _given.c.rater_id == rater_id,
+        _given.c.filler_id == fillers.c.id,
+        fillers.c.item_id == _assigned.c.item_id,
+    )
+    finished = _assigned.delete().filter_by(rater_id=rater_id, state=AssignmentState.DONE)
+    connection.execute(finished.where(_assigned.c.item_id.in_(item_ids), ~rated))
+
+
+def _note_seen(connection: Connection, name: str, item: Item) -> None:
+    connection.execute(
+        upsert(connection, sightings).on_conflict_do_nothing(),
+        {"name_key": name_key(name), "sentence_key": sentence_key(item), "seen_at": now()},
+    )

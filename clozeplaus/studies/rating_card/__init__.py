@@ -1,0 +1,1 @@
+"""The server's half of the Rate page: a press comes in, and the next screen goes out."""

@@ -1,0 +1,125 @@
+// Puts a screen from the server into card.html. Users' text is only ever set as text.
+
+const TEXTS = ["title", "section", "previous", "before", "after", "following", "headline", "advice", "count", "guidelines", "code"];
+
+function element(tag, properties, ...children) {
+  const made = Object.assign(document.createElement(tag), properties);
+  made.append(...children);
+  return made;
+}
+
+class Drawing {
+  constructor(root) {
+    this.root = root;
+  }
+
+  part(id) {
+    return this.root.querySelector(`#${id}`);
+  }
+
+  button(action) {
+    return this.root.querySelector(`[data-action="${action}"]`);
+  }
+
+  screen(screen) {
+    const { kind, fillers: [filler] = [] } = screen;
+    const hasItem = ["rate", "practice", "word"].includes(kind);
+    this.root.dataset.kind = kind;
+    for (const id of TEXTS) this.part(id).textContent = screen[id] ?? "";
+    const who = screen.preview ? "preview, nothing is stored" : `rating as ${screen.rater}`;
+    this.part("study").textContent = screen.study ?? "";
+    this.part("who").textContent = screen.study ? ` · ${who}` : "";
+    this.part("filler").textContent = kind === "word" ? "______" : (filler?.text ?? "");
+    this.part("question").textContent = filler?.question ?? screen.question ?? "";
+    this.part("place").textContent = screen.size > 1 ? `Filler ${screen.place} of ${screen.size}` : "";
+    const begun = kind === "rate" && screen.given === null ? (screen.place - 1) / screen.size : 0;
+    this.part("bar").value = screen.total ? (screen.done + begun) / screen.total : 0;
+    this.part("bar").style.visibility = screen.total ? "visible" : "hidden";
+
+    const url = /^https?:\/\//i.test(screen.url ?? "") ? screen.url : "";
+    this.part("onward").href = url;
+    this.only({
+      guide: hasItem,
+      message: !hasItem,
+      asking: hasItem,
+      scale: screen.scale,
+      word: kind === "word",
+      questions: screen.questions,
+      completion: screen.code,
+      onward: url,
+      redirect: false,
+      feedback: false,
+      help: screen.guidelines,
+    });
+    for (const button of this.root.querySelectorAll("[data-action]")) {
+      button.hidden = !screen.actions.includes(button.dataset.action);
+    }
+    // Back keeps its place, so that the buttons beside it do not move.
+    this.button("back").disabled = this.button("back").hidden;
+    if (kind === "rate" || kind === "word") this.button("back").hidden = false;
+    for (const id of ["comment", "own-word"]) this.part(id).maxLength = screen.longest_text ?? 0;
+    if (screen.scale) this.scale(screen.scale);
+    if (screen.questions) this.questions(screen);
+    this.select(screen.given);
+  }
+
+  only(shown) {
+    for (const [id, visible] of Object.entries(shown)) this.part(id).hidden = !visible;
+  }
+
+  scale(points) {
+    const scale = this.part("scale");
+    if (scale.dataset.points === JSON.stringify(points)) return;
+    scale.dataset.points = JSON.stringify(points);
+    scale.classList.toggle("long", points.length > 5);
+    scale.replaceChildren(
+      ...points.map(([value, label]) =>
+        element("button", { value, title: label }, element("b", {}, `${value}`), " ", element("span", {}, label)),
+      ),
+    );
+    // Narrow buttons have no room for labels, so there these stand in a line below.
+    const labelled = points.filter(([, label]) => label);
+    this.part("legend").replaceChildren(...labelled.map(([value, label]) => element("span", {}, `${value} ${label}`)));
+  }
+
+  questions({ questions, longest_text: maxLength }) {
+    const fields = questions.map(({ name, text, options }) => {
+      const choices = [new Option("No answer", ""), ...options.map((option) => new Option(option, option))];
+      const field = options.length ? element("select", {}, ...choices) : element("input", { maxLength, autocomplete: "off" });
+      field.dataset.name = name;
+      field.setAttribute("aria-label", text);
+      return element("label", {}, text, field);
+    });
+    this.part("questions").replaceChildren(...fields);
+  }
+
+  answers() {
+    const fields = this.part("questions").querySelectorAll("[data-name]");
+    return Object.fromEntries([...fields].map((field) => [field.dataset.name, field.value]));
+  }
+
+  feedback({ expected, explanation }, value) {
+    const verdict = value === expected ? `Yes, we expect a ${expected}.` : `You gave a ${value}. We expect a ${expected}.`;
+    this.part("feedback").replaceChildren(element("b", {}, verdict), " ", explanation);
+    this.part("feedback").hidden = this.button("practised").hidden = false;
+    this.part("feedback").scrollIntoView({ block: "nearest" });
+  }
+
+  select(value) {
+    for (const button of this.part("scale").children) {
+      button.setAttribute("aria-pressed", Number(button.value) === value);
+    }
+  }
+
+  say(kind, text) {
+    Object.assign(this.part("status"), { className: kind, textContent: text });
+  }
+
+  comment(open) {
+    this.part("flag").hidden = !open;
+    if (open) return this.part("comment").focus();
+    this.part("comment").value = "";
+    this.part("comment").blur();
+  }
+}
+
