@@ -20,7 +20,7 @@ IMPLAUSIBLE_UP_TO = 2.5
 PLAUSIBLE_FROM = 4.0
 
 _BETWEEN_COMMAS = re.compile(r'\s*"([^,"]*,.*?)"\s*(?=,|$)|([^,]+)')
-_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 
 
 class Verdict(StrEnum):
@@ -215,7 +215,7 @@ def _checked_fillers(fillers: Iterable[str]) -> tuple[str, ...]:
 def check_text(name: str, text: str, limit: int) -> None:
     if len(text) > limit:
         raise InputError(f"The {name} has {len(text):,} characters. Shorten it to {limit:,}.")
-    if found := _UNSTORABLE.search(text):
+    if found := UNSTORABLE.search(text):
         raise InputError(f"The {name} holds U+{ord(found[0]):04X}, which is not text. Remove it.")
 
 

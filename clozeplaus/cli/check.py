@@ -7,17 +7,33 @@ from typing import Annotated
 import typer
 
 from clozeplaus.cli.console import warn
+from clozeplaus.cli.read_options import Columns, LastWord, NaEmpty
 
 _FIELDS = ("id", "title", "section", "previous", "sentence", "following", "fillers")
 
 
 def check(
     file: Annotated[Path, typer.Argument(help="Items as CSV, TSV, xlsx, JSON or JSON Lines.")],
-    everything: Annotated[bool, typer.Option("--all", help="Add kind and gold scores.")] = False,
+    everything: Annotated[
+        bool, typer.Option("--all", help="Add kind, gold scores and extra columns.")
+    ] = False,
+    column: Columns = None,
+    last_word: LastWord = False,
+    na_empty: NaEmpty = False,
+    scale: Annotated[str, typer.Option(metavar="LOW-HIGH", help="Of the gold scores.")] = "1-5",
 ) -> None:
     """Read an items file and print each item as a line of JSON. Loads no model."""
-    from clozeplaus.formats.items import read_items
+    from clozeplaus.formats.items import read_item_file
+    from clozeplaus.formats.options import ReadOptions, parse_columns
+    from clozeplaus.rating_scale import RatingScale
 
+    options = ReadOptions(parse_columns(column), last_word, na_empty, RatingScale.parse(scale))
+    found = read_item_file(file, options=options)
+    for note in found.notes:
+        warn(note)
     fields = (*_FIELDS, "kind", "gold") if everything else _FIELDS
-    for item in read_items(file, warn=warn):
-        print(json.dumps({name: getattr(item, name) for name in fields}))
+    for item in found.items:
+        printed = {name: getattr(item, name) for name in fields}
+        if everything and (item.columns or item.filler_columns):
+            printed["columns"] = dict(item.columns + item.filler_columns)
+        print(json.dumps(printed))

@@ -9,7 +9,8 @@ from typing import TypeVar
 from clozeplaus.errors import InputError
 from clozeplaus.formats.encodings import decode
 from clozeplaus.formats.items import read_items
-from clozeplaus.formats.rows import Faults, on_scale, quoted
+from clozeplaus.formats.numbers import number
+from clozeplaus.formats.rows import Faults, quoted
 from clozeplaus.formats.tables import named, read_bytes
 from clozeplaus.items import Item, LabelledItem, Verdict
 
@@ -44,7 +45,7 @@ def read_labelled(
         "IMPLAUSIBLE, NEUTRAL or PLAUSIBLE",
     )
     gold = _read_values(
-        scores or _beside(data_file, "scores"), items, on_scale, "a number from 1 to 5"
+        scores or _beside(data_file, "scores"), items, _mean_rating, "a number from 1 to 5"
     )
     return [
         LabelledItem(replace(item, gold=item_gold), item_verdicts)
@@ -56,7 +57,7 @@ def write_labelled(items: Sequence[LabelledItem]) -> dict[str, bytes]:
     """The content of the three files, under "data", "labels" and "scores". Ids must differ."""
     plain = [one.item for one in items]
     width = max((len(item.fillers) for item in plain), default=5)
-    header = [*_HEADINGS, *(f"Filler{number}" for number in range(1, width + 1))]
+    header = [*_HEADINGS, *(f"Filler{n}" for n in range(1, width + 1))]
     return {
         "data": _tsv([header, *(_data_row(item, width) for item in plain)]),
         "labels": submission(plain, [one.labels for one in items]),
@@ -73,8 +74,13 @@ def submission(items: Sequence[Item], values: Sequence[Sequence[object]]) -> byt
     )
 
 
+def _mean_rating(text: str) -> float | None:
+    value = number(text)
+    return value if value is not None and 1 <= value <= 5 else None
+
+
 def _keys(item: Item) -> list[str]:
-    return [f"{item.id}_{number}" for number in range(1, len(item.fillers) + 1)]
+    return [f"{item.id}_{n}" for n in range(1, len(item.fillers) + 1)]
 
 
 def _tsv(rows: Iterable[Sequence[str]]) -> bytes:
@@ -105,14 +111,14 @@ def _read_values(
     values: dict[str, _Value] = {}
     faults = Faults()
     with named(path.name):
-        for number, line in enumerate(decode(read_bytes(path)).split("\n"), 1):
+        for row, line in enumerate(decode(read_bytes(path)).split("\n"), 1):
             if not (found := _KEYED.fullmatch(line.strip())):
-                if number > 1 and line.strip("\t ,;"):  # the first line may be a header
-                    faults.add(number, "", "This is not a key like 42_1, a tab and a value.")
+                if row > 1 and line.strip("\t ,;"):  # the first line may be a header
+                    faults.add(row, "", "This is not a key like 42_1, a tab and a value.")
             elif (value := parse(found[2].strip())) is None:
-                faults.add(number, "", f"{quoted(found[2])} is not {wanted}. Mend it.")
+                faults.add(row, "", f"{quoted(found[2])} is not {wanted}. Mend it.")
             elif values.setdefault(found[1], value) != value:
-                faults.add(number, "", f"{quoted(found[1])} has another value above. Keep one.")
+                faults.add(row, "", f"{quoted(found[1])} has another value above. Keep one.")
         faults.check()
         if missing := [key for item in items for key in _keys(item) if key not in values]:
             raise InputError(

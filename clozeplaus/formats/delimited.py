@@ -1,13 +1,15 @@
 """CSV and TSV, in and out."""
 
+import codecs
 import csv
 import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from itertools import chain, islice
+from typing import BinaryIO
 
 from clozeplaus.formats.headers import Header, Schema
-from clozeplaus.formats.limits import MAX_ROWS, check_limit
+from clozeplaus.formats.limits import MAX_CELLS, MAX_LINE_LENGTH, MAX_ROWS, check_limit
 from clozeplaus.formats.rows import Grid, Unreadable
 
 _SEPARATORS = "\t,;|"
@@ -22,6 +24,7 @@ _FORMULA = re.compile(r"'*\s*[=+\-@]")
 def read(text: str, schema: Schema) -> tuple[Header, Grid]:
     """The header, and the rows below it."""
     check_limit(text.count("\n") - 1, MAX_ROWS, "lines")
+    check_limit(max(map(text.count, _SEPARATORS)), MAX_CELLS, "cells")
     told = _SEPARATOR_LINE.match(text)
     separators = told[1] + _SEPARATORS if told and told[1] != '"' else _SEPARATORS
     headers = [schema.find_header(_grid(text[:_HEAD_LENGTH], one, True)) for one in separators]
@@ -32,17 +35,24 @@ def read(text: str, schema: Schema) -> tuple[Header, Grid]:
     return schema.find_header(grid), grid
 
 
-def write(rows: Iterable[Sequence[object]]) -> bytes:
+def write(
+    file: BinaryIO, columns: Sequence[str], rows: Iterable[Sequence[object]], separator: str = ","
+) -> None:
     """With a byte-order mark, without which Excel misreads accents."""
-    buffer = io.StringIO()
-    csv.writer(buffer).writerows([_guarded(value) for value in row] for row in rows)
-    return buffer.getvalue().encode("utf-8-sig")
+    file.write(codecs.BOM_UTF8)
+    text = io.TextIOWrapper(file, "utf-8", newline="")
+    try:
+        guarded = ([_guarded(value) for value in row] for row in chain([columns], rows))
+        csv.writer(text, delimiter=separator).writerows(guarded)
+    finally:
+        text.detach()  # flushes, and leaves `file` open
 
 
 def _guarded(value: object) -> object:
-    if isinstance(value, bool):
-        return str(value).lower()
-    return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value
+    if isinstance(value, str):
+        is_plain = not value or value[0].isalnum()
+        return value if is_plain or not _FORMULA.match(value) else f"'{value}"
+    return str(value).lower() if isinstance(value, bool) else value
 
 
 def _unguarded(cell: str) -> str:
@@ -51,7 +61,9 @@ def _unguarded(cell: str) -> str:
 
 def _lines(text: str) -> Iterator[str]:
     """Not `splitlines`, which also breaks at characters that may stand inside a cell."""
-    return (line[0] for line in _LINE.finditer(text))
+    for line in _LINE.finditer(text):
+        check_limit(line.end() - line.start(), MAX_LINE_LENGTH, "characters in one line")
+        yield line[0]
 
 
 def _reader(text: str, separator: str, quoting: bool) -> Iterator[list[str]]:

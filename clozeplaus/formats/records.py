@@ -2,12 +2,12 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator, Mapping
-from typing import Any
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, BinaryIO
 
 from clozeplaus.errors import InputError
 from clozeplaus.formats.headers import Schema
-from clozeplaus.formats.limits import MAX_ROWS, check_limit
+from clozeplaus.formats.limits import MAX_JSON_CONTAINERS, MAX_JSON_VALUES, MAX_ROWS, check_limit
 from clozeplaus.formats.rows import Cell, Unreadable
 
 Record = dict[str, Cell] | Unreadable
@@ -18,17 +18,22 @@ _SPACE = re.compile(r"\s*")
 
 def read(text: str, schema: Schema) -> tuple[str, list[tuple[int, Record]]]:
     """What the records are counted in (lines or records), and the records with their numbers."""
+    check_limit(text.count("{") + text.count("["), MAX_JSON_CONTAINERS, "objects and lists")
+    check_limit(text.count(","), MAX_JSON_VALUES, "values")
     if _is_json_lines(text):
         check_limit(text.rstrip().count("\n") + 1, MAX_ROWS, "lines")
         lines = enumerate(text.split("\n"), 1)
         return "Line", [(number, _line(line)) for number, line in lines if line.strip()]
-    values = [one for value in _documents(text) for one in _unwrapped(value, schema)]
-    check_limit(len(values), MAX_ROWS, "records")
+    values: list[Any] = []
+    for value in _documents(text):
+        values += _unwrapped(value, schema)
+        check_limit(len(values), MAX_ROWS, "records")
     return "Record", [(number, _record(value)) for number, value in enumerate(values, 1)]
 
 
-def write(rows: Iterable[Mapping[str, object]]) -> bytes:
-    return "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows).encode()
+def write(file: BinaryIO, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    encode = json.JSONEncoder(ensure_ascii=False).encode
+    file.writelines(f"{encode(dict(zip(columns, row, strict=True)))}\n".encode() for row in rows)
 
 
 def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -112,6 +117,8 @@ def _cell(value: Any) -> Cell:
         return ""
     if isinstance(value, bool):
         return str(value).lower()
+    if isinstance(value, dict) and isinstance(value.get("text"), list):
+        value = value["text"]  # multiple-choice sets write {"text": [...], "label": [...]}
     if isinstance(value, list) and all(one is None or isinstance(one, str) for one in value):
         return [one or "" for one in value]
     return Unreadable("This is neither text nor a list of texts. Write it as one of those.")

@@ -1,18 +1,17 @@
 """A row of any kind of file, read cell by cell, and the faults that turn up on the way."""
 
-import re
+import json
 import unicodedata
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
 from clozeplaus.errors import InputError
 from clozeplaus.formats.limits import MAX_NAME_LENGTH
-from clozeplaus.items import MAX_TEXT_LENGTH, check_text
+from clozeplaus.items import MAX_TEXT_LENGTH, UNSTORABLE, check_text
 
 MAX_FAULTS_SHOWN = 200
 
-_NUMBER = re.compile(r"\+?\d+([.,]\d*)?([eE][+-]?\d+)?")
 _FLAGS = dict.fromkeys(("true", "yes", "y", "1", "1.0"), True) | dict.fromkeys(
     ("false", "no", "n", "0", "0.0"), False
 )
@@ -41,8 +40,10 @@ class Faults:
     def add(self, number: int, column: str, cause: str) -> None:
         self.count += 1
         if self.count <= MAX_FAULTS_SHOWN:
-            place = f"{self.unit} {number}" + (f", column {quoted(column)}" if column else "")
-            self._shown.append((number, f"{place}: {cause}"))
+            self._shown.append((number, f"{self.place(number, column)}: {cause}"))
+
+    def place(self, number: int, column: str) -> str:
+        return f"{self.unit} {number}" + (f", column {quoted(column)}" if column else "")
 
     def check(self) -> None:
         """Raise one error that lists them, if there are any."""
@@ -70,6 +71,19 @@ class Row:
         if field not in self.faulty:
             self.faulty |= {field}
             self.faults.add(self.number, self.headings.get(field, field), cause)
+
+    def place(self, field: str) -> str:
+        return self.faults.place(self.number, self.headings.get(field, field))
+
+    def shown(self, field: str) -> str:
+        """Any cell as text, with no fault: for a column that is only passed along."""
+        cell = self.cells.get(field, "")
+        if isinstance(cell, datetime):
+            return cell.isoformat(" ").removesuffix(" 00:00:00")
+        if isinstance(cell, Unreadable):
+            return ""
+        text = cell if isinstance(cell, str) else json.dumps(cell, ensure_ascii=False)
+        return UNSTORABLE.sub("", text).strip()
 
     def text(self, field: str) -> str:
         cell = self.cells.get(field, "")
@@ -114,18 +128,36 @@ class Row:
             time = datetime.fromisoformat(text.replace("/", "-"))
             return time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
         except (ValueError, OverflowError):
-            remedy = "Write it like 2026-01-31 14:05, or rename the column to leave it out."
+            remedy = "Write it like 2026-01-31 14:05, or ignore the column (`--column ignore=…`)."
             self.fault(field, f"{quoted(text)} is not a time with the year first. {remedy}")
             return None
 
 
-def on_scale(text: str) -> float | None:
-    """The number from 1 to 5 that `text` spells, with a decimal point or comma."""
-    text = unicodedata.normalize("NFKC", text)  # full-width digits
-    if not _NUMBER.fullmatch(text):
-        return None
-    number = float(text.replace(",", "."))
-    return number if 1 <= number <= 5 else None
+class Remarks:
+    """What was guessed or passed over in many cells, to be said once with the first place."""
+
+    def __init__(self) -> None:
+        self._places: dict[str, tuple[str, int]] = {}
+
+    def add(self, remark: str, row: Row, field: str) -> None:
+        first, count = self._places.get(remark) or (row.place(field), 0)
+        self._places[remark] = first, count + 1
+
+    def sentences(self) -> list[str]:
+        return [
+            f"{first}{f' and {count - 1:,} more' if count > 1 else ''}: {remark}."
+            for remark, (first, count) in self._places.items()
+        ]
+
+
+def extra_field(heading: str) -> str:
+    """The key in `Row.cells` of a column that has no role."""
+    return f"extra:{heading}"
+
+
+def listed(texts: Sequence[str], most: int = 25) -> str:
+    more = f" and {len(texts) - most:,} more" if len(texts) > most else ""
+    return ", ".join(map(quoted, texts[:most])) + more
 
 
 def quoted(text: str) -> str:

@@ -1,37 +1,55 @@
-"""One reader and one writer for every kind of table."""
+"""One reader for every kind of table."""
 
-import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from datetime import datetime
 from itertools import chain
 from pathlib import Path
 
 from clozeplaus.errors import InputError
 from clozeplaus.formats import delimited, records
 from clozeplaus.formats.encodings import decode
-from clozeplaus.formats.headers import Header, Schema, trimmed
+from clozeplaus.formats.headers import IGNORE, Header, MissingColumns, Schema, trimmed
 from clozeplaus.formats.limits import MAX_COLUMNS, MAX_FILE_BYTES, check_limit
-from clozeplaus.formats.rows import Faults, Grid, Row, Unreadable
+from clozeplaus.formats.rows import Faults, Grid, Row, Unreadable, extra_field
+from clozeplaus.formats.writing import write_table as write_table
+from clozeplaus.items import UNSTORABLE
 
 _JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
 SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", *_JSON_SUFFIXES)
 
 
 @dataclass(frozen=True)
-class Table:
-    """A file's `fields`, its other headings, and its `rows` that are not empty, to be read once."""
+class FileTable:
+    """A file's `headings` in order, and its `rows` that are not empty, to be read once.
 
-    fields: frozenset[str]
+    `columns` has the heading of each field. A row has the other headings' cells under
+    `extra_field`. Of those, `extra` are the ones that the user has not set to be ignored, and
+    `unused` the ones that the user has said nothing about.
+    """
+
+    schema: Schema
+    headings: list[str]
+    columns: dict[str, str]
+    extra: list[str]
     unused: list[str]
     rows: Iterator[Row]
 
+    @property
+    def fields(self) -> frozenset[str]:
+        return frozenset(self.columns)
+
+    def texts(self, row: Row) -> dict[str, str]:
+        """Every cell of a row, by heading."""
+        own = {heading: row.shown(field) for field, heading in row.headings.items()}
+        return {heading: own.get(heading, "") for heading in self.headings}
+
 
 @contextmanager
-def open_table(source: Path | bytes, name: str, schema: Schema) -> Iterator[Table]:
+def open_table(source: Path | bytes, name: str, schema: Schema) -> Iterator[FileTable]:
     """Read a file or an upload called `name`. Leaving the block raises its rows' faults."""
-    with named(name or (source.name if isinstance(source, Path) else "the file")) as called:
+    with named(name_of(source, name)) as called:
         faults = Faults()
         table = _table(read_bytes(source), called, schema, faults)
         first = next(table.rows, None)
@@ -42,11 +60,17 @@ def open_table(source: Path | bytes, name: str, schema: Schema) -> Iterator[Tabl
         faults.check()
 
 
+def name_of(source: Path | bytes, name: str) -> str:
+    return name or (source.name if isinstance(source, Path) else "the file")
+
+
 @contextmanager
 def named(name: str) -> Iterator[str]:
     """Put a file's name before the errors raised in the block."""
     try:
         yield name
+    except MissingColumns as error:
+        raise MissingColumns(f"Cannot read {name}. {error}", error.headings) from error
     except InputError as error:
         raise InputError(f"Cannot read {name}. {error}") from error
 
@@ -63,37 +87,7 @@ def read_bytes(source: Path | bytes) -> bytes:
     return source
 
 
-def write_table(
-    rows: Sequence[Mapping[str, object]], suffix: str, columns: Sequence[str] | None = None
-) -> bytes:
-    """A .csv, .xlsx or .jsonl file in which no text can run as a formula.
-
-    Values are text, numbers, booleans, times or None. `columns` defaults to every key, in order.
-    """
-    if columns is None:
-        columns = list(dict.fromkeys(key for row in rows for key in row))
-    values = ([_plain(row.get(column)) for column in columns] for row in rows)
-    match suffix.lower():
-        case ".csv":
-            return delimited.write(chain([columns], values))
-        case ".jsonl":
-            return records.write(dict(zip(columns, row, strict=True)) for row in values)
-        case ".xlsx":
-            from clozeplaus.formats import workbooks  # openpyxl is slow to import
-
-            return workbooks.write(chain([columns], values))
-    raise InputError(f"Cannot write a “{suffix}” file. End its name in .csv, .xlsx or .jsonl.")
-
-
-def _plain(value: object) -> object:
-    if hasattr(value, "item"):  # a NumPy scalar
-        value = value.item()
-    if isinstance(value, float) and not math.isfinite(value):
-        return None
-    return value.isoformat() if isinstance(value, datetime) else value
-
-
-def _table(content: bytes, name: str, schema: Schema, faults: Faults) -> Table:
+def _table(content: bytes, name: str, schema: Schema, faults: Faults) -> FileTable:
     """The content decides the format, because files are often given the wrong ending."""
     if content.startswith(b"PK\x03\x04"):
         from clozeplaus.formats import workbooks  # openpyxl is slow to import
@@ -117,9 +111,14 @@ def _unfenced(text: str) -> str:
     return text
 
 
-def _from_grid(header: Header, grid: Grid, schema: Schema, faults: Faults) -> Table:
+def _from_grid(header: Header, grid: Grid, schema: Schema, faults: Faults) -> FileTable:
     columns = schema.columns(header.headings)
-    headings = {field: header.headings[position] for field, position in columns.items()}
+    names = _distinct(header.headings)
+    used = {field: names[position] for field, position in columns.items()}
+    for position, name in enumerate(names):
+        if name and name not in used.values():
+            columns[extra_field(name)] = position
+    headings = {field: names[position] for field, position in columns.items()}
     width = len(header.headings)
 
     def rows() -> Iterator[Row]:
@@ -136,11 +135,34 @@ def _from_grid(header: Header, grid: Grid, schema: Schema, faults: Faults) -> Ta
                 known = {field: cells[at] for field, at in columns.items() if at < len(cells)}
                 yield Row(number, known, headings, faults)
 
-    unused = [one for one in header.headings if one and one not in headings.values()]
-    return Table(frozenset(columns), unused, rows())
+    return _described(schema, [name for name in names if name], used, rows())
 
 
-def _from_records(found: list[tuple[int, records.Record]], schema: Schema, faults: Faults) -> Table:
+def _distinct(headings: Sequence[str]) -> list[str]:
+    """A repeated heading gets a number: "note", "note (2)"."""
+    uses: Counter[str] = Counter()
+    names = []
+    for heading in headings:
+        uses[heading] += 1
+        is_first = uses[heading] == 1 or not heading
+        names.append(heading if is_first else f"{heading} ({uses[heading]})")
+    return [UNSTORABLE.sub("", name) for name in names]
+
+
+def _described(
+    schema: Schema, headings: list[str], columns: dict[str, str], rows: Iterator[Row], *also: str
+) -> FileTable:
+    """`also` are headings that stand for a field in some records of a JSON file only."""
+    roles = schema.roles(headings)
+    others = [one for one in headings if one not in (*columns.values(), *also)]
+    extra = [one for one in others if roles.get(one, "").lower() != IGNORE]
+    unused = [one for one in others if one not in roles]
+    return FileTable(schema, headings, columns, extra, unused, rows)
+
+
+def _from_records(
+    found: list[tuple[int, records.Record]], schema: Schema, faults: Faults
+) -> FileTable:
     # Records may differ in their keys, but few sets of keys occur, so each is looked up once.
     layouts: dict[tuple[str, ...], dict[str, str]] = {}
     for number, record in found:
@@ -154,6 +176,10 @@ def _from_records(found: list[tuple[int, records.Record]], schema: Schema, fault
     check_limit(len(every_key), MAX_COLUMNS, "different keys")
     schema.require(every_key)
 
+    used = [pair for layout in layouts.values() for pair in layout.items()]
+    for keys, layout in layouts.items():
+        layout |= {extra_field(key): key for key in keys if key not in layout.values()}
+
     def rows() -> Iterator[Row]:
         for number, record in found:
             if not isinstance(record, Unreadable) and trimmed(list(record.values())):
@@ -161,5 +187,4 @@ def _from_records(found: list[tuple[int, records.Record]], schema: Schema, fault
                 cells = {field: record[key] for field, key in headings.items()}
                 yield Row(number, cells, headings, faults)
 
-    used = {key: field for layout in layouts.values() for field, key in layout.items()}
-    return Table(frozenset(used.values()), [key for key in every_key if key not in used], rows())
+    return _described(schema, every_key, dict(used), rows(), *(key for _, key in used))

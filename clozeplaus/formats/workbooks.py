@@ -1,25 +1,25 @@
-"""Excel workbooks (xlsx), in and out."""
+"""Excel workbooks (xlsx), read as the spreadsheet shows them."""
 
 import io
 import re
 import warnings
 import zipfile
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import date, datetime, time, timedelta
-from typing import Any
+from typing import IO, Any
 
 import openpyxl
-from openpyxl.cell import WriteOnlyCell
 
 from clozeplaus.errors import InputError
 from clozeplaus.formats.headers import Header, Schema
 from clozeplaus.formats.limits import MAX_COLUMNS, MAX_ROWS, MAX_UNPACKED_BYTES, check_limit
 from clozeplaus.formats.rows import Cell, Grid, Unreadable, quoted
 
-_MAX_CELL_LENGTH = 32_767
-# A workbook spells what XML cannot hold as _x001B_, and so must escape that spelling too.
-_TO_ESCAPE = re.compile("[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4})")
+# XML elements: in one row, in the shared texts, and in any other part that is not a sheet.
+_MAX_IN_ROW, _MAX_IN_TEXTS, _MAX_IN_OTHERS = 250_000, 10_000_000, 1_000_000
+_CHUNK = 1 << 20
+# A workbook spells what XML cannot hold as _x001B_.
 _ESCAPED = re.compile("_x([0-9A-Fa-f]{4})_")
 # The number formats that typing 007, 1.50, 50% or $5 leads to.
 _TYPED_FORMAT = re.compile(r'(?:["\\]?([$€£])"?)?(#,##)?(0+)(?:\.(0+))?(%?)(?:_.*|;.*)?')
@@ -47,35 +47,6 @@ def read(content: bytes, schema: Schema) -> tuple[Header, Grid]:
     return headers[fitting[0]], grids[fitting[0]]
 
 
-def write(rows: Iterable[Sequence[object]]) -> bytes:
-    # Checked first, because a sheet that is left half written keeps a temporary file open.
-    escaped = [[_escaped(one) if isinstance(one, str) else one for one in row] for row in rows]
-    book = openpyxl.Workbook(write_only=True)
-    sheet = book.create_sheet("Table")
-    sheet.freeze_panes = "A2"
-    for row in escaped:
-        sheet.append([_kept_as_text(sheet, value) for value in row])
-    buffer = io.BytesIO()
-    book.save(buffer)
-    return buffer.getvalue()
-
-
-def _escaped(text: str) -> str | None:
-    escaped = _TO_ESCAPE.sub(lambda found: f"_x{ord(found[0]):04X}_", text)
-    if len(escaped) > _MAX_CELL_LENGTH:
-        raise InputError(f"{quoted(text)} is too long for a workbook's cell. Export as CSV.")
-    return escaped or None
-
-
-def _kept_as_text(sheet: Any, value: Any) -> Any:
-    if not (isinstance(value, str) and value[0] in "=+-@#"):
-        return value
-    cell = WriteOnlyCell(sheet, value)
-    cell.data_type = "s"
-    cell.quotePrefix = True  # stays text when somebody edits the cell, too
-    return cell
-
-
 @contextmanager
 def _explained() -> Iterator[None]:
     """A damaged workbook makes zipfile, the XML parser and openpyxl raise almost anything."""
@@ -96,12 +67,38 @@ def _survey(content: bytes) -> bool:
         parts = archive.infolist()
         check_limit(sum(part.file_size for part in parts), MAX_UNPACKED_BYTES, "bytes unpacked")
         for part in parts:
-            if "worksheets/" in part.filename:
-                with archive.open(part) as file:
-                    xml = file.read(part.file_size)
-                check_limit(xml.count(b"</row>") - 1, MAX_ROWS, "rows")
-                uncalculated = uncalculated or bool(_UNCALCULATED.search(xml))
+            with archive.open(part) as file:
+                if "worksheets/" in part.filename:
+                    uncalculated |= _survey_sheet(file)
+                elif part.filename.endswith((".xml", ".rels")):
+                    is_texts = "sharedstrings" in part.filename.lower()
+                    count = sum(map(_elements, _chunks(file)))
+                    limit = _MAX_IN_TEXTS if is_texts else _MAX_IN_OTHERS
+                    check_limit(count, limit, "texts or styles")
     return uncalculated
+
+
+def _survey_sheet(file: IO[bytes]) -> bool:
+    """openpyxl holds a whole row in memory, so the length of each is bounded too."""
+    uncalculated, filled_rows, rows, in_row, tail = False, -1, 0, 0, b""
+    for chunk in _chunks(file):
+        starts = chunk.count(b"<row") + chunk.count(b"<x:row")
+        rows, filled_rows = rows + starts, filled_rows + chunk.count(b"</row>")
+        in_row = 0 if starts else in_row + _elements(chunk)
+        check_limit(in_row, _MAX_IN_ROW, "or more cells in one row")
+        uncalculated = uncalculated or bool(_UNCALCULATED.search(tail + chunk))
+        tail = chunk[-20:]
+    check_limit(filled_rows, MAX_ROWS, "rows")
+    check_limit(rows, 2 * MAX_ROWS, "rows, counting empty ones")
+    return uncalculated
+
+
+def _chunks(file: IO[bytes]) -> Iterator[bytes]:
+    return iter(lambda: file.read(_CHUNK), b"")
+
+
+def _elements(xml: bytes) -> int:
+    return xml.count(b"<") - xml.count(b"</")
 
 
 def _grid(sheet: Any, formulas: Any = None) -> Grid:

@@ -10,8 +10,9 @@ from unicodedata import normalize
 from clozeplaus.datasets import claire
 from clozeplaus.errors import InputError
 from clozeplaus.formats.headers import Schema
-from clozeplaus.formats.ratings import RatingRow, read_ratings
-from clozeplaus.formats.rows import Faults, Row, on_scale, quoted
+from clozeplaus.formats.numbers import number
+from clozeplaus.formats.ratings import RatingRow, read_rating_file
+from clozeplaus.formats.rows import Faults, Row, quoted
 from clozeplaus.formats.tables import named, open_table
 from clozeplaus.items import Item
 from clozeplaus.models import fitted
@@ -38,7 +39,7 @@ def add_ratings(
     `blind` holds for rows that do not say. A rating that differs from a stored one replaces it.
     """
     found = manage.find(study)
-    rows = read_ratings(source, name)
+    rows = read_rating_file(source, name).rows
     with named(name or (source.name if isinstance(source, Path) else "the file")):
         matched = _match(rows, items.of_study(found.id), blind)
     scores: dict[tuple[int, str], NewScore] = {}
@@ -48,7 +49,7 @@ def add_ratings(
                 rating = replace(one.rating, seconds=float(seconds[:12]))
                 matched[row.number] = replace(one, rating=rating)
             for model in models:
-                score, version = on_scale(row.text(f"{model} score")), row.name(f"{model} version")
+                score, version = number(row.text(f"{model} score")), row.name(f"{model} version")
                 if score and version:
                     filler_id = one.rating.filler_id
                     scores[filler_id, model] = NewScore(filler_id, model, version, None, score)

@@ -61,7 +61,8 @@ CASES = {
     "Row 3, column “sentence”: This differs from row 2": "id,sentence,filler\n1,A ___,a\n1,B ___,b",
     "Row 3, column “filler”: This is empty": "sentence,filler\n___,a\n___,",
     "There are 21 fillers": "sentence,filler\n" + "".join(f"___,{n}\n" for n in range(21)),
-    "“6” is not a gold score": "sentence,filler1,gold1\n___,a,6",
+    "“good” is not a gold score": "sentence,filler1,gold1\n___,a,good",
+    "gold scores run from 1 to 6, but the scale is 1–5": "text,fillers,gold\n___,a|b,1|6",
     "column “gold2”: This has no gold score": "sentence,filler1,filler2,gold1,gold2\n___,a,b,1,",
     "1 gold scores for 2 fillers": "sentence,fillers,gold\n___,a|b,4",
     "column “id”: The cell holds U+0000": "id,sentence,filler1\n1\0,___,a",
@@ -87,7 +88,7 @@ CASES = {
     "column “sentence”: This is a list": '{"sentence": ["___"], "fillers": ["a"]}',
     "nested too deeply": '{"a":' * 100_000,
     "1,000,001 lines": "sentence,filler1\n" + "___,a\n" * (MAX_ROWS + 1),
-    "502 columns": "sentence,filler1" + ",x" * MAX_COLUMNS + "\n___,a",
+    "2,002 columns": "sentence,filler1" + ",x" * MAX_COLUMNS + "\n___,a",
 }
 
 

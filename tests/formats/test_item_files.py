@@ -50,9 +50,6 @@ LAYOUTS = {
     "columns reversed": [row[::-1] for row in ROWS],
     "title above": [["My items; second try, final"], [], *ROWS],
     "empty rows": [ROWS[0], [], ROWS[1], [""] * 6, [" "], ROWS[2], []],
-    "extra columns": [
-        [extra, *row, extra] for extra, row in zip(["note", "x", "y"], ROWS, strict=True)
-    ],
     "unnamed index column": [[n, *row] for n, row in zip(["", "0", "1"], ROWS, strict=True)],
     "ragged": [*ROWS[:2], ROWS[2][:4]],
     "two files joined": [*ROWS[:2], ROWS[0], ROWS[2]],

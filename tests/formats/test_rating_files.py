@@ -3,11 +3,15 @@ from datetime import UTC, datetime
 import pytest
 
 from clozeplaus.errors import InputError
-from clozeplaus.formats.ratings import RatingRow, read_ratings
-from clozeplaus.formats.tables import write_table
+from clozeplaus.formats.ratings import RatingRow, read_rating_file
+from clozeplaus.formats.writing import write_table
 from tests.formats.books import workbook
 
 NOON = datetime(2026, 1, 31, 12, tzinfo=UTC)
+
+
+def read_ratings(content):
+    return read_rating_file(content).rows
 
 
 @pytest.mark.parametrize("rating", ["4", "4.0", "4,0", " 4 ", "4.00E+00", "４．０"])
@@ -16,7 +20,9 @@ def test_ratings_in_any_spelling(rating):
     assert read_ratings(content.encode()) == [RatingRow("NA", "007", "None", 4, row=4)]
 
 
-@pytest.mark.parametrize("rating", ["0", "6", "3.5", "NaN", "inf", "good", "-1", "1,000e9", ""])
+@pytest.mark.parametrize(
+    "rating", ["0", "6", "3.5", "inf", "good", "-1", "1,000e9", "3-4", "4 or 5"]
+)
 def test_anything_else_is_no_rating(rating):
     with pytest.raises(InputError, match="Row 2, column “rating”"):
         read_ratings(f"rater;item;filler;rating\na;1;salt;{rating}".encode())

@@ -14,8 +14,8 @@ from hypothesis import strategies as st
 
 from clozeplaus.errors import InputError
 from clozeplaus.formats.items import read_items, template
-from clozeplaus.formats.ratings import read_ratings
-from clozeplaus.formats.tables import write_table
+from clozeplaus.formats.ratings import read_rating_file
+from clozeplaus.formats.writing import write_table
 from clozeplaus.items import BLANK, BLANK_SPELLINGS, Item
 
 SUFFIXES = [".csv", ".xlsx", ".jsonl"]
@@ -107,4 +107,4 @@ def test_any_bytes_give_rows_or_our_own_error(sample, where, cut, noise):
     with suppress(InputError):
         assert all(item.sentence.count(BLANK) == 1 for item in read_items(content))
     with suppress(InputError):
-        assert all(1 <= row.rating <= 5 for row in read_ratings(content))
+        assert all(1 <= row.rating <= 5 for row in read_rating_file(content).rows)

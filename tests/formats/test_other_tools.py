@@ -1,0 +1,187 @@
+"""Items as other tools head and write them, and the columns that have no role."""
+
+import io
+import json
+import zipfile
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from clozeplaus.errors import InputError
+from clozeplaus.formats import item_columns
+from clozeplaus.formats.items import read_item_file, read_items
+from clozeplaus.formats.limits import MAX_CELLS, MAX_JSON_CONTAINERS, MAX_LINE_LENGTH
+from clozeplaus.formats.options import ReadOptions, parse_columns
+from clozeplaus.formats.preview import file_columns
+from tests.formats.books import workbook
+
+BIKE = ("Pump up the ______.", ("tire", "chain", "bell"))
+
+
+def read(text, *columns, **options):
+    return read_item_file(text.encode(), options=ReadOptions(parse_columns(columns), **options))
+
+
+def only(found):
+    [item] = found.items
+    return item.sentence, item.fillers
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "question,option A,option B,option C",
+        "Stem,a),b),c)",
+        "sentence,choice_1,choice_2,choice_3",
+        "sentence,target,distractor1,distractor2",
+        "Input.sentence,Input.filler1,Input.filler2,Input.filler3",
+    ],
+)
+@pytest.mark.parametrize("blank", ["___", "_", "BLANK", "<blank>"])
+def test_other_headings_and_blanks(header, blank):
+    assert only(read(f"{header}\nPump up the {blank}.,tire,chain,bell")) == BIKE
+
+
+@pytest.mark.parametrize(
+    "record",
+    [
+        {"choices": ["tire", "chain", "bell"], "target": "tire"},
+        {"choices": {"text": ["tire", "chain", "bell"], "label": ["A", "B", "C"]}},
+        {"answer": "tire", "distractors": ["chain", "bell"]},
+        {"distractor2": "bell", "distractor1": "chain", "correct_answer": "tire"},
+    ],
+)
+def test_multiple_choice_records(record):
+    assert only(read(json.dumps({"question": "Pump up the _.", **record}))) == BIKE
+
+
+def test_our_headings_and_blanks_come_first():
+    found = read("question,sentence,filler1,b,target\nWhy?,Fill in BLANK _ ___.,it,x,y")
+    assert only(found) == ("Fill in BLANK _ ______.", ("it",))
+    assert found.unused == ["question", "b", "target"]
+
+
+@pytest.mark.parametrize("text", ["Pump up the", "Pump up the…", "Pump up the tire."])
+def test_the_last_word_is_the_blank_only_on_request(text):
+    content = f"sentence,fillers\n{text},tire|chain|bell"
+    assert only(read(content, last_word=True)) == BIKE
+    with pytest.raises(InputError, match="--last-word"):
+        read(content)
+
+
+def test_with_no_fillers_the_last_words_are_the_fillers():
+    rows = "".join(f"Pump up the {filler}.\n" for filler in BIKE[1])
+    assert only(read(f"sentence\n{rows}", last_word=True)) == BIKE
+
+
+@pytest.mark.parametrize(
+    "cell",
+    [
+        str(np.array(BIKE[1])),
+        repr(np.array(BIKE[1])),
+        str(list(np.array(BIKE[1]))),
+        "['tire' 'chain'\n 'bell']",
+        "[tire, chain, bell]",
+        "('tire', 'chain', 'bell')",
+        "(tire, chain, bell)",
+        "{'tire', 'chain', 'bell'}",
+        'c("tire", "chain", "bell", NA)',
+    ],
+)
+def test_lists_from_numpy_python_and_r(cell):
+    frame = pd.DataFrame({"sentence": [BIKE[0]], "fillers": [cell], "gold": ["[4.5 1.  2. ]"]})
+    found = read(frame.to_csv())
+    assert (only(found), found.items[0].gold) == (BIKE, (4.5, 1, 2))
+
+
+@pytest.mark.parametrize(
+    ("cell", "fillers"),
+    [
+        ("(sea) salt, pepper (black)", ("(sea) salt", "pepper (black)")),
+        ("(none)", ("(none)",)),
+        ("[men's, women's]", ("men's", "women's")),
+    ],
+)
+def test_brackets_and_apostrophes_that_are_text(cell, fillers):
+    assert only(read(f"sentence;fillers\n___;{cell}"))[1] == fillers
+
+
+def test_na_in_a_last_column_is_warned_of_and_can_be_read_as_empty():
+    content = "sentence,filler1,filler2,gold1,gold2\n___,a,NA,NA,NA\n___,b,NA,NA,NA"
+    [note] = read(content).notes
+    assert note.startswith("Row 2, column “filler2” and 1 more: The last filler “NA”")
+    assert [item.fillers for item in read(content, na_empty=True).items] == [("a",), ("b",)]
+
+
+def test_unused_columns_are_named_and_kept():
+    found = read("sentence,filler1,filer2,Context,note,note\n___,a,b,,x,y")
+    assert found.items[0].columns == (("filer2", "b"), ("note", "x"), ("note (2)", "y"))
+    assert "not used: “filer2”, “Context”, “note”, “note (2)”" in found.notes[0]
+    assert "“filer2” means “filler2”" in found.notes[1]
+
+
+def test_a_column_that_differs_by_filler_is_kept_by_filler():
+    [item] = read("id,sentence,filler,list,condition\n1,___,a,A,good\n1,,b,,bad").items
+    assert [item.columns_of(at) for at in (0, 1)] == [
+        {"list": "A", "condition": "good"},
+        {"list": "A", "condition": "bad"},
+    ]
+
+
+def test_any_column_can_be_assigned_by_hand():
+    content = "Satz;text;filler1;zwei;drei;Liste\nPump up the ___.;x;tire;chain;bell;A"
+    found = read(
+        content, "sentence=satz", "filler=zwei", "filler=drei", "ignore=text", "keep=Liste"
+    )
+    assert (only(found), found.notes) == (BIKE, [])
+    assert found.items[0].columns == (("Liste", "A"),)
+
+
+@pytest.mark.parametrize(
+    ("assigned", "cause"),
+    [
+        (["sentence"], "Write ROLE=HEADING"),
+        (["colour=x"], "no role “colour”"),
+        (["title=z"], "no column “z”"),
+        (["title=x", "title=y"], "both given the role “title”"),
+    ],
+)
+def test_a_bad_assignment_names_its_cause(assigned, cause):
+    with pytest.raises(InputError, match=cause):
+        read("sentence,filler1,x,y\n___,a,b,c", *assigned)
+
+
+def test_unknown_headings_are_quoted_one_by_one_and_can_be_previewed():
+    content = b"My survey\nTimestamp,Name,Q1,title\nnoon,Ann,4,Tea\n"
+    with pytest.raises(InputError, match="“Timestamp”, “Name”, “Q1”, “Q2”"):
+        read_items(content.replace(b"title", b"Q2"))
+    columns = file_columns(content, "", item_columns.schema(ReadOptions()))
+    assert [(one.heading, one.role, one.sample) for one in columns[2:]] == [
+        ("Q1", "", ["4"]),
+        ("title", "title", ["Tea"]),
+    ]
+
+
+def _one_long_row():
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(io.BytesIO(workbook([["sentence", "filler1"]]))) as plain:
+        parts = {name: plain.read(name) for name in plain.namelist()}
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as book:
+        for name, xml in parts.items():
+            book.writestr(name, xml.replace(b"</row>", b"<c/>" * 1_000_000 + b"</row>"))
+    return buffer.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("make", "cause"),
+    [
+        (lambda: b"[" + b"{}," * MAX_JSON_CONTAINERS + b"{}]", "objects and lists"),
+        (lambda: b"sentence,filler1\n" + b"," * MAX_CELLS, "cells"),
+        (lambda: b"sentence,filler1\n" + b"," * (MAX_LINE_LENGTH + 1), "in one line"),
+        (_one_long_row, "cells in one row"),
+    ],
+)
+def test_a_file_that_would_exhaust_memory_is_refused_before_it_is_parsed(make, cause):
+    with pytest.raises(InputError, match=cause):
+        read_items(make())
