@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from clozeplaus.cli import backup, models, score, study_group, training
+from clozeplaus.cli import backup, console, models, score, study_group, training
 from clozeplaus.cli.check import check
 from clozeplaus.cli.serve import serve, serve_by_default
 from clozeplaus.errors import ClozeplausError
@@ -33,8 +33,9 @@ app.command()(backup.restore)
 
 
 def main() -> None:
+    console.tolerate_narrow_encodings()
     try:
         app()
     except ClozeplausError as error:
-        print(f"clozeplaus: {error}", file=sys.stderr)
+        console.warn(str(error))
         sys.exit(2)

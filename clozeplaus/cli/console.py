@@ -1,24 +1,65 @@
 """Results go to standard output; progress and warnings to standard error."""
 
+import codecs
+import io
+import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
 from rich import progress as bars
+from rich.cells import cell_len, set_cell_size
 from rich.console import Console
 
 from clozeplaus.progress import Progress
 
+# Control characters other than the tab and the line feed, and marks that reorder a line.
+_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
+# The symbols in our own messages, for an encoding that lacks them.
+_IN_ASCII = dict.fromkeys("−–—·", "-") | dict.fromkeys("“”", '"') | dict.fromkeys("‘’", "'")
+_IN_ASCII |= {"ρ": "rho", "α": "alpha", "≤": "<=", "≥": ">=", "→": "->", "…": "...", "×": "x"}
+
+
+def tolerate_narrow_encodings() -> None:
+    """Spell out what the output's encoding lacks. Redirected output on Windows is cp1252."""
+    codecs.register_error("clozeplaus.spell_out", _spell_out)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="clozeplaus.spell_out")
+
+
+def _spell_out(error: UnicodeError) -> tuple[str, int]:
+    assert isinstance(error, UnicodeEncodeError)
+    lacking = error.object[error.start : error.end]
+    return "".join(_IN_ASCII.get(one) or _escaped(one) for one in lacking), error.end
+
+
+def _escaped(character: str) -> str:
+    return ascii(character)[1:-1]
+
+
+def printable(text: str) -> str:
+    """With control characters written out as in `\\x1b`, so that text cannot steer a terminal."""
+    return _CONTROLS.sub(lambda found: _escaped(found[0]), text)
+
+
+def say(message: object) -> None:
+    print(printable(str(message)))
+
 
 def warn(message: str) -> None:
-    print(f"clozeplaus: {message}", file=sys.stderr)
+    print(f"clozeplaus: {printable(message)}", file=sys.stderr)
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
-    lines = [header, *rows]
-    widths = [max(len(line[column]) for line in lines) for column in range(len(header))]
+    lines = [[_one_line(cell) for cell in line] for line in (header, *rows)]
+    widths = [max(cell_len(line[column]) for line in lines) for column in range(len(header))]
     for line in lines:
-        print("  ".join(map(str.ljust, line, widths)).rstrip())
+        print("  ".join(map(set_cell_size, line, widths)).rstrip())
+
+
+def _one_line(text: str) -> str:
+    return printable(text).replace("\n", " ").replace("\t", " ")
 
 
 @contextmanager
@@ -39,6 +80,7 @@ def progress_bars() -> Iterator[Progress]:
     ) as display:
 
         def report(label: str, done: int, total: int) -> None:
+            label = _one_line(label)
             if label not in tasks:
                 tasks[label] = display.add_task(label)
             display.update(tasks[label], completed=done, total=total, visible=done < total)

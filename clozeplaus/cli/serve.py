@@ -7,7 +7,8 @@ from typing import Annotated
 import typer
 
 from clozeplaus import settings, site_files
-from clozeplaus.errors import InputError
+from clozeplaus.cli.console import warn
+from clozeplaus.errors import InputError, StoreError
 
 Host = Annotated[
     str,
@@ -26,6 +27,7 @@ def serve(host: Host = LOCAL, port: Port = None) -> None:
 
     settings.current()
     _check_address(host, port or 0)
+    _warn_of_old_sqlite()
     options = [f"--server.address={host}", *([f"--server.port={port}"] if port else [])]
     streamlit_cli.main(["run", str(site_files.FOLDER / "app.py"), *options], prog_name="streamlit")
 
@@ -35,6 +37,16 @@ def serve_by_default(context: typer.Context, host: Host = LOCAL, port: Port = No
         serve(host, port)
     elif (host, port) != (LOCAL, None):
         raise InputError("--host and --port are options of `app`. Write: clozeplaus app --port N")
+
+
+def _warn_of_old_sqlite() -> None:
+    """Only a warning, since Score and Models need no database."""
+    from clozeplaus.store.db import engines
+
+    try:
+        engines.check_library(engines.configured_url())
+    except StoreError as error:
+        warn(str(error))
 
 
 def _check_address(host: str, port: int) -> None:

@@ -4,21 +4,39 @@ A source is a hub name or a path. `home:NAME` is an encoder trained into the dat
 """
 
 import hashlib
-import io
+import json
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from clozeplaus import settings
 from clozeplaus.errors import ModelError
+from clozeplaus.models.transformer import hub
 from clozeplaus.progress import Progress
 
 IN_HOME = "home:"
 # In an encoder trained here: a sentence on what it started from and how much it read.
 ORIGIN_FILE = "origin.txt"
-_WEIGHTS = ("model.safetensors", "pytorch_model.bin")
-_VOCABULARIES = ("tokenizer.json", "vocab.txt", "vocab.json", "spiece.model", "spm.model")
-_SMALL_FILES = ("config.json", "tokenizer_config.json", "special_tokens_map.json", "merges.txt")
+# In the order in which transformers looks for them. An index lists a sharded checkpoint's files.
+_INDEX = ".index.json"
+_WEIGHTS = [
+    name + end for name in ("model.safetensors", "pytorch_model.bin") for end in ("", _INDEX)
+]
+_VOCABULARIES = (
+    "tokenizer.json",
+    "vocab.txt",
+    "vocab.json",
+    "spiece.model",
+    "spm.model",
+    "tokenizer.model",
+    "sentencepiece.bpe.model",
+)
+_SMALL_FILES = (
+    "config.json",
+    "tokenizer_config.json",
+    "special_tokens_map.json",
+    "added_tokens.json",
+    "merges.txt",
+)
 
 
 @dataclass(frozen=True)
@@ -68,35 +86,48 @@ def on_disk(source: str, revision: str = "") -> Path | None:
     """The checkpoint's folder if it is whole, without touching the network."""
     folder = local_path(source)
     if folder is None:
-        config = cached_file(source, "config.json", revision)
+        config = hub.cached_file(source, "config.json", revision)
         folder = config.parent if config else None
-    if folder and all(_has(folder, names) for names in (_WEIGHTS, _VOCABULARIES)):
-        return folder
-    return None
+    if folder is None or not any((folder / name).exists() for name in _VOCABULARIES):
+        return None
+    weights = weight_files(folder)
+    return folder if weights and all(file.exists() for file in weights) else None
+
+
+def weight_files(folder: Path) -> list[Path]:
+    """The one file of weights, or the shards that the index lists, present or not."""
+    first = next((folder / name for name in _WEIGHTS if (folder / name).exists()), None)
+    if first is None:
+        return []
+    return [folder / name for name in _shards(first)] if first.name.endswith(_INDEX) else [first]
 
 
 def locate(source: str, revision: str, progress: Progress) -> Path:
+    """The checkpoint's folder, downloaded if need be."""
     if folder := on_disk(source, revision):
         return folder
     if place := local_path(source):
+        if absent := [file.name for file in weight_files(place) if not file.exists()]:
+            raise ModelError(f"{place} lacks {absent[0]}, which its index lists. Copy it there.")
         raise ModelError(
-            f"{place} holds no checkpoint. It needs config.json, a tokenizer and model.safetensors."
+            f"{place} holds no checkpoint. It needs config.json, a tokenizer and model.safetensors, "
+            "or shards with their index."
         )
-    from huggingface_hub import model_info
-
-    try:
-        info = model_info(source, revision=revision or None, timeout=20)
-    except Exception as error:
-        raise _download_error(source, error) from error
-    offered = {file.rfilename for file in info.siblings or ()}
-    weights = [name for name in _WEIGHTS if name in offered]
-    if not weights:
-        raise ModelError(f"{source} has no single file of PyTorch weights. Name another model.")
+    offered = hub.file_names(source, revision)
+    weights = next((name for name in _WEIGHTS if name in offered), None)
+    if weights is None:
+        raise ModelError(f"{source} has no PyTorch weights. Name another model.")
     # The weights come last, so a folder that has them is whole.
-    for name in [name for name in (*_SMALL_FILES, *_VOCABULARIES) if name in offered] + weights[:1]:
-        folder = download(source, name, revision, progress).parent
-    assert folder is not None
-    return folder
+    for name in (*_SMALL_FILES, *_VOCABULARIES):
+        if name in offered:
+            hub.download(source, name, revision, progress)
+    first = hub.download(source, weights, revision, progress)
+    if weights.endswith(_INDEX):
+        if not (shards := _shards(first)):
+            raise ModelError(f"{source} has an unreadable {weights}. Name another model.")
+        for number, name in enumerate(shards, 1):
+            hub.download(source, name, revision, progress, f", part {number} of {len(shards)}")
+    return first.parent
 
 
 def revision_of(source: str, path: Path) -> str:
@@ -105,74 +136,25 @@ def revision_of(source: str, path: Path) -> str:
         return KNOWN[source].revision
     if local_path(source) is None:
         return path.name if path.is_dir() else path.parent.name
-    if path.is_dir():
-        path = next(path / name for name in _WEIGHTS if (path / name).exists())
-    # Sampled, since reading gigabytes at every start would be slow.
-    size = path.stat().st_size
-    digest = hashlib.sha256(str(size).encode())
-    with path.open("rb") as file:
-        for start in range(0, size, max(size // 64, 1 << 16)):
-            file.seek(start)
-            digest.update(file.read(1 << 16))
+    digest = hashlib.sha256()
+    for one in weight_files(path) if path.is_dir() else [path]:
+        # Sampled, since reading gigabytes at every start would be slow.
+        size = one.stat().st_size
+        digest.update(str(size).encode())
+        with one.open("rb") as file:
+            for start in range(0, size, max(size // 64, 1 << 16)):
+                file.seek(start)
+                digest.update(file.read(1 << 16))
     return digest.hexdigest()[:40]
 
 
-def cached_file(source: str, name: str, revision: str = "") -> Path | None:
-    from huggingface_hub import try_to_load_from_cache
+cached_file, download = hub.cached_file, hub.download
 
+
+def _shards(index: Path) -> list[str]:
+    """Empty if the index is damaged, or names a file outside its own folder."""
     try:
-        found = try_to_load_from_cache(source, name, revision=revision or None)
-    except ValueError:  # not a possible hub name, which the download will report
-        return None
-    return Path(found) if isinstance(found, str) else None
-
-
-def download(source: str, name: str, revision: str, progress: Progress) -> Path:
-    from huggingface_hub import hf_hub_download
-    from tqdm import tqdm
-
-    class Reporter(tqdm):  # type: ignore[misc]
-        def __init__(self, **options: Any) -> None:
-            super().__init__(**options | {"file": io.StringIO(), "disable": False})
-
-        def update(self, n: int = 1) -> None:
-            self.n += n
-            if self.total and self.total > 10_000_000:
-                progress(f"Downloading {source} ({self.total / 1e6:,.0f} MB)", self.n, self.total)
-
-        def update_transfer(self, n: int) -> None:
-            """Having this method keeps the hub's client from opening a second bar."""
-
-        def set_transfer_postfix_str(self, *_: object, **__: object) -> None:
-            """Called on bars that have `update_transfer`."""
-
-    try:
-        return Path(hf_hub_download(source, name, revision=revision or None, tqdm_class=Reporter))
-    except Exception as error:
-        raise _download_error(source, error) from error
-
-
-def _has(folder: Path, names: tuple[str, ...]) -> bool:
-    return any((folder / name).exists() for name in names)
-
-
-def _download_error(source: str, error: BaseException) -> ModelError:
-    status = next(
-        (
-            response.status_code
-            for one in (error, error.__cause__)
-            if (response := getattr(one, "response", None)) is not None
-        ),
-        None,
-    )
-    if status:
-        cause = f"the hub answered {status}. Check the name and your access"
-    elif isinstance(error, ValueError) and not isinstance(error, OSError):
-        cause = "it is neither a hub name nor an existing path. Check the spelling"
-    elif isinstance(error, OSError) and error.filename:
-        cause = f"{error.strerror} at {error.filename}. Free some space or set HF_HOME"
-    else:
-        cause = "the hub cannot be reached or the download broke off. Check the network and retry"
-    return ModelError(
-        f"Cannot download {source}: {cause}, or put its files under CLOZEPLAUS_CHECKPOINTS_DIR."
-    )
+        names = sorted(set(json.loads(index.read_bytes())["weight_map"].values()))
+        return names if all(Path(name).name == name for name in names) else []
+    except (OSError, ValueError, LookupError, TypeError, AttributeError):
+        return []

@@ -11,6 +11,7 @@ from clozeplaus import settings
 from clozeplaus.errors import InputError, StoreError
 
 WAIT_SECONDS = 120
+_OLDEST_SQLITE = (3, 35)  # the first with RETURNING
 
 _FULL = "cannot be written: the disk is full or failing. Free some space, then try again"
 _READ_ONLY = (
@@ -67,7 +68,17 @@ def describe(url: URL) -> str:
     return f"The PostgreSQL database “{url.database}”{host}"
 
 
+def check_library(url: URL) -> None:
+    if is_sqlite(url) and sqlite3.sqlite_version_info < _OLDEST_SQLITE:
+        found = ".".join(map(str, sqlite3.sqlite_version_info))
+        raise StoreError(
+            f"Studies need SQLite 3.35 or later, and this Python has {found}. Install a Python "
+            "with a newer SQLite, or set CLOZEPLAUS_DATABASE_URL to a PostgreSQL database."
+        )
+
+
 def connect(url: URL) -> Engine:
+    check_library(url)
     if is_sqlite(url):
         Path(str(url.database)).parent.mkdir(parents=True, exist_ok=True)
         # With no isolation level the driver starts no transaction of its own; `transaction` does.
@@ -75,10 +86,12 @@ def connect(url: URL) -> Engine:
         engine = create_engine(url, connect_args=options, max_overflow=-1, hide_parameters=True)
         event.listen(engine, "connect", _prepare_sqlite)
         return engine
+    # No prepared statements: behind PgBouncer, each transaction may get another connection.
+    driver_options = {"connect_timeout": 5, "tcp_user_timeout": 20_000, "prepare_threshold": None}
     try:
         return create_engine(
             url,
-            connect_args={"connect_timeout": 5, "tcp_user_timeout": 20_000},
+            connect_args=driver_options,
             pool_pre_ping=True,
             pool_size=10,
             pool_timeout=WAIT_SECONDS,
