@@ -1,9 +1,17 @@
 """`streamlit run app.py`. Streamlit looks for this very assignment, so it cannot be imported."""
 
 import streamlit as st
+from starlette.middleware import Middleware
 
 from clozeplaus.ui import routes
+from clozeplaus.ui.compression import CompressStaticFiles
 from clozeplaus.ui.main import main, show_error
 from clozeplaus.ui.server import lifespan
 
-app = st.App(main, lifespan=lifespan, routes=routes.every(), on_script_error=show_error)
+app = st.App(
+    main,
+    lifespan=lifespan,
+    routes=routes.every(),
+    middleware=[Middleware(CompressStaticFiles)],
+    on_script_error=show_error,
+)

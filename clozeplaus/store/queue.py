@@ -40,7 +40,9 @@ _LOST_WITH_ROOM = _LOST.where(HAS_ROOM).order_by(assignments.c.item_id)
 _OLDEST_UNUSED = (
     vacancies.RESERVED_BY_OTHERS.where(UNUSED).order_by(assignments.c.active_at).limit(1)
 )
-_RATED = exists().where(ratings.c.rater_id == bindparam("rater"), ratings.c.filler_id == fillers.c.id)
+_RATED = exists().where(
+    ratings.c.rater_id == bindparam("rater"), ratings.c.filler_id == fillers.c.id
+)
 _PARTLY_RATED = OWN.where(
     assignments.c.state == DONE,
     ~items.c.is_check,
@@ -135,7 +137,7 @@ class Queue:
         return self._draw(*emptiest) if self._study.random_order else int(emptiest.id)
 
     def _draw(self, first: int, level: int) -> int:
-        """A random one of the free items with `level` holders, of which `first` has the lowest id."""
+        """A random free item with `level` holders. `first` is the lowest id among those."""
         bound = self._bound | {"level": level}
         start = random.randint(first, self._connection.scalar(_LAST_AT_LEVEL, bound) or first)
         ids = set(self._connection.scalars(_FREE_AT_LEVEL, bound | {"start": start}))
@@ -195,5 +197,7 @@ class Queue:
         )
         used = set(self._connection.scalars(others))
         number = next(one for one in count() if one not in used)
-        self._connection.execute(raters.update().filter_by(id=self._rater.id), {"list_number": number})
+        self._connection.execute(
+            raters.update().filter_by(id=self._rater.id), {"list_number": number}
+        )
         return number

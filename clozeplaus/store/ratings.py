@@ -20,7 +20,7 @@ _OWN_RATING = (ratings.c.filler_id == fillers.c.id) & (ratings.c.rater_id == bin
 _OWN_SIGHTING = (sightings.c.sentence_key == items.c.sentence_key) & (
     sightings.c.name_key == bindparam("name")
 )
-# For each filler: the rater's stored rating, and when they first saw its scores. Either may be null.
+# For each filler: the rater's stored rating and when they first saw its scores, if there are such.
 _STORED = (
     select(
         fillers.c.id.label("filler_id"),
@@ -48,7 +48,9 @@ def write(
     return sum((_write(connection, rater, part, dry_run) for part in parts), Written())
 
 
-def _write(connection: Connection, rater: Rater, given: Sequence[NewRating], dry_run: bool) -> Written:
+def _write(
+    connection: Connection, rater: Rater, given: Sequence[NewRating], dry_run: bool
+) -> Written:
     bound = {
         "rater": rater.id,
         "name": name_key(rater.name),
@@ -59,7 +61,10 @@ def _write(connection: Connection, rater: Rater, given: Sequence[NewRating], dry
     for one in given:
         old = stored[one.filler_id]
         left_out += one.left_out is not None and old.left_out is None
-        marks = {"finished": bool(old.finished or one.finished), "left_out": old.left_out or one.left_out}
+        marks = {
+            "finished": bool(old.finished or one.finished),
+            "left_out": old.left_out or one.left_out,
+        }
         if old.id is None:
             owners = {"rater_id": rater.id, "filler_id": one.filler_id}
             new.append(_answer(one, old) | marks | owners | {"seconds": one.seconds})

@@ -36,7 +36,9 @@ NEW_TO_RATER = ~exists().where(
 
 OWN = select(assignments.c.item_id).join(items).where(assignments.c.rater_id == bindparam("rater"))
 FREE = select(items.c.id).where(ORDINARY, HAS_ROOM, NEW_TO_RATER)
-CHECKS = select(items.c.id).where(IN_STUDY, items.c.is_check == true(), ~items.c.retired, NEW_TO_RATER)
+CHECKS = select(items.c.id).where(
+    IN_STUDY, items.c.is_check == true(), ~items.c.retired, NEW_TO_RATER
+)
 
 # Whether a reservation may be taken over: it has expired, or its rater has only looked.
 UNUSED = (assignments.c.active_at <= bindparam("expiry", type_=DateTime)) | (

@@ -13,8 +13,8 @@ from clozeplaus.store.db.database import study_transaction
 from clozeplaus.store.rater_records import Standing, Turn
 from clozeplaus.store.records import Rater
 from clozeplaus.store.turns import Turns
-from clozeplaus.studies.validation import checked_note
 from clozeplaus.studies.rating_card.presses import checked_word
+from clozeplaus.studies.validation import checked_note
 
 
 def current(rater: Rater) -> Turn | None:

@@ -14,23 +14,23 @@ from clozeplaus.ui.style import notice
 _PAGES = ("score", "rate", "compare", "studies", "models")
 _NARROW = ("rate", "compare")
 # A table's own download is hidden: it would let users' text run as a spreadsheet formula.
-# The rating card does not fade at each press: it says itself when it is saving.
 _STYLE = """<style>
 .stMainBlockContainer { padding-top: 4rem; padding-bottom: 3rem }
 [aria-label="Download as CSV"] { display: none !important }
-.st-key-rating-card { opacity: 1 !important; transition: none !important }
 </style>"""
 
 
 def main() -> None:
     assets = site_files.FOLDER / "assets"
-    st.logo(str(assets / "logo.svg"), size="large")
+    is_lead = access.is_lead()
+    if is_lead:  # it links to the first page, where anybody else would be asked for the password
+        st.logo(str(assets / "logo.svg"), size="large")
     # With no icons: Streamlit would fetch a page's icon from Google, as the favicon.
     pages = [
         st.Page(site_files.page(name), title=name.capitalize(), default=name == "score")
         for name in _PAGES
     ]
-    page = st.navigation(pages, position="top" if access.is_lead() else "hidden")
+    page = st.navigation(pages, position="top" if is_lead else "hidden")
     # Set once a run: a page that set another layout would make the browser switch between the two.
     layout: Literal["centered", "wide"] = "centered" if page.url_path in _NARROW else "wide"
     st.set_page_config(f"{page.title} · clozeplaus", str(assets / "icon.svg"), layout)

@@ -5,10 +5,11 @@ from collections.abc import Iterable
 from starlette.routing import Route
 
 from clozeplaus.ui.api import score
+from clozeplaus.ui.rate import route as rate
 
 
 def every() -> list[Route]:
-    return _under_any_base_path([*score.routes()])
+    return _under_any_base_path([rate.ROUTE, *score.routes()])
 
 
 def _under_any_base_path(routes: Iterable[Route]) -> list[Route]:

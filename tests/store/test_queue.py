@@ -5,7 +5,7 @@ from datetime import timedelta
 import pytest
 
 from clozeplaus.errors import InputError
-from clozeplaus.store import queue
+from clozeplaus.store import vacancies
 from clozeplaus.store.db import database as store
 from clozeplaus.studies import data, manage, quality, raters, rating_session
 from tests.store.making import STUDY, items, rate, rater, raters_per_item, study
@@ -14,7 +14,7 @@ pytestmark = pytest.mark.usefixtures("database")
 
 
 def minutes_pass(monkeypatch, minutes):
-    monkeypatch.setattr(queue, "now", lambda: store.now() + timedelta(minutes=minutes))
+    monkeypatch.setattr(vacancies, "now", lambda: store.now() + timedelta(minutes=minutes))
 
 
 def test_three_raters_give_each_of_ten_items_exactly_two():

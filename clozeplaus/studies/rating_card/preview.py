@@ -58,7 +58,9 @@ def _screens(study: Study) -> list[Screen]:
         for turn in _turns(study, stored):
             every.append(screens.turn(study, turn, can_go_back=bool(every)) | progress)
     standing = Standing(len(first), left=0, skipped=0, waiting=0)
-    ending = endings.after_work(replace(study, status=StudyStatus.OPEN), standing, earned=bool(first))
+    ending = endings.after_work(
+        replace(study, status=StudyStatus.OPEN), standing, earned=bool(first)
+    )
     return [*every, ending | screens.progress(standing) | {"actions": ["back"] if every else []}]
 
 

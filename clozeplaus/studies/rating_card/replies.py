@@ -31,7 +31,11 @@ def reply_to(link: Link, press: Press) -> Reply:
             return Reply(status, endings.not_admitted(error))
         status, earlier = presses.carry_out(turns, press)
         turn = earlier or turns.reserved()
-        if turn and status.kind == "saved" and (turn.filler_id, turn.edition) == (press.next, press.edition):
+        if (
+            turn
+            and status.kind == "saved"
+            and (turn.filler_id, turn.edition) == (press.next, press.edition)
+        ):
             return Reply(status, None)
         screen = _turn(turns, turn) if turn else _between_items(turns, press)
         return Reply(status, screen | {"study": turns.study.name, "rater": turns.rater.name})

@@ -23,6 +23,10 @@ class Card {
     };
     this.draw.part("cancel").onclick = () => this.draw.comment(false);
     this.outbox = new Outbox(link, this);
+    this.open();
+  }
+
+  open() {
     this.waiting = true;
     this.outbox.add({ action: "open" });
   }
@@ -137,16 +141,29 @@ class Card {
   }
 }
 
+// When its own connection is down, Streamlit covers the page with a dialog that blocks every tap.
+function closeConnectionDialog() {
+  if (document.querySelector('[data-test-connection-state="CONNECTED"]')) return;
+  document.querySelector('[data-testid="stDialog"] [aria-label="Close"]')?.click();
+}
+
+// What has to outlast Streamlit's reruns, which may rebuild the element and load this script again.
+function startPage(root) {
+  const page = { cards: new Map(), emptyCard: root.cloneNode(true) };
+  const whileShown = (action) => (event) => page.shown.draw.root.isConnected && action(event);
+  document.addEventListener("keydown", whileShown((event) => page.shown.key(event)));
+  new MutationObserver(whileShown(closeConnectionDialog)).observe(document.body, { childList: true });
+  return page;
+}
+
 export default function ({ parentElement, data: link }) {
-  // Streamlit calls this again on each rerun, and may rebuild the element after it reconnects. The
-  // card of this link stays the same one, with its screen and its unanswered presses.
-  const cards = (window.clozeplausCards ??= {});
   const root = parentElement.querySelector("#card");
+  const page = (window.clozeplausRatePage ??= startPage(root));
   const name = JSON.stringify(link);
-  const blank = (cards.blank ??= root.cloneNode(true));
-  const card = (cards[name] ??= new Card(blank.cloneNode(true), link));
-  if (root !== card.draw.root) root.replaceWith(card.draw.root);
-  const listener = (event) => card.draw.root.isConnected && card.key(event);
-  document.removeEventListener("keydown", cards.listener);
-  document.addEventListener("keydown", (cards.listener = listener));
+  const known = page.cards.get(name);
+  page.shown = known ?? new Card(page.emptyCard.cloneNode(true), link);
+  page.cards.set(name, page.shown);
+  if (root === page.shown.draw.root) return;
+  root.replaceWith(page.shown.draw.root);
+  if (known && !known.waiting) known.open();
 }
