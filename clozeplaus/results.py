@@ -130,3 +130,15 @@ def format_score(score: float) -> str:
     if Verdict.of(score) is Verdict.NEUTRAL:
         score = min(max(score, IMPLAUSIBLE_UP_TO + 0.1), PLAUSIBLE_FROM - 0.1)
     return f"{score:.1f}"
+
+
+def format_raw(raw: float | None) -> str:
+    """A model's raw value to four significant digits."""
+    return "no answer" if raw is None else f"{raw:.4g}"
+
+
+def format_answer(one: ModelScore) -> str:
+    """The score; for a model with no head, its rank and raw value."""
+    if one.score is not None:
+        return format_score(one.score)
+    return format_raw(one.raw) if one.rank is None else f"#{one.rank} ({format_raw(one.raw)})"
