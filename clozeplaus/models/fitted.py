@@ -21,7 +21,7 @@ from clozeplaus.models.stack import HeldOut
 from clozeplaus.models.table import BUILT_IN, HeadKind, Model
 from clozeplaus.results import ENSEMBLE
 
-# Format 2 adds `seen`, and the `order` of a classifier's head. Both may be absent.
+# Format 2 adds `seen`, and a classifier's `line`, `points` and `levels`. All may be absent.
 FORMAT = 2
 SHIPPED = Path(__file__).parent / "shipped"
 

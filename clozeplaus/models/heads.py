@@ -5,7 +5,7 @@ in the order of `Verdict`. The paper's heads keep the paper's rules whatever `ru
 """
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -20,10 +20,48 @@ Labels = NDArray[np.int64]
 Prediction = tuple[Floats, Floats]
 _LABEL_VALUES = np.array([1.0, 3.0, 5.0])
 _VOCABULARY_SIZE = 5000
+# With more columns than this the signal is a vector, which has no order of its own.
+_MOST_ORDERED_COLUMNS = 3
+# Keeps a score off its band's borders, of which one belongs to the next verdict.
+_MARGIN = 0.001
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Classifier:
+    """The likeliest verdict picks the band, and the signal the place inside it.
+
+    The place is the rank among training fillers on the regression line `line`. The posterior would
+    not do: on a skewed signal it is the same for nearly every filler. A head on a vector, or from a
+    file in format 1, has no line and uses the expected rating.
+    """
+
+    line: list[float] = field(default_factory=list)
+    points: list[float] = field(default_factory=list)
+    levels: list[float] = field(default_factory=list)
+
+    @staticmethod
+    def _order(values: Floats, labels: Labels) -> dict[str, list[float]]:
+        if values.shape[1] > _MOST_ORDERED_COLUMNS:
+            return {}
+        fitted = Linear.fit(values, labels)
+        return {"line": fitted.weights, "points": fitted.points, "levels": fitted.levels}
+
+    def _classified(self, values: Floats | None, logits: Floats) -> Prediction:
+        """The raw value is the signal where that is one number, and otherwise P(PLAUSIBLE)."""
+        posterior = softmax(logits)
+        if self.line and values is not None:
+            place = Scale(self.points, self.levels).level(values @ self.line)
+            place = _MARGIN + place * (1 - 2 * _MARGIN)
+        else:
+            place = np.clip((posterior @ _LABEL_VALUES - 1) / 4, 0, 1)
+        borders = np.array([1, IMPLAUSIBLE_UP_TO, PLAUSIBLE_FROM, 5])
+        band = logits.argmax(1)
+        raw = values[:, 0] if values is not None and values.shape[1] == 1 else posterior[:, 2]
+        return raw, borders[band] + place * np.diff(borders)[band]
 
 
 @dataclass(frozen=True)
-class NaiveBayes:
+class NaiveBayes(_Classifier):
     """Gaussian Naive Bayes (paper, 3.1.2)."""
 
     priors: list[float]
@@ -38,14 +76,14 @@ class NaiveBayes:
         spread = _spread(values)
         model = GaussianNB().fit(values / spread, labels)
         variances = np.maximum(model.var_, 1e-12) * spread**2
-        return cls(
-            model.class_prior_.tolist(), (model.theta_ * spread).tolist(), variances.tolist()
-        )
+        means = (model.theta_ * spread).tolist()
+        order = cls._order(values, labels)
+        return cls(model.class_prior_.tolist(), means, variances.tolist(), **order)
 
     def predict(self, values: Floats, rule: VerdictRule) -> Prediction:
         distances = (values[:, None] - np.array(self.means)) ** 2 / self.variances
         logits = np.log(self.priors) - (np.log(self.variances) + distances).sum(2) / 2
-        return _classified(values, logits)
+        return self._classified(values, logits)
 
 
 @dataclass(frozen=True)
@@ -87,7 +125,7 @@ class Linear:
 
 
 @dataclass(frozen=True)
-class Logistic:
+class Logistic(_Classifier):
     """Multinomial logistic regression on an embedding (paper, 3.1.1)."""
 
     weights: list[list[float]]
@@ -98,14 +136,15 @@ class Logistic:
         from sklearn.linear_model import LogisticRegression
 
         model = LogisticRegression(max_iter=2000).fit(values, labels)
-        return cls(model.coef_.round(6).tolist(), model.intercept_.tolist())
+        order = cls._order(values, labels)
+        return cls(model.coef_.round(6).tolist(), model.intercept_.tolist(), **order)
 
     def predict(self, values: Floats, rule: VerdictRule) -> Prediction:
-        return _classified(values, values @ np.array(self.weights).T + self.intercepts)
+        return self._classified(values, values @ np.array(self.weights).T + self.intercepts)
 
 
 @dataclass(frozen=True)
-class TfidfBayes:
+class TfidfBayes(_Classifier):
     """Tf-idf and multinomial Naive Bayes (paper, 3.1.8). A row is its terms, joined by tabs."""
 
     terms: list[str]
@@ -139,7 +178,7 @@ class TfidfBayes:
                 weights = np.array([count * self.idf[at] for at, count in counts.items()])
                 likelihoods = np.array([self.log_likelihoods[at] for at in counts])
                 row += weights @ likelihoods / np.linalg.norm(weights)
-        return _classified(None, logits)
+        return self._classified(None, logits)
 
 
 def softmax(logits: Floats) -> Floats:
@@ -155,16 +194,3 @@ def _terms(text: str) -> list[str]:
 def _spread(values: Floats) -> Floats:
     spread = values.std(0)
     return np.where(spread > 0, spread, 1.0)
-
-
-def _classified(values: Floats | None, logits: Floats) -> Prediction:
-    """The likeliest verdict picks the band, and the expected rating the place inside it.
-
-    The raw value is the signal where that is one number, and otherwise P(PLAUSIBLE).
-    """
-    posterior = softmax(logits)
-    borders = np.array([1, IMPLAUSIBLE_UP_TO, PLAUSIBLE_FROM, 5])
-    band = logits.argmax(1)
-    place = np.clip((posterior @ _LABEL_VALUES - 1) / 4, 0, 1)
-    raw = values[:, 0] if values is not None and values.shape[1] == 1 else posterior[:, 2]
-    return raw, borders[band] + place * np.diff(borders)[band]

@@ -29,6 +29,20 @@ def test_classifiers_agree_with_scikit_learn(head, reference):
     assert (labels_of(head.fit(VALUES, LABELS), VALUES) == expected).all()
 
 
+@pytest.mark.parametrize("head", [NaiveBayes, Logistic])
+@pytest.mark.parametrize("sign", [1, -1])
+def test_within_a_band_a_classifiers_scores_follow_even_a_skewed_signal(head, sign):
+    skewed = np.exp(6 * np.sort(VALUES[:, :1], axis=0) - 60)
+    fitted = head.fit(sign * skewed, LABELS[VALUES[:, 0].argsort()])
+    scores, bands = (
+        fitted.predict(sign * skewed, VerdictRule.BALANCED)[1],
+        labels_of(fitted, skewed * sign),
+    )
+    assert len(set(scores.round(4))) > 1500
+    for band in set(bands):
+        assert (np.diff(scores[bands == band]) > 0).all()
+
+
 def test_a_tiny_signal_counts_as_much_as_a_large_one():
     shrunk = VALUES * [1e-12, 1, 1]
     for head in (NaiveBayes, Linear):
