@@ -4,8 +4,9 @@ import codecs
 import os
 import uuid
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import BinaryIO
 
 from clozeplaus.errors import InputError, ModelError
 
@@ -22,18 +23,25 @@ def read_lines(path: Path) -> Iterator[str]:
 
 
 def write_whole(path: Path, content: bytes | str) -> None:
-    """A crash or a full disk never leaves half a file."""
+    with writing_whole(path) as file:
+        file.write(content.encode() if isinstance(content, str) else content)
+
+
+@contextmanager
+def writing_whole(path: Path) -> Iterator[BinaryIO]:
+    """`path` is replaced on leaving. A crash, an error or a full disk never leaves half a file."""
     partial = path.with_name(f".{path.name}.{uuid.uuid4().hex}.partial")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         with partial.open("wb") as file:
-            file.write(content.encode() if isinstance(content, str) else content)
+            yield file
             file.flush()
             os.fsync(file.fileno())
         partial.replace(path)
     except OSError as error:
-        with suppress(OSError):
-            partial.unlink()
         raise InputError(
             f"Cannot write {path}: {error.strerror}. Free some space or choose a writable folder."
         ) from error
+    finally:
+        with suppress(OSError):
+            partial.unlink()

@@ -110,8 +110,8 @@ def locate(source: str, revision: str, progress: Progress) -> Path:
         if absent := [file.name for file in weight_files(place) if not file.exists()]:
             raise ModelError(f"{place} lacks {absent[0]}, which its index lists. Copy it there.")
         raise ModelError(
-            f"{place} holds no checkpoint. It needs config.json, a tokenizer and model.safetensors, "
-            "or shards with their index."
+            f"{place} holds no checkpoint. It needs config.json, a tokenizer and "
+            "model.safetensors, or shards with their index."
         )
     offered = hub.file_names(source, revision)
     weights = next((name for name in _WEIGHTS if name in offered), None)

@@ -1,4 +1,4 @@
-"""The Hugging Face hub: listing and downloading a repository's files, and saying why that failed."""
+"""The Hugging Face hub: listing and downloading files, and saying why that failed."""
 
 import io
 import threading
