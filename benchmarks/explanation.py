@@ -42,7 +42,7 @@ def moves(item: Item, models: list[str], rng: random.Random) -> list[tuple[float
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--model", default="tuned-base")
-    parser.add_argument("--items", type=int, default=10)
+    parser.add_argument("--items", type=int, default=6)
     options = parser.parse_args()
     rng = random.Random(0)
     dev = [one.item for one in claire.load("dev")]
@@ -55,7 +55,9 @@ def main() -> None:
     resampled = by_item[draws].mean(1)
     low, high = np.quantile(resampled[:, 0] / resampled[:, 1], [0.025, 0.975])
     print(f"{options.model}, {len(by_item)} dev items: mean change of a filler's score")
-    print(f"without the {HIDDEN} strongest words {strongest:.2f}, without {HIDDEN} others {others:.2f}")
+    print(
+        f"without the {HIDDEN} strongest words {strongest:.2f}, without {HIDDEN} others {others:.2f}"
+    )
     print(f"ratio {strongest / others:.1f} (95% interval over items {low:.1f} to {high:.1f})")
 
 

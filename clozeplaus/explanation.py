@@ -13,17 +13,18 @@ from clozeplaus.errors import InputError, ModelError
 from clozeplaus.items import BLANK_SPELLINGS, Item, typed_item
 from clozeplaus.progress import Progress, silent
 from clozeplaus.results import Result, VerdictRule, format_score
+from clozeplaus.text.blanks import WORD
 
 # The parts of what a model reads, in order, under the names of `score`'s arguments.
 FIELDS = ("title", "section", "previous", "text", "following")
-WORD = re.compile(r"[^\W_]+(?:(?:['’-]|(?<=\d)[.,/](?=\d))[^\W_]+)*")
 # Each word costs one pass through the models.
 MAX_WORDS = 100
 # Scores are shown to one decimal, so a smaller effect cannot be seen.
 LEAST_EFFECT = 0.1
+PROGRESS_LABEL = "Leaving out one word at a time"
 
 _BLANK_OR_WORD = re.compile(f"({BLANK_SPELLINGS.pattern})|{WORD.pattern}", re.IGNORECASE)
-_WORDS_AT_ONCE = 6
+_WORDS_AT_ONCE = 4
 
 # By field. "text" holds the blank; the others may be absent.
 Texts = Mapping[str, str]
@@ -52,7 +53,11 @@ class Explanation:
         raising = [word for word, effect in self.effects.items() if effect >= LEAST_EFFECT]
         lowering = [word for word, effect in self.effects.items() if effect <= -LEAST_EFFECT]
         groups = sorted(
-            ((words[:3], verb) for words, verb in ((raising, "raise"), (lowering, "lower")) if words),
+            (
+                (words[:3], verb)
+                for words, verb in ((raising, "raise"), (lowering, "lower"))
+                if words
+            ),
             key=lambda group: -abs(self.effects[group[0][0]]),
         )
         said = [self._of_group(words, verb) for words, verb in groups]
@@ -76,6 +81,45 @@ class Explanation:
         return f"{subject} the score most: without {names[0]} it would be {without}."
 
 
+class Explainer:
+    """Explains the `result` that `texts` got, a few words at a time, from the blank outwards.
+
+    Only the models that count in the ensemble run.
+    """
+
+    def __init__(self, texts: Texts, result: Result, rule: VerdictRule = VerdictRule.BALANCED):
+        self._members = [name for name, weight in result.weights.items() if weight]
+        if not self._members:
+            raise InputError(
+                "An explanation needs a score from 1 to 5, and these models only rank. "
+                "Add a model that gives one, such as tuned-base."
+            )
+        self._texts, self._rule = texts, rule
+        self._scores = _scores(result)
+        self._words = _from_the_blank_outwards(texts)
+        self._without: dict[Word, dict[str, float]] = {}
+        self.total = min(len(self._words), MAX_WORDS)
+
+    @property
+    def done(self) -> int:
+        return len(self._without)
+
+    def advance(self) -> None:
+        words = self._words[self.done : min(self.done + _WORDS_AT_ONCE, self.total)]
+        items = [item_without(self._texts, [word], self._scores) for word in words]
+        results = scoring.score_items(items, self._members, rule=self._rule)
+        if failures := results[0].failures:
+            raise ModelError(f"The explanation cannot be finished. {' '.join(failures.values())}")
+        self._without |= dict(zip(words, map(_scores, results), strict=True))
+
+    def of(self, filler: str) -> Explanation:
+        """From the words that have been tried so far."""
+        score = self._scores[filler]
+        effects = [(word, score - scores[filler]) for word, scores in self._without.items()]
+        effects.sort(key=lambda pair: -abs(pair[1]))
+        return Explanation(score, dict(effects), len(self._words) - self.done)
+
+
 def explain(
     texts: Texts,
     result: Result,
@@ -83,29 +127,13 @@ def explain(
     rule: VerdictRule = VerdictRule.BALANCED,
     progress: Progress = silent,
 ) -> dict[str, Explanation]:
-    """By filler, for the `result` that `texts` got. Only the ensemble's counted members run."""
-    members = [name for name, weight in result.weights.items() if weight]
-    if not members:
-        raise InputError(
-            "An explanation needs a score from 1 to 5, and these models only rank. "
-            "Add a model that gives one, such as tuned-base."
-        )
-    fillers = [filler.text for filler in result.fillers]
-    words, untried = _nearest_words(texts)
-    without: list[list[float]] = []
-    for start in range(0, len(words), _WORDS_AT_ONCE):
-        progress("Leaving out one word at a time", start, len(words))
-        chunk = words[start : start + _WORDS_AT_ONCE]
-        items = [item_without(texts, [word], fillers) for word in chunk]
-        without += map(_scores, scoring.score_items(items, members, rule=rule))
-    progress("Leaving out one word at a time", len(words), len(words))
-    explanations = {}
-    for at, filler in enumerate(result.fillers):
-        assert filler.score is not None
-        effects = [(word, filler.score - row[at]) for word, row in zip(words, without, strict=True)]
-        effects.sort(key=lambda pair: -abs(pair[1]))
-        explanations[filler.text] = Explanation(filler.score, dict(effects), untried)
-    return explanations
+    """By filler, for the `result` that `texts` got."""
+    explainer = Explainer(texts, result, rule)
+    while explainer.done < explainer.total:
+        progress(PROGRESS_LABEL, explainer.done, explainer.total)
+        explainer.advance()
+    progress(PROGRESS_LABEL, explainer.done, explainer.total)
+    return {filler.text: explainer.of(filler.text) for filler in result.fillers}
 
 
 def item_without(texts: Texts, words: Iterable[Word], fillers: Iterable[str]) -> Item:
@@ -122,21 +150,17 @@ def item_without(texts: Texts, words: Iterable[Word], fillers: Iterable[str]) ->
     return typed_item(edited.pop("text"), fillers, **edited)
 
 
-def _nearest_words(texts: Texts) -> tuple[list[Word], int]:
-    """Up to `MAX_WORDS` round the blank, in reading order, and how many more there are."""
+def _from_the_blank_outwards(texts: Texts) -> list[Word]:
     words: list[Word] = []
-    blank = 0
+    blank = 0.0
     for field in FIELDS:
         for found in _BLANK_OR_WORD.finditer(texts.get(field, "")):
             if not found[1]:
                 words.append(Word(field, *found.span(), found[0]))
             elif field == "text":
-                blank = len(words)
-    start = max(min(blank - MAX_WORDS // 2, len(words) - MAX_WORDS), 0)
-    return words[start : start + MAX_WORDS], max(len(words) - MAX_WORDS, 0)
+                blank = len(words) - 0.5
+    return [word for _, word in sorted(enumerate(words), key=lambda pair: abs(pair[0] - blank))]
 
 
-def _scores(result: Result) -> list[float]:
-    if result.failures:
-        raise ModelError(f"The explanation cannot be finished. {result.warnings()[0]}")
-    return [filler.score for filler in result.fillers if filler.score is not None]
+def _scores(result: Result) -> dict[str, float]:
+    return {filler.text: filler.score for filler in result.fillers if filler.score is not None}
