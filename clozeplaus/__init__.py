@@ -3,6 +3,7 @@
 The names here are the public interface; the modules below them may change.
 """
 
+from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from clozeplaus.errors import ClozeplausError
@@ -10,15 +11,22 @@ from clozeplaus.items import Verdict
 from clozeplaus.results import Result
 
 if TYPE_CHECKING:
+    from clozeplaus.batches.many import score_many
+    from clozeplaus.notebook import open_study
     from clozeplaus.scoring import score
 
-__all__ = ["ClozeplausError", "Result", "Verdict", "score"]
+__all__ = ["ClozeplausError", "Result", "Verdict", "open_study", "score", "score_many"]
+
+# Imported on first use, so that `--help` does not wait for NumPy.
+_MODULES = {"open_study": "notebook", "score": "scoring", "score_many": "batches.many"}
 
 
 def __getattr__(name: str) -> Any:
-    # On first use, so that `--help` does not wait for NumPy.
-    if name == "score":
-        from clozeplaus.scoring import score
-
-        return score
+    if name in _MODULES:
+        return getattr(import_module(f"clozeplaus.{_MODULES[name]}"), name)
     raise AttributeError(f"module 'clozeplaus' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    """So that a notebook completes the names that are not imported yet."""
+    return sorted({*globals(), *__all__})

@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from clozeplaus.batches.feedback import bars, warn
-from clozeplaus.errors import InputError
+from clozeplaus.errors import InputError, ModelError
 from clozeplaus.report import figures, tables
 from clozeplaus.studies import data, manage, model_choice, scoring_jobs
 from clozeplaus.studies.data import StudyData
@@ -49,13 +49,21 @@ class OpenStudy:
     ) -> dict[str, Any]:
         """What `study report --json` prints. With `score`, missing scores are added first."""
         if score:
-            with bars() as progress:
-                failures = scoring_jobs.score_study(self.name, progress)
-            for model, reason in failures.items():
-                warn(f"{model} did not answer. {reason}")
+            self._score()
         self._warn_of_versions()
         filters = figures.Filters(raters=_names(raters), kinds=_names(kinds), blind_only=blind)
         return tables.to_json(figures.build(data.load(self.name), filters))
+
+    def _score(self) -> None:
+        """The raters' figures need no model, so a failure is only a warning."""
+        try:
+            with bars() as progress:
+                failures = scoring_jobs.score_study(self.name, progress)
+        except ModelError as error:
+            warn(str(error))
+        else:
+            for model, reason in failures.items():
+                warn(f"{model} did not answer. {reason}")
 
     def _warn_of_versions(self) -> None:
         for note in model_choice.notes(self.name):

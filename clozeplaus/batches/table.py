@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from clozeplaus.formats.tables import write_table
+from clozeplaus.formats.writing import write_table
 from clozeplaus.results import ENSEMBLE, FillerResult, Result
 
 

@@ -1,0 +1,171 @@
+"""`score_many`, `predict` and `open_study`, with real models that need no download."""
+
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import clozeplaus
+from clozeplaus import scoring
+from clozeplaus.batches import parts, run
+from clozeplaus.errors import InputError
+from clozeplaus.models import fitted
+from clozeplaus.store.db import database
+from clozeplaus.studies import model_choice, uploaded_scores
+from tests import tiny
+from tests.store import making
+
+MODELS = ["tfidf-nb", "tfidf-chars-nb"]
+BAKE, BRUSH = "Bake the ___.", "Wake up. Brush your ___ twice a day."
+ITEMS = [one.item for one in tiny.labelled(5 * parts.PART_ITEMS, seed=3)]
+
+pytestmark = pytest.mark.filterwarnings("ignore:These columns are not used")
+
+
+def many(items, models=MODELS, **options):
+    return clozeplaus.score_many(items, models, progress=False, **options)
+
+
+def test_rows_of_one_filler_keep_their_order_index_and_types():
+    given = pd.DataFrame(
+        {
+            "sentence": [BAKE, BRUSH, BAKE],
+            "filler": ["cake", "teeth", "None"],
+            "seen": pd.to_datetime(["2026-01-01", None, "2026-01-03"]),
+            "score": [5, 4, 1],
+            7: [{"any": "thing"}, None, 0.5],
+        },
+        index=["c", "a", "b"],
+    )
+    with pytest.warns(UserWarning, match="yours is kept as “score_input”"):
+        table = many(given)
+    pd.testing.assert_frame_equal(table.iloc[:, :5], given.rename(columns={"score": "score_input"}))
+    for _, row in table.iterrows():
+        [alone] = clozeplaus.score(row["sentence"], [row["filler"]], MODELS).fillers
+        assert (row["score"], row["verdict"]) == (pytest.approx(alone.score), alone.verdict)
+        assert row["tfidf-nb"] == pytest.approx(alone.models["tfidf-nb"].score)
+        assert row["tfidf-nb_raw"] == pytest.approx(alone.models["tfidf-nb"].raw)
+
+
+def test_records_a_frame_and_a_file_give_the_same_table(tmp_path, cli):
+    records = [
+        {"Stem": BAKE, "fillers": np.array(["cake", "car"]), "list": "A"},
+        {"Stem": BRUSH, "fillers": ("teeth", 10), "list": "=B"},
+    ]
+    file, out = tmp_path / "items.csv", tmp_path / "table.jsonl"
+    file.write_text(f"Stem,fillers,list\n{BAKE},cake|car,A\n{BRUSH},teeth|10,=B\n")
+    tables = [many(one).drop(columns="fillers") for one in (records, pd.DataFrame(records), file)]
+    assert tables[0]["filler"].tolist() == ["cake", "car", "teeth", "10"]
+    assert tables[0]["list"].tolist() == ["A", "A", "=B", "=B"]
+    assert all(table.equals(tables[0]) for table in tables)
+
+    ran = cli("predict", file, "--table", out, "--model", MODELS[0], "--model", MODELS[1])
+    assert "not used: “list”" in ran.stderr
+    assert list(map(json.loads, out.read_text().splitlines())) == many(file).to_dict("records")
+
+
+def test_a_model_with_no_head_has_raw_values_and_ranks(tiny_checkpoint):
+    pll = f"pll:{tiny_checkpoint('bert')}"
+    table = many([{"text": BAKE, "fillers": ["cake", "car"]}], [pll])
+    assert table[["score", "verdict"]].isna().all(axis=None)
+    assert table.sort_values(f"{pll}_raw")[f"{pll}_rank"].tolist() == [2, 1]
+
+
+@pytest.mark.parametrize(
+    ("given", "words"),
+    [
+        ([BAKE], "list of records"),
+        ({"sentence": BAKE}, "list of records"),
+        (None, "list of records"),
+        ([{"sentence": BAKE, "fillers": ["a"]}, {"sentence": "No gap.", "fillers": ["a"]}], "2, "),
+        (pd.DataFrame([[BAKE, "a", "b"]], columns=["sentence", "filler", "filler"]), "Two columns"),
+        ("missing.csv", "Cannot read missing.csv"),
+    ],
+)
+def test_bad_input_gets_our_own_error(given, words):
+    with pytest.raises(InputError, match=words):
+        many(given)
+
+
+def test_no_items_give_an_empty_table():
+    assert list(many([]).columns) == ["filler", "score", "verdict", "notes"]
+
+
+def interrupt_at_60_percent():
+    def progress(label, done, total):
+        if label == run.LABEL and done >= 0.6 * total:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt), run.scored(ITEMS, MODELS, progress=progress):
+        pass
+
+
+@pytest.fixture
+def asked(monkeypatch):
+    items, score_items = [], scoring.score_items
+
+    def counting(batch, *arguments, **options):
+        items.extend(batch)
+        return score_items(batch, *arguments, **options)
+
+    monkeypatch.setattr(scoring, "score_items", counting)
+    return items
+
+
+def test_an_interrupted_job_goes_on_and_then_leaves_nothing_behind(asked, home):
+    interrupt_at_60_percent()
+    said = []
+    with run.scored(ITEMS, MODELS, warn=said.append) as resumed:
+        assert asked == ITEMS
+        assert said[0] == "Resuming: 48 of 80 items were scored by an earlier run."
+    assert not list((home / "unfinished").iterdir())
+    with run.scored(ITEMS, MODELS) as whole:
+        assert resumed == whole
+
+
+def test_kept_work_is_not_used_once_it_is_damaged_or_a_model_has_changed(asked, home):
+    interrupt_at_60_percent()
+    next((home / "unfinished").iterdir()).write_text("[{")
+    interrupt_at_60_percent()
+    assert len(asked) == 48 + 16
+    (home / "models").mkdir()
+    refitted = (fitted.SHIPPED / "tfidf-chars-nb.json").read_bytes()
+    (home / "models" / "tfidf-nb.json").write_bytes(refitted)
+    interrupt_at_60_percent()
+    assert len(asked) == 48 + 16 + 48
+
+
+def test_predict_warns_of_keys_that_the_organisers_reject(cli, tmp_path):
+    file = tmp_path / "items.csv"
+    header = ",".join(["id", "sentence", *(f"filler{n}" for n in range(1, 7))])
+    file.write_text(f"{header}\ntea,{BAKE},a\n2,{BAKE},a,b,c,d,e,f\n3,{BAKE},a,,c\n4,{BAKE},a,b\n")
+    ran = cli("predict", file, "--out", tmp_path, "--model", "tfidf-nb")
+    whole, sixth, gap = ran.stderr.splitlines()[:3]
+    assert whole.endswith("not a whole number. Items affected: 1, such as “tea”.")
+    assert sixth.endswith("above 5. Items affected: 1, such as “2”.")
+    assert "empty cell" in gap
+    assert gap.endswith("Items affected: 1, such as “3”.")
+    assert len((tmp_path / "labels.tsv").read_text().splitlines()) == 11
+
+
+def test_a_study_opens_as_frames_and_a_report(cli):
+    making.study(6)
+    model_choice.choose(making.STUDY, ["tfidf-nb"])
+    given = dict(zip(making.FILLERS, (5, 3, 1), strict=True))
+    making.rate(making.rater("first"), value=lambda turn: given[turn.filler])
+    losses = "".join(f"{item}_{place}\t{place}\n" for item in range(6) for place in (1, 2, 3))
+    uploaded_scores.add(making.STUDY, "mine", losses.encode(), lower_is_better=True)
+
+    study = clozeplaus.open_study("pilot")
+    ratings, report = study.ratings(), study.report()
+    assert len(ratings) == 18
+    assert ratings["rating"].equals(ratings["filler"].map(given))
+    assert report["models"]["mine"]["spearman"] == pytest.approx(1)
+    assert report == json.loads(cli("study", "report", "pilot", "--json").stdout)
+    scores = study.scores()
+    assert set(scores["model"]) == {"ensemble", "tfidf-nb", "mine"}
+    assert set(scores.query("model == 'mine' and filler == 'moon'")["value"]) == {-3}
+    with pytest.raises(InputError, match="no study “other”"):
+        clozeplaus.open_study("other")
+    database.close()
