@@ -1,0 +1,55 @@
+"""The Score page's file tab."""
+
+import csv
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+import clozeplaus
+
+COUNT = 40
+
+
+@pytest.mark.filterwarnings("ignore:These columns are not used")
+def test_a_file_is_scored_by_the_chosen_models_and_outlives_other_use(server, page, tmp_path):
+    bad, good = tmp_path / "bad.csv", tmp_path / "steps.csv"
+    bad.write_text("sentence,filler1\nNo gap.,cake\n")
+    rows = [f"Cover pot {number} with a ___.,lid,moon,spare" for number in range(COUNT)]
+    good.write_text("\n".join(["sentence,filler1,filler2,filer3", *rows]))
+
+    page.goto(f"{server.start().url}/?text=Bake+the+___.&filler=cake&model=tuned-base")
+    file_tab, tab = page.get_by_role("tab", name="A file"), page.get_by_role("tabpanel")
+    file_tab.click()
+    page.locator("input[type=file]").set_input_files(bad)
+    expect(tab.get_by_role("alert")).to_contain_text("Row 2")
+    page.locator("input[type=file]").set_input_files(good)
+    expect(tab).to_contain_text("not used: “filer3”")
+    page.get_by_role("button", name=f"Score {COUNT} items").click()
+    expect(tab).to_contain_text("steps.csv, with tuned-base")
+
+    page.get_by_role("tab").first.click()
+    page.get_by_role("textbox").first.fill("Slice the ___.")
+    page.get_by_role("button", name="Score", exact=True).click()
+    expect(page).to_have_url(re.compile("Slice"))
+    file_tab.click()
+    summary = page.get_by_role("heading", name=f"{COUNT} items and {2 * COUNT} fillers scored")
+    expect(summary).to_be_visible(timeout=180_000)
+
+    page.reload()
+    file_tab.click()
+    page.get_by_role("button", name="Open", exact=True).click()
+    expect(summary).to_be_visible()
+    with page.expect_download() as started:
+        page.get_by_role("button", name="Download results (.csv)").click()
+    with started.value.path().open(encoding="utf-8-sig") as file:
+        written = list(csv.DictReader(file))
+    expected = clozeplaus.score_many(good, ["tuned-base"], progress=False)
+    for column in ("score", "tuned-base"):
+        scores = [float(row[column]) for row in written]
+        assert scores == pytest.approx(expected[column].tolist(), abs=0.01)
+    assert "tfidf-nb" not in written[0]
+
+    grid = tab.get_by_test_id("stDataFrame")
+    grid.click(position={"x": 150, "y": 35 * 3.5})  # the third row is the second item's
+    expect(page.get_by_role("textbox").first).to_have_value(re.compile("Cover pot 1 "))
