@@ -1,7 +1,7 @@
 """What `predict --scheduler` costs over a local run: python -m benchmarks.cluster [ITEMS] [MODEL]
 
 All runs use this machine's cores, so the difference is overhead, not what more machines gain. Each
-run scores CLAIRE dev items that its processes have not seen, after a first job has loaded the model.
+run scores CLAIRE dev items that are new to it, after a first job has loaded the model.
 """
 
 import os

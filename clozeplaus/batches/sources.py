@@ -3,7 +3,7 @@
 import json
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -15,9 +15,13 @@ from clozeplaus.errors import InputError
 from clozeplaus.formats.items import ItemFile, read_item_file
 from clozeplaus.formats.options import ReadOptions
 from clozeplaus.formats.rows import quoted
+from clozeplaus.rating_scale import HIGHEST, LOWEST, RatingScale
 from clozeplaus.results import Result
 
 Given = pd.DataFrame | Iterable[Mapping[str, Any]] | str | os.PathLike[str]
+
+# Gold scores play no part in scoring, so they may be on any study's scale.
+ANY_SCALE = RatingScale(LOWEST, HIGHEST)
 
 _WANTED = (
     "Give the items as a DataFrame, a file’s path, or a list of records such as "
@@ -48,6 +52,7 @@ class Source:
 
 def read(given: Given, options: ReadOptions) -> Source:
     """A file's cells stay text. A DataFrame keeps its types and its index."""
+    options = replace(options, scale=ANY_SCALE)
     if isinstance(given, str | os.PathLike):
         file = read_item_file(Path(given), options=options, keep_cells=True)
         rows = pd.DataFrame(list(file.cells.values()), dtype="str")

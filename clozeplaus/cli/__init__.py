@@ -6,6 +6,7 @@ import typer
 
 from clozeplaus.cli import backup, console, models, score, study_group, training
 from clozeplaus.cli.check import check
+from clozeplaus.cli.predict import predict
 from clozeplaus.cli.serve import serve, serve_by_default
 from clozeplaus.errors import ClozeplausError
 
@@ -18,7 +19,7 @@ app = typer.Typer(
 app.callback(invoke_without_command=True)(serve_by_default)
 app.command("app")(serve)
 app.command()(score.score)
-app.command()(score.predict)
+app.command()(predict)
 app.command()(check)
 app.command()(models.models)
 app.command()(models.fit)
