@@ -6,9 +6,11 @@ from typing import Any
 
 from clozeplaus.errors import InputError
 from clozeplaus.items import Item, check_text
+from clozeplaus.store import completion as stored_completion
 from clozeplaus.store import items as stored_items
 from clozeplaus.store import practice as stored_practice
 from clozeplaus.store import studies
+from clozeplaus.store.completion import Completion
 from clozeplaus.store.keys import name_key
 from clozeplaus.store.records import PracticeItem, Study
 from clozeplaus.studies import design
@@ -67,6 +69,10 @@ def change(study: str, **rules: Any) -> None:
     and practice answers move with the scale.
     """
     studies.change_rules(find(study).id, lambda old: design.changed(old, **rules))
+
+
+def completion(study: str) -> Completion:
+    return stored_completion.of_study(find(study))
 
 
 def delete(study: str) -> None:

@@ -1,118 +1,102 @@
-"""How far a study is, and how carefully each rater works."""
+"""How carefully each rater works, and what is recorded of each."""
 
-from dataclasses import dataclass
-from typing import Any
-
+import numpy as np
 import pandas as pd
 
-from clozeplaus.analysis import yardstick
-from clozeplaus.store.records import AssignmentState
-from clozeplaus.studies.data import StudyData
+from clozeplaus.analysis.correlation import MIN_FILLERS
+from clozeplaus.rating_scale import RatingScale
+from clozeplaus.store import rater_tallies
+from clozeplaus.studies import manage
 
-CHECK_TOLERANCE = 1.0
 # A rater is pointed out for their habits only with this many ratings to go by.
 ENOUGH_RATINGS = 10
 CONSTANT_SHARE = 0.9
 QUICK_SECONDS_A_FILLER = 1.0
 LOW_AGREEMENT = 0.1
 
-
-@dataclass(frozen=True)
-class Completion:
-    """`filled` of the study's `places` are taken by finished work; `complete` items lack none."""
-
-    items: int
-    complete: int
-    places: int
-    filled: int
-    raters: int
-    ratings: int
+_COUNTS = ["items", "skipped", "ratings", "checks", "failed_checks", "skipped_checks"]
+_COLUMNS = [
+    *("rater", "items", "skipped", "ratings", "checks", "failed_checks", "seconds_per_item"),
+    *("commonest_share", "agreement", "concerns", "exclusion_reason", "skipped_checks"),
+    *("consented", "completed"),
+]
 
 
-def completion(study: StudyData) -> Completion:
-    wanted, done = study.study.raters_per_item, raters_by_item(study)
-    counted = study.ratings[~study.ratings["excluded"]]
-    return Completion(
-        items=len(study.items),
-        complete=int((done >= wanted).sum()),
-        places=len(study.items) * wanted,
-        filled=int(done.clip(upper=wanted).sum()),
-        raters=counted["rater"].nunique(),
-        ratings=len(counted),
-    )
-
-
-def raters_by_item(study: StudyData) -> "pd.Series[int]":
-    """How many raters, not counting the excluded, have finished each item."""
-    counting = study.raters.loc[study.raters["exclusion_reason"].isna(), "rater"]
-    done = _work(study, AssignmentState.DONE)
-    counts = done.loc[done["rater"].isin(counting), "item_id"].value_counts()
-    return counts.reindex(list(study.items), fill_value=0)
-
-
-def by_rater(study: StudyData) -> pd.DataFrame:
+def by_rater(study: str) -> pd.DataFrame:
     """A row for each rater, with NaN where there is nothing to go by.
 
     `seconds_per_item` is the median over finished items. `commonest_share` is the share of their
     most frequent rating. `agreement` is Spearman's correlation with the mean of the others.
+    `completed` says whether they have earned the completion code.
     """
-    given = study.ratings.groupby("rater")["rating"]
-    timed = study.ratings.merge(_work(study, AssignmentState.DONE)).groupby(["rater", "item_id"])[
-        "seconds"
-    ]
-    misses = (study.checks["rating"] - study.checks["gold"]).abs() > CHECK_TOLERANCE
-    checks = study.checks.assign(missed=misses).merge(
-        _work(study, AssignmentState.DONE, checks=True)
+    found = manage.find(study)
+    tallies = rater_tallies.of_study(
+        found.id, check_tolerance=check_tolerance(found.scale), quick_seconds=QUICK_SECONDS_A_FILLER
     )
-    failed = checks.groupby(["rater", "item_id"])["missed"].any().groupby("rater")
-    table = pd.DataFrame(index=pd.Index(study.raters["rater"]))
-    counts: dict[str, pd.Series[Any]] = {
-        "items": _work(study, AssignmentState.DONE)["rater"].value_counts(),
-        "skipped": _work(study, AssignmentState.SKIPPED)["rater"].value_counts(),
-        "ratings": given.size(),
-        "checks": failed.size(),
-        "failed_checks": failed.sum(),
-    }
-    for name, values in counts.items():
-        table[name] = values.reindex(table.index, fill_value=0)
-    table["seconds_per_item"] = timed.sum(min_count=1).groupby("rater").median()
-    table["commonest_share"] = given.value_counts(normalize=True).groupby("rater").max()
-    table["agreement"] = _agreement(study)
-    table["concerns"] = _concerns(table, study.ratings.groupby("rater")["seconds"].median())
-    return table.reset_index().merge(study.raters)
+    table = tallies.raters.set_index("rater_id")
+    for part in (tallies.work, tallies.checks, tallies.seconds):
+        table = table.join(part.set_index("rater_id"))
+    sums = tallies.ratings.groupby("rater_id")[["count", "timed", "quick"]].sum()
+    by_value = tallies.ratings.groupby(["rater_id", "value"])["count"].sum()
+    table = table.join(
+        sums.assign(
+            commonest_share=by_value.groupby("rater_id").max() / sums["count"],
+            agreement=_agreement(tallies.ratings),
+        ).rename(columns={"count": "ratings"})
+    )
+    table[_COUNTS] = table[_COUNTS].fillna(0).astype(int)
+    table = table.assign(concerns=_concerns(table), completed=table["completed_at"].notna())
+    return table[_COLUMNS].reset_index(drop=True)
 
 
-def _work(study: StudyData, state: AssignmentState, *, checks: bool = False) -> pd.DataFrame:
-    work = study.assignments
-    return work.loc[(work["state"] == state) & (work["is_check"] == checks), ["rater", "item_id"]]
+def check_tolerance(scale: RatingScale) -> float:
+    """How far from the known answer a check may be rated: 1 point on 1-5, 1.5 on 1-7."""
+    span = scale.high - scale.low
+    return max(span / 4, 1.0) if span > 2 else 0.5
 
 
-def _agreement(study: StudyData) -> "pd.Series[float]":
-    """The others are those who count; an excluded rater is set against them too."""
-    counted = study.ratings[~study.ratings["excluded"]]
-    found = _against_the_rest(counted)
-    for rater in study.raters.dropna()["rater"]:
-        own = study.ratings[study.ratings["rater"] == rater]
-        others = counted[counted["filler_id"].isin(own["filler_id"])]
-        found[rater] = _against_the_rest(pd.concat([own, others])).get(rater)
-    return pd.Series(found, dtype=float)
+def participants(study: str) -> pd.DataFrame:
+    """A row for each rater: their consent with its time and wording, their ids, their answers."""
+    found = manage.find(study)
+    people, answers = rater_tallies.participants(found.id)
+    wide = answers.pivot(index="rater_id", columns="question", values="answer")
+    asked = dict.fromkeys([*(one.name for one in found.participant_questions), *wide.columns])
+    joined = people.join(wide.reindex(columns=list(asked)), on="rater_id", rsuffix=" (answer)")
+    return joined.drop(columns="rater_id")
 
 
-def _against_the_rest(ratings: pd.DataFrame) -> dict[str, float | None]:
-    if ratings.empty:
-        return {}
-    numbers, names = pd.factorize(ratings["rater"])
-    fillers, _ = pd.factorize(ratings["filler_id"])
-    seats = yardstick.measure(numbers, fillers, ratings["rating"].to_numpy(), {}).seats
-    return {str(names[seat.rater]): seat.own for seat in seats}
+def _agreement(ratings: pd.DataFrame) -> "pd.Series[float]":
+    """Spearman's correlation for each rater, from rows that stand for `count` ratings each."""
+    pairs = ratings[ratings["others"] > 0]
+    pairs = pairs.assign(mean=pairs["others_sum"] / pairs["others"])
+    own, others = _centred_ranks(pairs, "value"), _centred_ranks(pairs, "mean")
+
+    def total(values: "pd.Series[float] | int") -> "pd.Series[float]":
+        return (pairs["count"] * values).groupby(pairs["rater_id"]).sum()
+
+    spread = np.sqrt(total(own**2) * total(others**2))
+    defined = (spread > 0) & (total(1) >= MIN_FILLERS)
+    return (total(own * others) / spread.where(defined)).clip(-1, 1)
 
 
-def _concerns(table: pd.DataFrame, seconds_a_filler: "pd.Series[float]") -> list[str]:
+def _centred_ranks(pairs: pd.DataFrame, column: str) -> "pd.Series[float]":
+    """Within each rater. Ties share their average rank."""
+    tied = pairs.groupby(["rater_id", column])["count"].sum()
+    of_rater = tied.groupby("rater_id")
+    ranks = of_rater.cumsum() - (tied + of_rater.transform("sum")) / 2
+    return pairs.join(ranks.rename("rank"), on=["rater_id", column])["rank"]
+
+
+def _concerns(table: pd.DataFrame) -> list[str]:
     enough = table["ratings"] >= ENOUGH_RATINGS
-    signs = {
-        "failed a check": table["failed_checks"] > 0,
-        "constant answers": enough & (table["commonest_share"] >= CONSTANT_SHARE),
-        "very quick": enough & (seconds_a_filler.reindex(table.index) < QUICK_SECONDS_A_FILLER),
-        "low agreement": enough & (table["agreement"] < LOW_AGREEMENT),
-    }
-    return [", ".join(sign for sign in signs if signs[sign][rater]) for rater in table.index]
+    signs = pd.DataFrame(
+        {
+            "failed a check": table["failed_checks"] > 0,
+            "skipped a check": table["skipped_checks"] > 0,
+            "skipped most items": table["skipped"] > table["items"].clip(lower=1),
+            "constant answers": enough & (table["commonest_share"] >= CONSTANT_SHARE),
+            "very quick": enough & (2 * table["quick"] > table["timed"]),
+            "low agreement": enough & (table["agreement"] < LOW_AGREEMENT),
+        }
+    )
+    return [", ".join(signs.columns[row]) for row in signs.to_numpy()]

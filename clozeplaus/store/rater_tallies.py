@@ -1,0 +1,145 @@
+"""Each rater's work, summed up by the database so that no rating has to be loaded."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+from sqlalchemy import Double, Select, and_, case, func, select
+
+from clozeplaus.store import counted
+from clozeplaus.store.db.database import reading
+from clozeplaus.store.frames import frame
+from clozeplaus.store.records import AssignmentState
+from clozeplaus.store.schema.rater_tables import answers, assignments, raters, ratings
+from clozeplaus.store.schema.study_tables import fillers, items
+
+
+@dataclass(frozen=True)
+class Tallies:
+    """Each frame has a column `rater_id`."""
+
+    raters: pd.DataFrame  # rater, exclusion_reason, consented, completed_at
+    work: pd.DataFrame  # items, skipped, skipped_checks
+    checks: pd.DataFrame  # checks, failed_checks
+    seconds: pd.DataFrame  # seconds_per_item
+    # How many ratings (`count`; `timed`, and of those `quick`) had this `value` where the other
+    # raters' `others` ratings add up to `others_sum`. `others` is 0 for one that is not compared.
+    ratings: pd.DataFrame
+
+
+def of_study(study_id: int, *, check_tolerance: float, quick_seconds: float) -> Tallies:
+    people = _people(study_id, *raters.c["exclusion_reason", "consented", "completed_at"])
+    with reading() as connection:
+        return Tallies(
+            frame(connection, people, consented="boolean"),
+            frame(connection, _work(study_id)),
+            frame(connection, _checks(study_id, check_tolerance)),
+            frame(connection, _median_seconds(study_id)),
+            frame(connection, _ratings(study_id, quick_seconds)),
+        )
+
+
+def participants(study_id: int) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """What is recorded of each rater, and their answers to the lead's questions."""
+    recorded = raters.c[
+        "consented",
+        "consent_at",
+        "consent_text",
+        "prolific_study",
+        "prolific_session",
+        "completed_at",
+    ]
+    given = select(answers).join(raters).where(raters.c.study_id == study_id)
+    with reading() as connection:
+        people = frame(connection, _people(study_id, *recorded), consented="boolean")
+        return people, frame(connection, given)
+
+
+def _people(study_id: int, *columns: Any) -> Select[Any]:
+    named = select(raters.c.id.label("rater_id"), raters.c.name.label("rater"), *columns)
+    return named.where(raters.c.study_id == study_id).order_by(raters.c.id)
+
+
+def _work(study_id: int) -> Select[Any]:
+    done = assignments.c.state == AssignmentState.DONE
+    skipped = assignments.c.state == AssignmentState.SKIPPED
+    return (
+        select(
+            assignments.c.rater_id,
+            func.count().filter(done, ~items.c.is_check).label("items"),
+            func.count().filter(skipped, ~items.c.is_check).label("skipped"),
+            func.count().filter(skipped, items.c.is_check).label("skipped_checks"),
+        )
+        .select_from(assignments.join(items))
+        .where(items.c.study_id == study_id)
+        .group_by(assignments.c.rater_id)
+    )
+
+
+def _checks(study_id: int, tolerance: float) -> Select[Any]:
+    missed = func.abs(ratings.c.value - fillers.c.gold) > tolerance
+    return (
+        select(
+            ratings.c.rater_id,
+            func.count(items.c.id.distinct()).label("checks"),
+            func.count(case((missed, items.c.id)).distinct()).label("failed_checks"),
+        )
+        .select_from(items.join(fillers).join(ratings))
+        .where(items.c.study_id == study_id, items.c.is_check, ~items.c.retired, ratings.c.finished)
+        .group_by(ratings.c.rater_id)
+    )
+
+
+def _median_seconds(study_id: int) -> Select[Any]:
+    total = func.sum(ratings.c.seconds)
+    by_item = (
+        select(
+            ratings.c.rater_id,
+            total.label("seconds"),
+            func.row_number().over(ratings.c.rater_id, total).label("place"),
+            func.count().over(ratings.c.rater_id).label("items"),
+        )
+        .select_from(items.join(fillers).join(ratings))
+        .where(items.c.study_id == study_id, ~items.c.is_check)
+        .where(ratings.c.finished, ratings.c.seconds.is_not(None))
+        .group_by(items.c.id, ratings.c.rater_id)
+        .subquery()
+    )
+    middle = (2 * by_item.c.place - by_item.c["items"]).between(0, 2)
+    median = func.avg(by_item.c.seconds, type_=Double).label("seconds_per_item")
+    return select(by_item.c.rater_id, median).where(middle).group_by(by_item.c.rater_id)
+
+
+def _ratings(study_id: int, quick_seconds: float) -> Select[Any]:
+    """An excluded rater is compared with those who count, like anybody else."""
+    usable = counted.usable(study_id)
+    totals = (
+        select(
+            fillers.c.id,
+            items.c.retired,
+            func.count().filter(usable).label("count"),
+            func.coalesce(func.sum(ratings.c.value).filter(usable), 0).label("total"),
+        )
+        .select_from(items.join(fillers).join(ratings))
+        .where(items.c.study_id == study_id, ~items.c.is_check)
+        .group_by(items.c.id, fillers.c.id)
+        .subquery()
+    )
+    compared = and_(ratings.c.finished, ratings.c.left_out.is_(None), ~totals.c.retired)
+    own = case((usable, 1), else_=0)
+    each = (
+        select(
+            *ratings.c["rater_id", "value", "seconds"],
+            case((compared, totals.c["count"] - own), else_=0).label("others"),
+            (totals.c.total - own * ratings.c.value).label("others_sum"),
+        )
+        .select_from(totals.join(ratings, ratings.c.filler_id == totals.c.id))
+        .subquery()
+    )
+    kind = each.c["rater_id", "value", "others", "others_sum"]
+    return select(
+        *kind,
+        func.count().label("count"),
+        func.count(each.c.seconds).label("timed"),
+        func.count().filter(each.c.seconds < quick_seconds).label("quick"),
+    ).group_by(*kind)
