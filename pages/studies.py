@@ -2,9 +2,10 @@
 
 import streamlit as st
 
-from clozeplaus.studies import data
+from clozeplaus.studies import editing
+from clozeplaus.studies.raters import list_raters
 from clozeplaus.ui import access, study_scoring
-from clozeplaus.ui.studies import actions, items, links, overview, raters, rules, transfer
+from clozeplaus.ui.studies import actions, dialogs, items, links, overview, raters, rules, transfer
 
 TABS = {
     "Raters": raters.show,
@@ -16,14 +17,16 @@ TABS = {
 
 access.require_lead()
 st.title("Studies", anchor=False)
-if name := overview.choose():
-    study = data.load(name, with_scores=False)
+if study := overview.choose():
     with st.container():
         overview.show_standing(study)
-        study_scoring.show(name)
-    if st.session_state.get("tabs-of") != study.study.id or "tab" not in st.session_state:
-        next_step = "Items" if not study.items else "Links" if study.raters.empty else "Raters"
-        st.session_state.update({"tabs-of": study.study.id, "tab": next_step})
+        study_scoring.show(study.name)
+    if "next-tab" in st.session_state:
+        st.session_state["tab"] = st.session_state.pop("next-tab")
+    elif st.session_state.get("tabs-of") != study.id or "tab" not in st.session_state:
+        invited = "Raters" if list_raters(study.name) else "Links"
+        st.session_state["tab"] = invited if editing.has_items(study.name) else "Items"
+    st.session_state["tabs-of"] = study.id
     tabs = st.tabs(list(TABS), key="tab", on_change="rerun")
     for tab, show in zip(tabs, TABS.values(), strict=True):
         if tab.open:
@@ -32,3 +35,4 @@ if name := overview.choose():
 if access.needs_password():
     st.button("Sign out", type="tertiary", icon=":material/logout:", on_click=access.sign_out)
 actions.show_outcome()
+dialogs.show()

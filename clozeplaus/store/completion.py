@@ -29,6 +29,7 @@ class Completion:
     excluded: int
     begun: int  # raters with any rating, whether it counts or not
     begun_and_excluded: int
+    retired: int
 
 
 def of_study(study: Study) -> Completion:
@@ -71,6 +72,31 @@ def of_study(study: Study) -> Completion:
         func.count().filter(begun),
         func.count().filter(begun, excluded),
     ).where(raters.c.study_id == study.id)
+    retired = select(func.count()).where(
+        items.c.study_id == study.id, items.c.retired, items.c.replaced_by.is_(None)
+    )
     with reading() as connection:
         count, incomplete, *sums = (int(one or 0) for one in connection.execute(totals).one())
-        return Completion(count, count - incomplete, *sums, *connection.execute(people).one())
+        others = [*connection.execute(people).one(), connection.scalar(retired)]
+    return Completion(count, count - incomplete, *sums, *others)
+
+
+def size(study_id: int) -> tuple[int, int]:
+    """How many items and ratings the study holds, whether they count or not."""
+    own_items = select(func.count()).where(items.c.study_id == study_id)
+    own_ratings = select(func.count()).select_from(ratings.join(raters))
+    with reading() as connection:
+        return (
+            connection.scalar(own_items.where(items.c.replaced_by.is_(None))) or 0,
+            connection.scalar(own_ratings.where(raters.c.study_id == study_id)) or 0,
+        )
+
+
+def turns_wanted(study: Study) -> tuple[int, int]:
+    """How often items must be handed to a rater: in all, and the most for one item."""
+    each = select(func.count()).where(fillers.c.item_id == items.c.id).scalar_subquery()
+    turns = (items.c.extra_raters + study.raters_per_item) * (each if study.latin_square else 1)
+    query = select(func.sum(turns), func.max(turns)).where(items.c.study_id == study.id)
+    with reading() as connection:
+        total, most = connection.execute(query.where(counted.IN_USE)).one()
+    return int(total or 0), int(most or 0)

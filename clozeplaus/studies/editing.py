@@ -15,6 +15,10 @@ MAX_MORE_RATERS = 1_000
 TEXTS = ("title", "section", "previous", "sentence", "following")
 
 
+def has_items(study: str) -> bool:
+    return stored_items.any_in(manage.find(study).id)
+
+
 def labels(study: str) -> dict[int, str]:
     """By `item_id`, the id that pages, commands and exports call the item."""
     return data.numbered_ids(stored_items.file_ids(manage.find(study).id))

@@ -53,6 +53,10 @@ def find(name: str) -> Study:
     )
 
 
+def with_id(study_id: int) -> Study:
+    return studies.with_id(study_id)
+
+
 def create(name: str, **rules: Any) -> Study:
     """`rules` are fields of `StudyRules`; the others keep their defaults."""
     name = checked_name(name, "study")
@@ -73,6 +77,11 @@ def change(study: str, **rules: Any) -> None:
 
 def completion(study: str) -> Completion:
     return stored_completion.of_study(find(study))
+
+
+def size(study: str) -> tuple[int, int]:
+    """How many items and ratings the study holds, whether they count or not."""
+    return stored_completion.size(find(study).id)
 
 
 def delete(study: str) -> None:

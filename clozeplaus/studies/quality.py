@@ -5,7 +5,7 @@ import pandas as pd
 
 from clozeplaus.analysis.correlation import MIN_FILLERS
 from clozeplaus.rating_scale import RatingScale
-from clozeplaus.store import rater_tallies
+from clozeplaus.store import rater_tallies, snapshots
 from clozeplaus.studies import manage
 
 # A rater is pointed out for their habits only with this many ratings to go by.
@@ -63,6 +63,14 @@ def participants(study: str) -> pd.DataFrame:
     asked = dict.fromkeys([*(one.name for one in found.participant_questions), *wide.columns])
     joined = people.join(wide.reindex(columns=list(asked)), on="rater_id", rsuffix=" (answer)")
     return joined.drop(columns="rater_id")
+
+
+def comments(study: str) -> pd.DataFrame:
+    return snapshots.flagged(manage.find(study).id)
+
+
+def changes(study: str) -> pd.DataFrame:
+    return snapshots.changes(manage.find(study).id)
 
 
 def _agreement(ratings: pd.DataFrame) -> "pd.Series[float]":

@@ -6,6 +6,7 @@ import streamlit as st
 
 from clozeplaus.errors import ClozeplausError
 from clozeplaus.ui import access
+from clozeplaus.ui.studies import live
 from clozeplaus.ui.style import notice
 
 _OUTCOME = "studies-outcome"
@@ -24,6 +25,7 @@ def run(change: Callable[[], object], outcome: str | None = None) -> None:
     except ClozeplausError as error:
         notice(str(error), "error")
         return
+    live.forget()
     st.session_state[_OUTCOME] = outcome or str(result)
     st.session_state[_ROUND] = st.session_state.get(_ROUND, 0) + 1
     st.rerun()

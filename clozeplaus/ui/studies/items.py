@@ -1,113 +1,103 @@
-"""The Items tab: adding items, after a look at them."""
+"""The Items tab: every filler in a table that opens its item, and adding items."""
 
-from collections.abc import Callable, Sequence
+from functools import partial
 
-import pandas as pd
 import streamlit as st
+from streamlit import column_config as column
 
-from clozeplaus import site_files
-from clozeplaus.datasets import claire
-from clozeplaus.datasets.examples import examples
-from clozeplaus.errors import InputError
-from clozeplaus.formats.items import SUFFIXES, read_items, template
-from clozeplaus.items import Item
-from clozeplaus.studies import imports, manage, quality
-from clozeplaus.studies.data import StudyData
-from clozeplaus.ui.studies import actions
-from clozeplaus.ui.style import notice
+from clozeplaus.store.item_tables import Selection
+from clozeplaus.store.records import Study
+from clozeplaus.studies import editing, item_views
+from clozeplaus.studies.standing import counted
+from clozeplaus.ui.studies import actions, adding, dialogs, item_view, live, tables
 
-PREVIEW_ROWS = 200
-
-
-def show(study: StudyData) -> None:
-    sources: dict[str, Callable[[], Sequence[Item]]] = {
-        "A file": _from_file,
-        "The examples": examples,
-        "CLAIRE": _from_claire,
-    }
-    source = st.segmented_control(
-        "Add items from",
-        list(sources),
-        default="A file",
-        required=True,
-        key=actions.fresh("source"),
-    )
-    try:
-        offered = sources[source]()
-    except InputError as error:
-        notice(str(error), "error")
-    else:
-        if offered:
-            _offer(study.study.name, offered)
-    st.page_link(
-        site_files.page("score"),
-        label="Or write one on the Score page",
-        icon=":material/edit_note:",
-    )
-    if study.items:
-        st.markdown("#### In this study")
-        table = _table(list(study.items.values()))
-        table.insert(1, "Raters", quality.raters_by_item(study).to_numpy())
-        st.dataframe(table, hide_index=True)
-    if study.check_items:
-        st.caption(f"Check items, which every rater gets and results omit: {study.check_items:,}")
+SHOWN_AT_MOST = 5_000
+_SELECTIONS = {
+    Selection.ALL: "All fillers",
+    Selection.DISPUTED: "Disputed",
+    Selection.INCOMPLETE: "Lacking ratings",
+    Selection.COMMENTED: "With comments",
+    Selection.ADJUDICATED: "Adjudicated",
+    Selection.RETIRED: "Retired",
+    Selection.CHECKS: "Check items",
+}
+_ALWAYS = {
+    "item": column.TextColumn("Id"),
+    "sentence": column.TextColumn("Sentence", width="large"),
+    "filler": column.TextColumn("Filler"),
+    "ratings": column.NumberColumn("Ratings", help="Those that count in the results."),
+    "wanted": column.NumberColumn("Wanted"),
+    "mean": column.NumberColumn("Mean", format="%.2f"),
+    "sd": column.NumberColumn("SD", format="%.2f"),
+}
+_IF_ANY = {
+    "gold": column.NumberColumn("Gold", format="%.2f"),
+    "adjudicated": column.NumberColumn("Adjudicated"),
+    "state": column.TextColumn("Note"),
+}
 
 
-def _from_file() -> Sequence[Item]:
-    upload = st.file_uploader(
-        "A table with a sentence and its fillers in each row",
-        type=list(SUFFIXES),
-        key=actions.fresh("items-file"),
-    )
-    if upload is None:
-        st.download_button("Download a template", template, "items.csv", icon=":material/download:")
-        return ()
-    return _read(upload.getvalue(), upload.name)
+def show(study: Study) -> None:
+    if not editing.has_items(study.name):
+        adding.show(study)
+        return
+    with st.expander("Add items", icon=":material/add:", key=actions.fresh("adding")):
+        adding.show(study)
+    _fillers(study)
 
 
-@st.cache_resource(max_entries=2, ttl=600, show_spinner="Reading the file…")
-def _read(content: bytes, name: str) -> Sequence[Item]:
-    return read_items(content, name)
-
-
-def _from_claire() -> Sequence[Item]:
-    splits = claire.available()
-    st.caption(
-        "Items of SemEval-2022 Task 7, with its crowd workers’ mean ratings as gold scores. They "
-        "are for non-commercial use. The models were fitted on train and calibrated on dev."
-    )
-    if not splits:
-        if st.button("Download CLAIRE", type="primary"):
-            actions.run(claire.fetch, "CLAIRE is downloaded. Choose it again to draw a sample.")
-        return ()
-    with st.container(horizontal=True):
-        split = st.selectbox("Split", splits, index=len(splits) - 1)
-        count = st.number_input("Items", 1, value=50)
-        seed = st.number_input("Seed", 0, value=0, help="The same seed gives the same sample.")
-    return imports.claire_sample(split, count, seed)
-
-
-def _offer(study: str, items: Sequence[Item]) -> None:
-    st.dataframe(
-        _table(items[:PREVIEW_ROWS]), hide_index=True, height=min(38 + 35 * len(items), 250)
-    )
-    with st.container(horizontal=True, vertical_alignment="center"):
-        pressed = st.button(f"Add {len(items):,} item{'s' * (len(items) > 1)}", type="primary")
-        checks = st.checkbox(
-            "As check items",
-            disabled=not all(item.gold for item in items),
-            help="Items with known answers in a `gold` column, to catch careless raters.",
-            key=actions.fresh("checks"),
+@live.part
+def _fillers(study: Study) -> None:
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        search = st.text_input(
+            "Search", placeholder="Words, or an id", icon=":material/search:", width=320
         )
-    if pressed:
-        actions.run(lambda: manage.add_items(study, items, checks=checks))
+        selection = st.selectbox(
+            "Show", list(_SELECTIONS), format_func=_SELECTIONS.__getitem__, width=190
+        )
+        if st.button(
+            "More raters on disputed items…", type="tertiary", icon=":material/group_add:"
+        ):
+            dialogs.open_dialog("More raters on disputed items", partial(_ask_more, study.name))
+    table = live.recent(item_views.fillers, study.name, selection, search, SHOWN_AT_MOST + 1)
+    if table.empty:
+        st.write("No filler fits this search." if search.strip() else "There are none.")
+        return
+    shown = table.head(SHOWN_AT_MOST)
+    used = {name: one for name, one in _IF_ANY.items() if shown[name].notna().any()}
+    open_one = partial(item_view.open_item, study.name)
+    tables.with_open_buttons(shown, _ALWAYS | used, shown["item_id"].tolist(), open_one, "fillers")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if len(table) > SHOWN_AT_MOST:
+            st.caption(f"The first {SHOWN_AT_MOST:,} fillers. Search to reach the others.")
+        else:
+            items = counted(shown["item_id"].nunique(), "item")
+            st.caption(f"{counted(len(shown), 'filler')} of {items}. Click a heading to sort.")
+        every = partial(item_views.fillers, study.name, selection, search)
+        tables.download("This table", lambda: item_views.for_file(every()), "fillers.csv")
+        if study.own_word:
+            words = partial(item_views.words, study.name)
+            tables.download("Raters’ own words", words, "words.csv")
+    _open_single(study, shown["item_id"].unique().tolist())
 
 
-def _table(items: Sequence[Item]) -> pd.DataFrame:
-    return pd.DataFrame(
-        [
-            (item.id, item.sentence, " | ".join(item.fillers), item.title, item.kind)
-            for item in items
-        ],
-        columns=["Id", "Sentence", "Fillers", "Title", "Kind"],
+def _open_single(study: Study, item_ids: list[int]) -> None:
+    """The table's own buttons are drawn on a canvas, which a screen reader cannot press."""
+    if len(item_ids) == 1 and st.button("Open this item"):
+        item_view.open_item(study.name, item_ids[0])
+
+
+def _ask_more(study: str) -> None:
+    def ask() -> str:
+        changed = editing.ask_more(study, disputed, more)
+        dialogs.close()
+        return f"{counted(more, 'more rater')} asked for on {counted(changed, 'item')}."
+
+    disputed = live.recent(editing.disputed, study)
+    st.write(
+        f"Disputed now: {counted(len(disputed), 'item')}. An item is disputed if the ratings of "
+        "one of its fillers lie more than half the scale apart, and you have not adjudicated it."
     )
+    more = st.number_input("More raters for each", 1, editing.MAX_MORE_RATERS, 2)
+    if st.button("Ask for them", type="primary", disabled=not disputed):
+        actions.run(ask)

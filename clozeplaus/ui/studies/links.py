@@ -1,39 +1,48 @@
 """The Links tab: personal invites, and the open link for crowd platforms."""
 
-from functools import partial
 from urllib.parse import urlsplit
 
 import pandas as pd
 import streamlit as st
 
-from clozeplaus.store.records import Study
-from clozeplaus.studies import exports, raters
-from clozeplaus.studies.data import StudyData
+from clozeplaus.store.records import Study, StudyStatus
+from clozeplaus.studies import design, prolific, raters
 from clozeplaus.ui import server
-from clozeplaus.ui.studies import actions
+from clozeplaus.ui.studies import actions, tables
 from clozeplaus.ui.style import notice
 
+_NOTES = "invite-notes"
 
-def show(study: StudyData) -> None:
-    address = (st.context.url or "").rstrip("/").removesuffix("/studies")
-    if urlsplit(address).hostname in server.LOCAL_HOSTS + server.EVERY_ADDRESS:
+
+def address() -> str:
+    """The app's, as the lead reaches it."""
+    return (st.context.url or "").rstrip("/").removesuffix("/studies")
+
+
+def show(study: Study) -> None:
+    base = address()
+    if urlsplit(base).hostname in server.LOCAL_HOSTS + server.EVERY_ADDRESS:
         notice(
             "These links work only on this machine. For raters elsewhere, start the app with "
             "“clozeplaus --host 0.0.0.0” and open this page at an address that they can reach."
         )
-    _personal(study.study, address)
-    _open(study.study, address)
+    if study.status is not StudyStatus.OPEN:
+        notice(f"Status: {study.status}. Nobody can rate until you set it to Open.", "warning")
+    _personal(study, base)
+    _open(study, base)
 
 
-def _personal(study: Study, address: str) -> None:
+def _personal(study: Study, base: str) -> None:
     st.markdown("#### Personal links")
     with st.form(actions.fresh("invite"), border=False):
         names = st.text_area("Raters’ names, one a line", height=90, width=420)
         if st.form_submit_button("Make links", type="primary"):
-            actions.run(lambda: raters.invite_all(study.name, names.splitlines()), "Links made.")
+            actions.run(lambda: _invite(study.name, names.splitlines()), "Links made.")
+    for note in st.session_state.pop(_NOTES, ()):
+        notice(note)
     admitted = [one for one in raters.list_raters(study.name) if one.token or one.by_open_link]
     links = [
-        (one.name, raters.link(address, raters.INVITE, one.token)) for one in admitted if one.token
+        (one.name, raters.link(base, raters.INVITE, one.token)) for one in admitted if one.token
     ]
     if links:
         table = pd.DataFrame(links, columns=["rater", "link"])
@@ -42,12 +51,7 @@ def _personal(study: Study, address: str) -> None:
                 with st.container(horizontal=True, vertical_alignment="center"):
                     st.text(name, width=140)
                     st.code(link, language=None)
-        st.download_button(
-            "Download all links",
-            partial(exports.table, table, ".csv"),
-            "links.csv",
-            icon=":material/download:",
-        )
+        tables.download("Download all links", lambda: table, "links.csv")
     if admitted:
         with st.container(horizontal=True, vertical_alignment="bottom"):
             chosen = st.selectbox(
@@ -63,17 +67,52 @@ def _personal(study: Study, address: str) -> None:
             actions.run(lambda: raters.revoke(study.name, chosen), "Access ended.")
 
 
-def _open(study: Study, address: str) -> None:
-    st.markdown("#### One open link, for a crowd platform")
+def _invite(study: str, names: list[str]) -> None:
+    notes = raters.invite_notes(study, names)
+    raters.invite_all(study, names)
+    st.session_state[_NOTES] = notes
+
+
+def _open(study: Study, base: str) -> None:
+    st.markdown("#### One open link, for a crowd")
     st.write(
-        "Anybody with this link can rate. It takes the participant’s id from `PROLIFIC_PID` or "
-        "`workerId` in the address, or else asks for it, and it ends on a completion code."
+        "Anybody with this link can rate. It asks for a participant id unless the address has "
+        "one, and it ends on a completion code."
     )
     if study.open_token is None:
         if st.button("Make the open link"):
             actions.run(lambda: raters.open_link(study.name), "The link is open.")
-        return
-    st.code(raters.link(address, raters.OPEN, study.open_token), language=None)
-    st.text(f"Completion code: {study.completion_code or 'none'} (change it under Settings)")
-    if st.button("Close the open link"):
-        actions.run(lambda: raters.close_link(study.name), "The link is closed.")
+    else:
+        st.code(raters.link(base, raters.OPEN, study.open_token), language=None)
+        st.text(f"Completion code: {study.completion_code or 'none'} (change it under Settings)")
+        if study.cap is None:
+            notice(
+                "The study has no cap, so the first few arrivals can take every item.", "warning"
+            )
+        if st.button("Close the open link"):
+            actions.run(lambda: raters.close_link(study.name), "The link is closed.")
+    with st.expander("Run it on Prolific", key="prolific"):
+        _prolific(study, base)
+
+
+def _prolific(study: Study, base: str) -> None:
+    ready = prolific.is_set_up(study)
+    with st.form(actions.fresh("prolific"), border=False, width=420):
+        cap = st.number_input(
+            "Items for each participant",
+            1,
+            design.MAX_NUMBER,
+            study.cap or prolific.DEFAULT_CAP,
+            help="Everybody gets at most this much work, so that the first arrivals leave some.",
+        )
+        code = st.text_input("Prolific’s completion code", study.completion_code if ready else "")
+        if st.form_submit_button("Set up for Prolific"):
+            actions.run(lambda: prolific.set_up(study.name, cap, code), "Set up for Prolific.")
+    if ready and study.open_token:
+        st.write(
+            "Give Prolific this as the study’s address, and ask for at least "
+            f"**{prolific.places(study.name):,} participants**. Those who finish are sent back to "
+            "Prolific with the code. The hand-off has not been tried on Prolific itself, so run "
+            "its preview first."
+        )
+        st.code(prolific.link(base, study.open_token), language=None, wrap_lines=True)

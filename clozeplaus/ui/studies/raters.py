@@ -6,10 +6,9 @@ import pandas as pd
 import streamlit as st
 from streamlit import column_config as column
 
-from clozeplaus.store import snapshots
-from clozeplaus.studies import exports, quality, raters
-from clozeplaus.studies.data import StudyData
-from clozeplaus.ui.studies import actions
+from clozeplaus.store.records import Study
+from clozeplaus.studies import quality
+from clozeplaus.ui.studies import live, rater_view, tables
 from clozeplaus.ui.style import notice
 
 _NAMED_AT_MOST = 8
@@ -25,68 +24,74 @@ _COLUMNS = {
     "agreement": column.NumberColumn(
         "Agreement", format="%.2f", help="Spearman’s correlation with the mean of the other raters."
     ),
+    "completed": column.CheckboxColumn("Earned the code"),
     "note": column.TextColumn("Note"),
 }
 
 
-def show(study: StudyData) -> None:
-    if study.raters.empty:
-        st.write("Nobody has been invited yet.")
-        st.button(
-            "Invite raters",
-            type="primary",
-            on_click=st.session_state.update,
-            args=({"tab": "Links"},),
-        )
+@live.part
+def show(study: Study) -> None:
+    table = live.recent(quality.by_rater, study.name)
+    if table.empty:
+        st.write("Nobody has been invited or has come yet.")
+        if st.button("Invite raters", type="primary"):
+            st.session_state["next-tab"] = "Links"
+            st.rerun()
         return
-    table = quality.by_rater(study)
+    with st.container():  # always there, so that a new warning does not rebuild the table
+        _warn(table)
+    _table(study, table)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        key = f"rater-to-open-{study.id}"
+        st.selectbox(
+            "Exclude, include or erase a rater",
+            table["rater"],
+            index=None,
+            placeholder="Choose a rater",
+            width=300,
+            key=key,
+            on_change=_open_chosen,
+            args=(study, key),
+        )
+        tables.download("This table", lambda: table, "raters.csv")
+        if study.consent or study.participant_questions or study.open_token:
+            record = partial(quality.participants, study.name)
+            tables.download("Consent, answers and ids", record, "participants.csv")
+    _log("Raters’ comments", live.recent(quality.comments, study.name), "comments")
+    _log("Ratings that were changed", live.recent(quality.changes, study.name), "changes")
+
+
+def _warn(table: pd.DataFrame) -> None:
     doubtful = table[(table["concerns"] != "") & table["exclusion_reason"].isna()]
     if not doubtful.empty:
         named = (doubtful["rater"] + " (" + doubtful["concerns"] + ")").tolist()
         more = f"; {len(named) - _NAMED_AT_MOST} more" if len(named) > _NAMED_AT_MOST else ""
         notice(f"Worth a look: {'; '.join(named[:_NAMED_AT_MOST])}{more}.", "warning")
+
+
+def _table(study: Study, table: pd.DataFrame) -> None:
+    declined = ~table["consented"].fillna(True)
     shown = table.round({"commonest_share": 2}).assign(
         checked=table["failed_checks"].astype(str) + " of " + table["checks"].astype(str),
-        note=("Excluded: " + table["exclusion_reason"]).fillna(table["concerns"]),
+        note=("Excluded: " + table["exclusion_reason"]).fillna(
+            table["concerns"].mask(declined, "declined consent")
+        ),
     )
-    st.dataframe(shown[list(_COLUMNS)], hide_index=True, column_config=_COLUMNS, placeholder="–")
-    st.download_button(
-        "Download this table",
-        partial(exports.table, table, ".csv"),
-        "raters.csv",
-        type="tertiary",
-        icon=":material/download:",
-    )
-    _exclusion(study.study.name, table)
-    _log("Raters’ comments", snapshots.flagged(study.study.id), "comments.csv")
-    _log("Ratings that were changed", snapshots.changes(study.study.id), "changes.csv")
+    has_code = study.completion_code or study.completion_url
+    columns = {name: one for name, one in _COLUMNS.items() if has_code or name != "completed"}
+    open_one = partial(rater_view.open_rater, study.name)
+    tables.with_open_buttons(shown, columns, table["rater"].tolist(), open_one, "raters")
 
 
-def _exclusion(study: str, table: pd.DataFrame) -> None:
-    excluded = table["exclusion_reason"].notna()
-    if not excluded.all():
-        with st.form(actions.fresh("exclude")):
-            st.write("**Exclude a rater.** Their ratings are kept, and their items go to others.")
-            with st.container(horizontal=True, vertical_alignment="bottom"):
-                name = st.selectbox(
-                    "Rater to exclude", table.loc[~excluded, "rater"], index=None, width=240
-                )
-                reason = st.text_input("Reason")
-                submitted = st.form_submit_button("Exclude")
-            if submitted and name is None:
-                notice("Choose the rater to exclude.", "error")
-            elif submitted:
-                actions.run(lambda: raters.exclude(study, str(name), reason), "Rater excluded.")
-    if excluded.any():
-        with st.container(horizontal=True, vertical_alignment="bottom"):
-            back: str = st.selectbox("Excluded rater", table.loc[excluded, "rater"], width=240)
-            pressed = st.button("Include again")
-        if pressed:
-            actions.run(lambda: raters.include(study, back), "Rater included again.")
+def _open_chosen(study: Study, key: str) -> None:
+    name, st.session_state[key] = st.session_state[key], None
+    if name is not None:
+        rater_view.open_rater(study.name, name)
 
 
-def _log(title: str, rows: pd.DataFrame, file_name: str) -> None:
-    if not rows.empty:
-        with st.expander(f"{title} ({len(rows):,})"):
-            st.dataframe(rows.rename(columns=str.capitalize), hide_index=True)
-            st.download_button("Download", partial(exports.table, rows, ".csv"), file_name)
+def _log(title: str, rows: pd.DataFrame, name: str) -> None:
+    with st.container():
+        if not rows.empty:
+            with st.expander(f"{title} ({len(rows):,})", key=f"log-{name}"):
+                tables.plain(rows)
+                tables.download("Download", lambda: rows, f"{name}.csv")

@@ -1,0 +1,53 @@
+"""Giving a study practice items, typed or from a file."""
+
+from pathlib import Path
+
+from clozeplaus.errors import InputError
+from clozeplaus.formats.items import ReadOptions, read_item_file
+from clozeplaus.items import Item, typed_item
+from clozeplaus.store.keys import fingerprint
+from clozeplaus.store.records import PracticeItem
+from clozeplaus.studies import editing, manage
+from clozeplaus.studies.manage import Added
+
+_EXPLANATION = ("explanation", "why")
+
+
+def add(study: str, text: str, filler: str, expected: int, explanation: str) -> Added:
+    item = typed_item(text, [filler])
+    return _extend(study, [PracticeItem(item, expected, explanation.strip())])
+
+
+def add_file(study: str, source: Path | bytes, name: str = "") -> Added:
+    """A practice item for each filler. `gold` is its expected answer, and `explanation` why."""
+    items = read_item_file(source, name, ReadOptions(scale=manage.find(study).scale)).items
+    return _extend(study, [_one(item, n) for item in items for n in range(len(item.fillers))])
+
+
+def remove(study: str, number: int) -> None:
+    """Counting from 1."""
+    stored = manage.practice(study)
+    if not 1 <= number <= len(stored):
+        raise InputError(f"There is no practice item {number}. The study has {len(stored)}.")
+    manage.set_practice(study, stored[: number - 1] + stored[number:])
+
+
+def _one(item: Item, position: int) -> PracticeItem:
+    filler = item.fillers[position]
+    if not item.gold or not float(item.gold[position]).is_integer():
+        raise InputError(
+            f"“{filler}” in “{item.sentence}” has no expected answer. Give it as a whole number "
+            "in a “gold” column."
+        )
+    cells = {heading.strip().lower(): cell for heading, cell in item.columns_of(position).items()}
+    why = next((cells[heading] for heading in _EXPLANATION if heading in cells), "")
+    return PracticeItem(editing.reworded(item, [filler]), int(item.gold[position]), why)
+
+
+def _extend(study: str, new: list[PracticeItem]) -> Added:
+    """One with the text and filler of a stored one replaces it."""
+    stored = manage.practice(study)
+    merged = {fingerprint(one.item): one for one in [*stored, *new]}
+    manage.set_practice(study, list(merged.values()))
+    added = len(merged) - len(stored)
+    return Added("Practice items", added, len(new) - added)

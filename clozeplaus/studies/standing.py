@@ -1,0 +1,44 @@
+"""Where a study stands, in words. They hold no users' text."""
+
+from clozeplaus.store.completion import Completion
+from clozeplaus.store.records import Study, StudyStatus
+
+_STATUS = {StudyStatus.DRAFT: "Draft. ", StudyStatus.OPEN: "", StudyStatus.CLOSED: "Closed. "}
+
+
+def headline(study: Study, far: Completion) -> str:
+    return _STATUS[study.status] + _progress(study, far)
+
+
+def so_far(far: Completion) -> str:
+    excluded = f", without {counted(far.excluded, 'excluded rater')}" if far.excluded else ""
+    return f"{counted(far.ratings, 'rating')} from {counted(far.raters, 'rater')}{excluded}"
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def _progress(study: Study, far: Completion) -> str:
+    items = counted(far.items, "item")
+    if not far.items:
+        return "All items are retired." if far.retired else "This study has no items yet."
+    if far.complete == far.items:
+        return f"Complete: every item has its {counted(study.raters_per_item, 'rater')}."
+    if far.ratings:
+        done = f"{100 * far.filled // far.wanted}% of the rating is done"
+        return f"{done}. Complete: {far.complete:,} of {items}."
+    if far.begun and far.begun == far.begun_and_excluded:
+        return f"{items}, and no rating counts: everybody who has rated is excluded."
+    if far.begun:
+        return f"{items}. Rating has begun, but no item in use has been finished yet."
+    return f"{items} and no ratings yet.{_next_step(study, far)}"
+
+
+def _next_step(study: Study, far: Completion) -> str:
+    if study.status is StudyStatus.DRAFT:
+        return " Set the status to Open when it is ready."
+    if study.status is StudyStatus.CLOSED:
+        return ""
+    invited = far.enrolled > far.excluded or study.open_token
+    return " Send your raters their links." if invited else " Invite raters under Links."
