@@ -1,16 +1,20 @@
 """Studies: who has rated what, who is careless, and how do I get the data out?"""
 
+from collections.abc import Callable
+
 import streamlit as st
 
+from clozeplaus.store.records import Study
 from clozeplaus.studies import editing
 from clozeplaus.studies.raters import list_raters
-from clozeplaus.ui import access, study_scoring
+from clozeplaus.ui import access, study_models, study_scoring
 from clozeplaus.ui.studies import actions, dialogs, items, links, overview, raters, rules, transfer
 
-TABS = {
+TABS: dict[str, Callable[[Study], None]] = {
     "Raters": raters.show,
     "Items": items.show,
     "Links": links.show,
+    "Models": lambda study: study_models.draw(study.name),
     "Export and import": transfer.show,
     "Settings": rules.show,
 }

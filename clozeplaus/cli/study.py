@@ -1,104 +1,115 @@
-"""`clozeplaus study`: a study's rules, items and data. study_raters.py has its raters."""
+"""`clozeplaus study`: creating, showing, listing and deleting studies, and their practice items."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from clozeplaus.cli.console import print_table, progress_bars, warn
+from clozeplaus.cli.console import print_table, say, warn
+from clozeplaus.cli.study_output import Yes, confirm
+from clozeplaus.cli.study_rules import Name, with_rule_options
 from clozeplaus.errors import InputError
 
-Name = Annotated[str, typer.Argument(help="The study.")]
-RatersPerItem = Annotated[
-    int | None, typer.Option("--raters-per-item", "-k", help="Raters for each item; at first 3.")
-]
-Cap = Annotated[int | None, typer.Option(help="The most items for one rater; 0 for no cap.")]
-Minutes = Annotated[
-    int | None, typer.Option(help="Idle minutes before another may take an item; at first 30.")
-]
-Code = Annotated[str | None, typer.Option(help="Shown to raters who have finished.")]
-Guidelines = Annotated[Path | None, typer.Option(help="A text file of guidelines for raters.")]
 
-
-def create(
-    name: Name,
-    raters_per_item: RatersPerItem = None,
-    cap: Cap = None,
-    reservation_minutes: Minutes = None,
-    completion_code: Code = None,
-    guidelines: Guidelines = None,
-) -> None:
+@with_rule_options
+def create(name: str, typed: dict[str, Any], models: Sequence[str]) -> None:
     """Create a study."""
-    from clozeplaus.studies import manage
+    from clozeplaus.studies import design, manage, notation
 
-    rules = _rules(raters_per_item, cap, reservation_minutes, completion_code, guidelines)
-    print(f"Created the study “{manage.create(name, **rules).name}”.")
+    study = manage.create(name, **notation.rules(design.DEFAULT_RULES, typed))
+    say(f"Created the study “{study.name}”.")
+    _choose_models(name, models)
 
 
-def change(
-    name: Name,
-    raters_per_item: RatersPerItem = None,
-    cap: Cap = None,
-    reservation_minutes: Minutes = None,
-    completion_code: Code = None,
-    guidelines: Guidelines = None,
-) -> None:
+@with_rule_options
+def change(name: str, typed: dict[str, Any], models: Sequence[str]) -> None:
     """Change a study's rules."""
-    from clozeplaus.studies import manage
+    from clozeplaus.studies import manage, notation
 
-    rules = _rules(raters_per_item, cap, reservation_minutes, completion_code, guidelines)
-    if not rules:
+    if not typed and not models:
         raise InputError("There is nothing to change. Give an option, such as --raters-per-item.")
-    manage.change(name, **rules)
-    print("Changed.")
+    for note in manage.change(name, **notation.rules(manage.find(name), typed)):
+        warn(note)
+    _choose_models(name, models)
+    say("Changed.")
+
+
+def show(name: Name) -> None:
+    """Show where a study stands, and its rules."""
+    from clozeplaus.studies import manage, notation, standing
+
+    study, far = manage.find(name), manage.completion(name)
+    say(f"{study.name}: {standing.progress(study, far)} {standing.so_far(far)}.\n")
+    for rule, value in notation.typed(study).items():
+        shown = ("yes" if value else "no") if isinstance(value, bool) else value
+        lines = ("none" if shown in (None, "") else str(shown)).splitlines()
+        say("\n    ".join([f"{rule.replace('_', ' ')}: {lines[0]}", *lines[1:]]))
 
 
 def list_studies() -> None:
     """List the studies, and how far each is."""
-    from clozeplaus.studies import data, manage, quality
+    from clozeplaus.studies import manage
 
     rows = []
     for study in manage.list_studies():
-        far = quality.completion(data.load(study.name, with_scores=False))
-        rows.append([study.name, *map(str, (far.items, far.complete, far.raters, far.ratings))])
-    print_table(["study", "items", "complete", "raters", "ratings"], rows)
+        far = manage.completion(study.name)
+        counts = far.items, far.complete, far.raters, far.ratings
+        rows.append([study.name, *map(str, counts), study.status])
+    print_table(["study", "items", "complete", "raters", "ratings", "status"], rows)
 
 
-def score(name: Name) -> None:
-    """Have the models score the items that lack scores."""
-    from clozeplaus.studies import scoring_jobs
-
-    with progress_bars() as progress:
-        failures = scoring_jobs.score_study(name, progress)
-    for model, reason in failures.items():
-        warn(f"{model} did not answer. {reason}")
-
-
-def delete(
-    name: Name, yes: Annotated[bool, typer.Option("--yes", help="Do not ask first.")] = False
+def practice(
+    name: Name,
+    file: Annotated[
+        Path | None, typer.Argument(help="Items to add, with `gold` and `explanation` columns.")
+    ] = None,
+    sentence: Annotated[str | None, typer.Option(help="One to add, with a blank.")] = None,
+    filler: Annotated[str | None, typer.Option(help="Its filler.")] = None,
+    expected: Annotated[int | None, typer.Option(help="Its expected rating.")] = None,
+    why: Annotated[str, typer.Option(help="Why that is expected.")] = "",
+    remove: Annotated[int | None, typer.Option(help="The number of one to remove.")] = None,
 ) -> None:
+    """Add, remove or list the items that raters try first."""
+    from clozeplaus.studies import manage
+    from clozeplaus.studies import practice as practising
+
+    typed = [one is not None for one in (sentence, filler, expected)]
+    if (
+        any(typed) != all(typed)
+        or [remove is not None, file is not None, all(typed)].count(True) > 1
+    ):
+        raise InputError(
+            "Give one of: a FILE, --remove NUMBER, or --sentence with --filler and --expected."
+        )
+    if remove is not None:
+        practising.remove(name, remove)
+    elif file:
+        say(practising.add_file(name, file))
+    elif sentence is not None and filler is not None and expected is not None:
+        say(practising.add(name, sentence, filler, expected, why))
+    rows = [
+        [str(number), one.item.sentence, one.item.fillers[0], str(one.expected), one.explanation]
+        for number, one in enumerate(manage.practice(name), 1)
+    ]
+    print_table(["number", "sentence", "filler", "expected", "why"], rows)
+
+
+def delete(name: Name, yes: Yes = False) -> None:
     """Delete a study with its items, raters and ratings."""
-    from clozeplaus.studies import data, manage
+    from clozeplaus.studies import manage
 
-    study = data.load(name, with_scores=False)
+    study = manage.find(name)
     if not yes:
-        holds = f"items: {len(study.items):,}, ratings: {len(study.ratings):,}"
-        typer.confirm(f"Delete “{study.study.name}” ({holds}) for good?", abort=True, err=True)
+        holds = "items: {:,}, ratings: {:,}".format(*manage.size(name))
+        confirm(f"Delete “{study.name}” ({holds}) for good?")
     manage.delete(name)
-    print(f"Deleted the study “{study.study.name}”.")
+    say(f"Deleted the study “{study.name}”.")
 
 
-def _rules(
-    raters: int | None, cap: int | None, minutes: int | None, code: str | None, file: Path | None
-) -> dict[str, Any]:
-    from clozeplaus.formats.encodings import decode
-    from clozeplaus.formats.tables import read_bytes
+def _choose_models(study: str, models: Sequence[str]) -> None:
+    if models:
+        from clozeplaus.studies import model_choice
 
-    given = {
-        "raters_per_item": raters,
-        "reservation_minutes": minutes,
-        "completion_code": code,
-        "guidelines": decode(read_bytes(file)) if file else None,
-    }
-    rules: dict[str, Any] = {name: value for name, value in given.items() if value is not None}
-    return rules if cap is None else rules | {"cap": cap or None}
+        for note in model_choice.choose(study, models):
+            warn(note)

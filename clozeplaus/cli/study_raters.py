@@ -4,8 +4,9 @@ from typing import Annotated
 
 import typer
 
-from clozeplaus.cli.console import print_table, warn
-from clozeplaus.cli.study import Name
+from clozeplaus.cli.console import say, warn
+from clozeplaus.cli.study_output import Out, Yes, confirm, show_table
+from clozeplaus.cli.study_rules import Name
 
 Rater = Annotated[str, typer.Argument(help="The rater's name.")]
 Url = Annotated[str, typer.Option(help="Where raters reach the app.")]
@@ -20,8 +21,18 @@ def invite(
     """Print each rater's personal link."""
     from clozeplaus.studies import raters
 
+    notes = raters.invite_notes(name, rater)
     for one, token in raters.invite_all(name, rater).items():
-        print(f"{one}\t{raters.link(url, raters.INVITE, token)}")
+        say(f"{one}\t{raters.link(url, raters.INVITE, token)}")
+    for note in notes:
+        warn(note)
+
+
+def preview(name: Name, url: Url = LOCAL_URL) -> None:
+    """Print a link that shows the study as a rater meets it, and stores nothing."""
+    from clozeplaus.studies import raters
+
+    say(raters.link(url, raters.PREVIEW, raters.preview_token(name)))
 
 
 def revoke(name: Name, rater: Rater) -> None:
@@ -29,7 +40,7 @@ def revoke(name: Name, rater: Rater) -> None:
     from clozeplaus.studies import raters
 
     raters.revoke(name, rater)
-    print("Revoked.")
+    say("Revoked.")
 
 
 def open_link(
@@ -37,24 +48,64 @@ def open_link(
     url: Url = LOCAL_URL,
     close: Annotated[bool, typer.Option("--close", help="End the link instead.")] = False,
 ) -> None:
-    """Print the study's one link for a crowd platform."""
+    """Print the study's one link for a crowd."""
     from clozeplaus.studies import manage, raters
 
     if close:
         raters.close_link(name)
-        print("Closed.")
+        say("Closed.")
     else:
-        print(raters.link(url, raters.OPEN, raters.open_link(name)))
-        warn(f"The completion code is {manage.find(name).completion_code}")
+        say(raters.link(url, raters.OPEN, raters.open_link(name)))
+        study = manage.find(name)
+        warn(f"The completion code is {study.completion_code}")
+        if study.cap is None:
+            warn("The study has no --cap, so the first few arrivals can take every item.")
 
 
-def list_raters(name: Name) -> None:
+def prolific(
+    name: Name,
+    code: Annotated[str, typer.Option(help="The completion code that Prolific gives you.")],
+    cap: Annotated[
+        int | None, typer.Option(help="Items for each participant; the study's cap, or else 20.")
+    ] = None,
+    url: Url = LOCAL_URL,
+) -> None:
+    """Set a cap and the redirect for Prolific, and print the address to give it."""
+    from clozeplaus.studies import manage
+    from clozeplaus.studies import prolific as recipe
+
+    cap = (manage.find(name).cap or recipe.DEFAULT_CAP) if cap is None else cap
+    say(recipe.link(url, recipe.set_up(name, cap, code)))
+    warn(f"With {cap:,} items each, ask for at least {recipe.places(name):,} participants.")
+
+
+def list_raters(name: Name, out: Out = None) -> None:
     """Show each rater's progress and signs of carelessness."""
-    from clozeplaus.studies import data, quality
+    from clozeplaus.studies import quality
 
-    table = quality.by_rater(data.load(name, with_scores=False)).round(2)
-    cells = table.astype(object).where(table.notna(), "-").astype(str)
-    print_table(list(table.columns), cells.to_numpy().tolist())
+    show_table(quality.by_rater(name), out)
+
+
+def participants(name: Name, out: Out = None) -> None:
+    """Show each rater's consent, ids and answers. A file has the consent's wording too."""
+    from clozeplaus.studies import quality
+
+    table = quality.participants(name)
+    show_table(table if out else table.drop(columns="consent_text"), out)
+
+
+def comments(name: Name, out: Out = None) -> None:
+    """Show raters' comments."""
+    from clozeplaus.studies import quality
+
+    show_table(quality.comments(name), out)
+
+
+def changes(name: Name, out: Out = None) -> None:
+    """Show the ratings that were changed."""
+    from clozeplaus.studies import quality
+
+    show_table(quality.changes(name), out)
 
 
 def exclude(
@@ -64,7 +115,7 @@ def exclude(
     from clozeplaus.studies import raters
 
     raters.exclude(name, rater, reason)
-    print("Excluded. `clozeplaus study include` undoes it.")
+    say("Excluded. `clozeplaus study include` undoes it.")
 
 
 def include(name: Name, rater: Rater) -> None:
@@ -72,4 +123,29 @@ def include(name: Name, rater: Rater) -> None:
     from clozeplaus.studies import raters
 
     raters.include(name, rater)
-    print("Included.")
+    say("Included.")
+
+
+def erase(name: Name, rater: Rater, yes: Yes = False) -> None:
+    """Delete a participant who withdraws, with all that they gave."""
+    from clozeplaus.studies import raters
+
+    if not yes:
+        confirm(f"Erase “{rater}” with their consent, answers, ratings and comments, for good?")
+    raters.erase(name, rater)
+    say("Erased. Exports and backups that you have already made still hold their data.")
+
+
+COMMANDS = (
+    invite,
+    revoke,
+    open_link,
+    prolific,
+    preview,
+    participants,
+    comments,
+    changes,
+    exclude,
+    include,
+    erase,
+)

@@ -25,21 +25,25 @@ def labels(study: str) -> dict[int, str]:
 
 
 def find_item(study: str, label: str, *, check: bool = False) -> int:
-    """The `item_id`. A check item that shares its id with an ordinary one needs `check`."""
+    return find_items(study, [label], check=check)[0]
+
+
+def find_items(study: str, wanted: Sequence[str], *, check: bool = False) -> list[int]:
+    """Each one's `item_id`. A check item that shares its id with an ordinary one needs `check`."""
     every = stored_items.file_ids(manage.find(study).id)
     named = data.numbered_ids(every)
-    same = {is_check: one for one, is_check, _ in every if named[one] == label.strip()}
-    if found := same.get(True) if check else same.get(False, same.get(True)):
-        return found
-    numbered = [f"“{named[one]}”" for one, _, given in every if given == label.strip()]
-    raise InputError(
-        f"The study has no {'check ' * check}item “{label}”. "
-        + (
-            f"Choose one of {', '.join(numbered)}."
-            if numbered[1:]
-            else "`clozeplaus study items` lists them."
-        )
-    )
+    known = {named[one]: one for one, is_check, _ in every if is_check}
+    if not check:
+        known |= {named[one]: one for one, is_check, _ in every if not is_check}
+    for label in wanted:
+        if label not in known:
+            shared = [f"“{named[one]}”" for one, _, given in every if given == label]
+            advice = f"Choose one of {', '.join(shared)}." if shared[1:] else ""
+            raise InputError(
+                f"The study has no {'check ' if check else ''}item “{label}”. "
+                + (advice or "`clozeplaus study items` lists them.")
+            )
+    return [known[label] for label in wanted]
 
 
 def stored(study: str, item_id: int) -> StoredItem:

@@ -4,6 +4,7 @@ import pandas as pd
 
 from clozeplaus.store import item_tables
 from clozeplaus.store.item_tables import ItemDetail, Selection
+from clozeplaus.store.records import StoredItem
 from clozeplaus.studies import editing, manage, own_words
 from clozeplaus.studies.standing import counted
 
@@ -32,6 +33,20 @@ def words(study: str) -> pd.DataFrame:
 
 def detail(study: str, item_id: int) -> ItemDetail:
     return item_tables.detail(manage.find(study), item_id)
+
+
+def facts(study: str, stored: StoredItem) -> str:
+    """One line: the item's id, what became of it, and where it is from."""
+    item = stored.item
+    parts = [
+        editing.labels(study)[stored.id],
+        "check item" if stored.is_check else "",
+        "RETIRED" if stored.retired else "",
+        f"corrected {counted(stored.edition - 1, 'time')}" if stored.edition > 1 else "",
+        *(item.title, item.section, item.kind),
+        *(f"{heading}: {cell}" for heading, cell in item.columns if cell),
+    ]
+    return " · ".join(filter(None, parts))
 
 
 def summary(found: ItemDetail) -> pd.DataFrame:

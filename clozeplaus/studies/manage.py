@@ -66,13 +66,21 @@ def create(name: str, **rules: Any) -> Study:
     return study
 
 
-def change(study: str, **rules: Any) -> None:
-    """Set these fields of `StudyRules`.
+def change(study: str, **rules: Any) -> list[str]:
+    """Set these fields of `StudyRules`, and return notes on what else changed.
 
     The scale's range and the Latin square are fixed by the first rating. Until then, gold scores
     and practice answers move with the scale.
     """
-    studies.change_rules(find(study).id, lambda old: design.changed(old, **rules))
+    before = find(study)
+    studies.change_rules(before.id, lambda old: design.changed(old, **rules))
+    scale = with_id(before.id).scale
+    if scale.points == before.scale.points:
+        return []
+    return [
+        f"Any gold scores, adjudicated values and practice answers were mapped from {before.scale} "
+        f"to {scale}. Check that the guidelines suit the new scale."
+    ]
 
 
 def completion(study: str) -> Completion:

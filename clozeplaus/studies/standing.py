@@ -7,6 +7,12 @@ _STATUS = {StudyStatus.DRAFT: "Draft. ", StudyStatus.OPEN: "", StudyStatus.CLOSE
 
 
 def headline(study: Study, far: Completion) -> str:
+    """For the Studies page, so with the next step while there are no ratings."""
+    step = _next_step(study, far) if far.items and not far.begun else ""
+    return progress(study, far) + step
+
+
+def progress(study: Study, far: Completion) -> str:
     return _STATUS[study.status] + _progress(study, far)
 
 
@@ -32,7 +38,7 @@ def _progress(study: Study, far: Completion) -> str:
         return f"{items}, and no rating counts: everybody who has rated is excluded."
     if far.begun:
         return f"{items}. Rating has begun, but no item in use has been finished yet."
-    return f"{items} and no ratings yet.{_next_step(study, far)}"
+    return f"{items} and no ratings yet."
 
 
 def _next_step(study: Study, far: Completion) -> str:

@@ -10,8 +10,7 @@ import streamlit as st
 
 from clozeplaus.store.item_tables import ItemDetail
 from clozeplaus.store.records import Study
-from clozeplaus.studies import editing, item_views, manage, own_words
-from clozeplaus.studies.standing import counted
+from clozeplaus.studies import item_views, manage, own_words
 from clozeplaus.ui.studies import dialogs, item_forms, tables
 from clozeplaus.ui.style import sentence_html
 
@@ -41,18 +40,10 @@ def _draw(name: str, item_id: int) -> None:
 
 
 def _heading(study: Study, found: ItemDetail) -> None:
-    stored, item = found.stored, found.stored.item
-    facts = [
-        editing.labels(study.name)[stored.id],
-        "check item" if stored.is_check else "",
-        "RETIRED" if stored.retired else "",
-        f"corrected {counted(stored.edition - 1, 'time')}" if stored.edition > 1 else "",
-        *(item.title, item.section, item.kind),
-        *(f"{heading}: {cell}" for heading, cell in item.columns if cell),
-    ]
+    item = found.stored.item
     st.html(
         '<div style="overflow-wrap:anywhere"><div style="opacity:.7;font-size:.875rem">'
-        f"{escape(' · '.join(filter(None, facts)))}</div>"
+        f"{escape(item_views.facts(study.name, found.stored))}</div>"
         f'<span style="opacity:.7">{escape(item.previous)}</span> '
         f'<span style="font-size:1.15rem">{sentence_html(item, "______")}</span> '
         f'<span style="opacity:.7">{escape(item.following)}</span></div>'

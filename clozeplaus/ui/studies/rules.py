@@ -24,21 +24,18 @@ def show(study: Study) -> None:
         with st.expander("Completion code and limits"):
             typed |= _completion(study)
         if st.form_submit_button("Save settings", type="primary"):
-            actions.run(lambda: _save(study, typed), "Settings saved.")
+            actions.run(lambda: _save(study, typed))
     st.divider()
     practice.show(study)
     if st.button("Delete this study…", icon=":material/delete:"):
         dialogs.open_dialog("Delete this study?", partial(_confirm_deletion, study.name))
 
 
-def _save(old: Study, typed: dict[str, Any]) -> None:
-    points, labels = typed["scale"]
-    untouched = labels == notation.labels_text(old.scale)
-    rules = typed | {
-        "scale": notation.scale(old.scale, points, None if untouched else labels),
-        "participant_questions": notation.questions(typed["participant_questions"].splitlines()),
-    }
-    manage.change(old.name, **rules)
+def _save(old: Study, typed: dict[str, Any]) -> str:
+    """Only what was edited, so that the form does not undo a change made elsewhere meanwhile."""
+    before = notation.typed(old)
+    edited = {rule: value for rule, value in typed.items() if value != before[rule]}
+    return " ".join(["Settings saved.", *manage.change(old.name, **notation.rules(old, edited))])
 
 
 def _basics(old: Study) -> dict[str, Any]:
@@ -56,17 +53,17 @@ def _scale(old: Study) -> dict[str, Any]:
     left, right = st.columns([1, 3])
     points = left.text_input(
         "Scale",
-        f"{old.scale.low}-{old.scale.high}",
+        notation.typed(old)["scale"],
         help="Such as 1-7 or 0-4, within 0 to 9. The first rating fixes it. Until then, gold "
         "scores and practice answers move with it.",
     )
     labels = right.text_input(
         "Labels: one for each point, or two for the ends",
-        notation.labels_text(old.scale),
+        notation.typed(old)["labels"],
         placeholder=" | ".join(filter(None, old.scale.point_labels)),
         help="From the lowest to the highest, with | between them. Higher must mean better.",
     )
-    return {"question": question, "scale": (points, labels)}
+    return {"question": question, "scale": points, "labels": labels}
 
 
 def _order(old: Study) -> dict[str, Any]:
@@ -98,7 +95,7 @@ def _participants(old: Study) -> dict[str, Any]:
     )
     questions = st.text_area(
         "Questions, one a line, as “column name: question | option | option”",
-        notation.questions_text(old.participant_questions),
+        notation.typed(old)["participant_questions"],
         placeholder="language: What is your first language?\n"
         "age: How old are you? | 18-29 | 30-49 | 50 or more",
         help="A question without options takes a typed answer. Answers become columns of the "

@@ -1,0 +1,208 @@
+"""`clozeplaus study`: looking at a study's items and changing them."""
+
+from typing import Annotated, Literal
+
+from typer import Argument, Option
+
+from clozeplaus.cli.console import say
+from clozeplaus.cli.study_output import Out, show_table
+from clozeplaus.cli.study_rules import Name
+from clozeplaus.errors import InputError
+
+Id = Annotated[str, Argument(metavar="ITEM", help="The item's id, as `study items` shows it.")]
+Filler = Annotated[str, Argument(help="One of its fillers.")]
+Check = Annotated[bool, Option("--check", help="The check item with this id.")]
+Text = Annotated[str | None, Option(help="The new text.")]
+Remove = Annotated[bool, Option("--remove", help="Remove the value instead.")]
+
+
+def items(
+    name: Name,
+    search: Annotated[str, Option(help="Words that the item or the filler must have.")] = "",
+    only: Annotated[
+        Literal["all", "disputed", "incomplete", "commented", "adjudicated", "retired", "checks"],
+        Option(help="Which fillers."),
+    ] = "all",
+    sort: Annotated[str | None, Option(help="A column; with - before it, highest first.")] = None,
+    out: Out = None,
+) -> None:
+    """List the fillers with their ratings' number, mean and SD."""
+    from clozeplaus.store.item_tables import Selection
+    from clozeplaus.studies import item_views
+
+    table = item_views.fillers(name, Selection(only), search)
+    shown = ["item", "filler", "ratings", "wanted", "mean", "sd", "gold", "adjudicated"]
+    table = item_views.for_file(table) if out else table[[*shown, "state", "sentence"]]
+    if sort:
+        if (column := sort.removeprefix("-")) not in table:
+            raise InputError(f"There is no column “{column}”. Choose from {', '.join(table)}.")
+        table = table.sort_values(column, ascending=column == sort, kind="stable")
+    show_table(table, out)
+
+
+def item(name: Name, label: Id, check: Check = False) -> None:
+    """Show an item with its ratings, comments, models' scores and history."""
+    from clozeplaus.studies import editing, item_views
+
+    found = item_views.detail(name, editing.find_item(name, label, check=check))
+    say(item_views.facts(name, found.stored))
+    for part in ("previous", "sentence", "following"):
+        if text := getattr(found.stored.item, part):
+            say(text)
+    parts = {
+        "Fillers": item_views.summary(found),
+        "Ratings": found.ratings,
+        "Comments": found.comments[["rater", "filler", "comment", "time"]],
+        "Scores": item_views.model_scores(found),
+        "History": found.history,
+    }
+    for title, table in parts.items():
+        if not table.empty:
+            say(f"\n{title}")
+            show_table(table)
+
+
+def correct(
+    name: Name,
+    label: Id,
+    sentence: Text = None,
+    filler: Annotated[
+        list[str] | None, Option(help="All of its fillers, in their order; repeat for each.")
+    ] = None,
+    title: Text = None,
+    section: Text = None,
+    previous: Text = None,
+    following: Text = None,
+    keep_ratings: Annotated[
+        bool | None,
+        Option("--keep-ratings/--rate-again", help="One is needed if the item has ratings."),
+    ] = None,
+    check: Check = False,
+) -> None:
+    """Correct an item's text or fillers."""
+    from clozeplaus.studies import editing, item_views
+
+    found = item_views.detail(name, editing.find_item(name, label, check=check))
+    if keep_ratings is None and not found.ratings.empty:
+        raise InputError(
+            "The item has ratings. Pass --keep-ratings for a typo, or --rate-again for a change "
+            "of meaning."
+        )
+    given = zip(editing.TEXTS, (title, section, previous, sentence, following), strict=True)
+    texts = {part: text for part, text in given if text is not None}
+    new = editing.reworded(found.stored.item, filler, **texts)
+    done = editing.correct(name, found.stored.id, new, keep_ratings=keep_ratings is not False)
+    say("\n".join([*done.changes, str(done)]))
+
+
+def add_filler(name: Name, label: Id, filler: Annotated[str, Argument(help="Its text.")]) -> None:
+    """Give an item another filler, such as a rater's own word. Its ratings stay."""
+    from clozeplaus.studies import editing
+
+    editing.add_filler(name, editing.find_item(name, label), filler)
+    say("Added. The item goes back to raters for this filler.")
+
+
+def retire(
+    name: Name,
+    labels: Annotated[list[str], Argument(metavar="ITEM...", help="The items' ids.")],
+    undo: Annotated[bool, Option("--undo", help="Put them back in use.")] = False,
+    check: Check = False,
+) -> None:
+    """Take items out of the rating and the results. Their ratings are kept."""
+    from clozeplaus.studies import editing
+
+    ids = editing.find_items(name, labels, check=check)
+    changed = editing.restore(name, ids) if undo else editing.retire(name, ids)
+    say(f"Items {'back in use' if undo else 'retired'}: {changed:,}.")
+
+
+def more_raters(
+    name: Name,
+    labels: Annotated[list[str] | None, Argument(metavar="[ITEM]...", help="Their ids.")] = None,
+    disputed: Annotated[bool, Option("--disputed", help="All disputed items.")] = False,
+    more: Annotated[int, Option(help="How many more; a negative number takes them back.")] = 2,
+) -> None:
+    """Ask for more raters on some items."""
+    from clozeplaus.studies import editing
+
+    if not labels and not disputed:
+        raise InputError("Give the items' ids, or --disputed.")
+    ids = {*editing.find_items(name, labels or ()), *(editing.disputed(name) if disputed else ())}
+    say(f"Items whose number of raters changed: {editing.ask_more(name, sorted(ids), more):,}.")
+
+
+def gold(
+    name: Name,
+    label: Id,
+    filler: Filler,
+    value: Annotated[float | None, Argument(help="On the study's scale.")] = None,
+    remove: Remove = False,
+    check: Check = False,
+) -> None:
+    """Set a filler's gold score. `study add` takes many from a file."""
+    from clozeplaus.studies import editing
+
+    _one_of(value, remove)
+    editing.set_gold(name, editing.find_item(name, label, check=check), {filler: value})
+    say("Removed." if remove else "Saved.")
+
+
+def adjudicate(
+    name: Name,
+    label: Id,
+    filler: Filler,
+    value: Annotated[float | None, Argument(help="On the study's scale.")] = None,
+    note: Annotated[str, Option(help="Why.")] = "",
+    remove: Remove = False,
+) -> None:
+    """Record your decision on a filler. It is exported beside the ratings."""
+    from clozeplaus.studies import editing
+
+    _one_of(value, remove)
+    editing.adjudicate(name, editing.find_item(name, label), filler, value, note)
+    say("Removed." if remove else "Recorded.")
+
+
+def words(name: Name, out: Out = None) -> None:
+    """List raters' own words, with their cloze probabilities."""
+    from clozeplaus.studies import item_views
+
+    show_table(item_views.words(name), out)
+
+
+def merge_words(
+    name: Name,
+    label: Id,
+    spellings: Annotated[list[str] | None, Argument(help="What raters typed.")] = None,
+    into: Annotated[str, Option(help="The word that they count as.")] = "",
+    undo: Annotated[bool, Option("--undo", help="Undo all of the item's merges.")] = False,
+) -> None:
+    """Count several spellings of raters' own words for an item as one word."""
+    from clozeplaus.studies import editing, own_words
+
+    item_id = editing.find_item(name, label)
+    if undo:
+        own_words.unmerge(name, item_id)
+    else:
+        own_words.merge(name, item_id, spellings or (), into)
+    show_table(own_words.counts(name, item_id).drop(columns="item_id"))
+
+
+def _one_of(value: float | None, remove: bool) -> None:
+    if (value is None) != remove:
+        raise InputError("Give either a VALUE or --remove.")
+
+
+COMMANDS = (
+    items,
+    item,
+    correct,
+    add_filler,
+    retire,
+    more_raters,
+    gold,
+    adjudicate,
+    words,
+    merge_words,
+)

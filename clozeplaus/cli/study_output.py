@@ -1,0 +1,32 @@
+"""Output that the `study` commands share."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from clozeplaus.cli.console import print_table, printable, say
+from clozeplaus.files import write_whole
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Out = Annotated[Path | None, typer.Option(help="Write the table to a .csv, .xlsx or .jsonl file.")]
+Yes = Annotated[bool, typer.Option("--yes", help="Do not ask first.")]
+
+
+def show_table(table: "pd.DataFrame", out: Path | None = None) -> None:
+    if out:
+        from clozeplaus.studies import exports
+
+        write_whole(out, exports.table(table, out.suffix))
+        say(f"Wrote {out}")
+        return
+    times = table.select_dtypes("datetime")
+    rounded = table.assign(**{name: times[name].dt.strftime("%Y-%m-%d %H:%M") for name in times})
+    cells = rounded.round(2).astype(object).where(table.notna(), "-").astype(str)
+    print_table(list(table.columns), cells.to_numpy().tolist())
+
+
+def confirm(question: str) -> None:
+    typer.confirm(printable(question), abort=True, err=True)
