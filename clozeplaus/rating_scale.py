@@ -105,3 +105,17 @@ class RatingScale:
 
 
 FIVE_POINTS = RatingScale()
+
+
+def default_guidelines(scale: RatingScale) -> str:
+    middle = (scale.low + scale.high) / 2
+    doubtful = f"{middle:g}" if middle.is_integer() else "In between"
+    return (
+        "Each item is a step from a how-to guide with one word or phrase highlighted. Rate how "
+        "plausible the highlighted words are in that place.\n\n"
+        f"{scale.high}: they make complete sense here; the author could well have written them.\n"
+        f"{doubtful}: they are possible, but odd or doubtful.\n"
+        f"{scale.low}: they make no sense here.\n\n"
+        "Judge each filler by itself: several, or none, may fit. Judge the meaning, and overlook "
+        "slips of spelling or grammar elsewhere in the text. (...) marks text that was left out."
+    )

@@ -56,7 +56,10 @@ def list_studies() -> None:
         far = manage.completion(study.name)
         counts = far.items, far.complete, far.raters, far.ratings
         rows.append([study.name, *map(str, counts), study.status])
-    print_table(["study", "items", "complete", "raters", "ratings", "status"], rows)
+    header = ["study", "items", "complete", "raters", "ratings"]
+    if any(row[-1] != "open" for row in rows):
+        header.append("status")
+    print_table(header, [row[: len(header)] for row in rows])
 
 
 def practice(

@@ -96,8 +96,8 @@ def _median_seconds(study_id: int) -> Select[Any]:
         select(
             ratings.c.rater_id,
             total.label("seconds"),
-            func.row_number().over(ratings.c.rater_id, total).label("place"),
-            func.count().over(ratings.c.rater_id).label("items"),
+            func.row_number().over(partition_by=ratings.c.rater_id, order_by=total).label("place"),
+            func.count().over(partition_by=ratings.c.rater_id).label("items"),
         )
         .select_from(items.join(fillers).join(ratings))
         .where(items.c.study_id == study_id, ~items.c.is_check)

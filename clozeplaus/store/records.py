@@ -113,30 +113,6 @@ class PracticeItem:
 
 
 @dataclass(frozen=True)
-class Turn:
-    """One filler as its rater may see it: `item` has no id, kind or gold.
-
-    `place` counts from 1 in this rater's order of the fillers. `given` is their own rating.
-    """
-
-    item: Item
-    filler_id: int
-    filler: str
-    place: int
-    given: int | None
-
-
-@dataclass(frozen=True)
-class Standing:
-    """In items. `left` falls as other raters take items; `waiting` ones are reserved by others."""
-
-    done: int
-    left: int
-    skipped: int
-    waiting: int
-
-
-@dataclass(frozen=True)
 class NewRating:
     filler_id: int
     value: int

@@ -8,7 +8,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from clozeplaus.errors import InputError
 from clozeplaus.items import MAX_TEXT_LENGTH, check_text
-from clozeplaus.rating_scale import FIVE_POINTS, RatingScale
+from clozeplaus.rating_scale import FIVE_POINTS, default_guidelines
 from clozeplaus.store.keys import name_key
 from clozeplaus.store.records import Question, StudyRules, StudyStatus
 from clozeplaus.studies.validation import (
@@ -20,20 +20,6 @@ from clozeplaus.studies.validation import (
 
 MAX_NUMBER = 1_000_000
 MAX_QUESTIONS = 12
-
-
-def default_guidelines(scale: RatingScale) -> str:
-    middle = (scale.low + scale.high) / 2
-    doubtful = f"{middle:g}" if middle.is_integer() else "In between"
-    return (
-        "Each item is a step from a how-to guide with one word or phrase highlighted. Rate how "
-        "plausible the highlighted words are in that place.\n\n"
-        f"{scale.high}: they make complete sense here; the author could well have written them.\n"
-        f"{doubtful}: they are possible, but odd or doubtful.\n"
-        f"{scale.low}: they make no sense here.\n\n"
-        "Judge each filler by itself: several, or none, may fit. Judge the meaning, and overlook "
-        "slips of spelling or grammar elsewhere in the text. (...) marks text that was left out."
-    )
 
 
 DEFAULT_RULES = StudyRules(guidelines=default_guidelines(FIVE_POINTS))

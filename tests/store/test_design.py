@@ -84,7 +84,7 @@ def test_rules_come_back_from_their_typed_and_json_forms():
 
 
 @pytest.mark.parametrize(("latin_square", "places"), [(False, 8), (True, 23)])
-def test_the_prolific_recipe_asks_for_enough_participants(database, latin_square, places):
+def test_the_prolific_recipe_caps_the_work_and_counts_the_participants(latin_square, places):
     study(10, latin_square=latin_square)
     link = prolific.link("https://lab.example", prolific.set_up(STUDY, 4, "C0DE"))
     assert link.endswith(
@@ -92,6 +92,4 @@ def test_the_prolific_recipe_asks_for_enough_participants(database, latin_square
     )
     assert manage.find(STUDY).completion_url.endswith("/submissions/complete?cc=C0DE")
     assert prolific.places(STUDY) == places
-    for number in range(places):
-        rate(rater(f"worker {number}"))
-    assert manage.completion(STUDY).complete == 10
+    assert len({turn.item.sentence for turn in rate(rater("First"))}) == 4
