@@ -132,7 +132,7 @@ def _reword(
     for was, text in kept.items():
         connection.execute(fillers.update().filter_by(id=ids[was]), {"text": text})
     added = [text for text in new.fillers if text not in kept.values()]
-    _add_fillers(connection, study, old, new, added)
+    _add_fillers(connection, old, new, added)
     keys = {"fingerprint": fingerprint(new), "sentence_key": sentence_key(new)}
     connection.execute(
         items.update().filter_by(id=old.id), texts | keys | {"edition": old.edition + 1}
@@ -162,9 +162,7 @@ def _set_aside(connection: Connection, old: StoredItem, gone: list[int], *, all_
     return copy
 
 
-def _add_fillers(
-    connection: Connection, study: Study, old: StoredItem, new: Item, added: list[str]
-) -> None:
+def _add_fillers(connection: Connection, old: StoredItem, new: Item, added: list[str]) -> None:
     """A filler that is to be rated again keeps the gold score and columns that it had."""
     position = {
         text: old.item.fillers.index(was) for was, text in successors(old.item, new).items()
@@ -174,10 +172,6 @@ def _add_fillers(
         if (was := position.get(text)) is not None:
             row |= {"gold": old.gold[was], "extra_columns": stored_items.own_columns(old.item, was)}
         connection.execute(fillers.insert(), row)
-    if added and not study.latin_square and not old.is_check:
-        # Those who had finished the item are offered it again, for the fillers that they lack.
-        finished = assignments.update().filter_by(item_id=old.id, state=AssignmentState.DONE)
-        connection.execute(finished, {"state": AssignmentState.LAPSED})
 
 
 def _set_details(connection: Connection, stored: StoredItem, new: Item) -> tuple[str, ...]:

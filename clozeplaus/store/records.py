@@ -12,15 +12,12 @@ from clozeplaus.rating_scale import FIVE_POINTS, RatingScale
 
 
 class AssignmentState(StrEnum):
-    """Of one rater's work on one item. Only OPEN and DONE hold one of the item's places."""
+    """Of one rater's work on one item."""
 
     OPEN = "open"
     DONE = "done"
     SKIPPED = "skipped"
     LAPSED = "lapsed"
-
-
-HOLDING = (AssignmentState.OPEN, AssignmentState.DONE)
 
 
 class StudyStatus(StrEnum):

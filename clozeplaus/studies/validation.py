@@ -24,9 +24,3 @@ def checked_note(text: str, what: str) -> str:
         raise InputError(f"The {what} is empty. Write a few words.")
     check_text(what, text, MAX_NOTE_LENGTH)
     return text.strip()
-
-
-def checked_rating(value: int) -> int:
-    if isinstance(value, bool) or value not in range(1, 6):
-        raise InputError(f"“{value}” is not a rating. Give 1, 2, 3, 4 or 5.")
-    return int(value)
