@@ -3,31 +3,26 @@
 import streamlit as st
 
 from clozeplaus.errors import ClozeplausError
-from clozeplaus.ui import access, links, style, waiting
-from clozeplaus.ui.score import answer, form, rating, upload
+from clozeplaus.ui import access, style
+from clozeplaus.ui.score import components, form, reply, state, upload
 
 access.require_lead()
-st.title("Which fillers fit?")
-one_item, whole_file = st.tabs(["One instruction", "A file"])
+components.load_style()
+request = state.follow_address()
+with st.container(gap=None):
+    st.title("Which words fit?")
+    st.write("See which wording of a how-to step reads best, and where a reader has to guess.")
+one_item, whole_file = st.tabs(state.TABS, key=state.TAB_KEY, on_change="rerun")
+
+with whole_file:
+    try:
+        upload.draw()
+    except ClozeplausError as error:
+        style.notice(str(error), "error")
 
 with one_item:
     typed, answered = st.columns([2, 3], gap="large")
-    try:
-        with typed:
-            request = form.draw()
-        links.show_in_address_bar(request.item)
-        with answered:
-            if waiting.models_ready():
-                result = answer.scored(request)
-                answer.ranking(request.item, result)
-                answer.models(request, result)
-                answer.alternatives(request.item, result)
-                rating.note_seen(request.item)
-                rating.draw(request.item, result)
-                rating.add_to_study(request.item)
-    except ClozeplausError as error:
-        with answered:
-            style.notice(str(error), "error")
-
-with whole_file:
-    upload.draw()
+    with typed:
+        form.draw()
+    with answered:
+        reply.draw(request)

@@ -1,20 +1,25 @@
-"""The commands `score` and `predict`."""
+"""The command `score`."""
 
 import json
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from clozeplaus.cli.console import print_table, progress_bars, warn
-from clozeplaus.files import write_whole
 from clozeplaus.items import typed_item
-from clozeplaus.results import ENSEMBLE, Result, VerdictRule, format_score
+from clozeplaus.results import Result, VerdictRule, format_answer
 
 RuleOption = Annotated[
     VerdictRule, typer.Option(help="Keep each verdict's share, or get the most verdicts right.")
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+TitleOption = Annotated[str, typer.Option(help="The article's title.")]
+SectionOption = Annotated[str, typer.Option(help="The section's heading.")]
+PreviousOption = Annotated[str, typer.Option(help="The text before.")]
+FollowingOption = Annotated[str, typer.Option(help="The text after.")]
+ModelOption = Annotated[
+    list[str] | None, typer.Option(help="A model in place of the line-up; repeat for more.")
+]
 
 
 def score(
@@ -22,68 +27,56 @@ def score(
     filler: Annotated[
         list[str] | None, typer.Option("--filler", "-f", help="A candidate; repeat for more.")
     ] = None,
-    title: Annotated[str, typer.Option(help="The article's title.")] = "",
-    section: Annotated[str, typer.Option(help="The section's heading.")] = "",
-    previous: Annotated[str, typer.Option(help="The text before.")] = "",
-    following: Annotated[str, typer.Option(help="The text after.")] = "",
-    model: Annotated[
-        list[str] | None, typer.Option(help="A model in place of the line-up; repeat for more.")
-    ] = None,
+    title: TitleOption = "",
+    section: SectionOption = "",
+    previous: PreviousOption = "",
+    following: FollowingOption = "",
+    model: ModelOption = None,
     rule: RuleOption = VerdictRule.BALANCED,
+    explain: Annotated[
+        bool, typer.Option("--explain", help="Also say which words moved each score.")
+    ] = False,
     as_json: JsonOption = False,
 ) -> None:
     """Score fillers for the blank in one text."""
-    from clozeplaus import scoring
+    from clozeplaus import explanation, scoring
 
-    item = typed_item(
-        text, filler or [], title=title, section=section, previous=previous, following=following
-    )
+    context = {"title": title, "section": section, "previous": previous, "following": following}
+    item = typed_item(text, filler or [], **context)
+    explained = {}
     with progress_bars() as progress:
         [result] = scoring.score_items([item], model, rule=rule, progress=progress)
-    _warn_of([result])
+        if explain:
+            texts = {"text": text} | context
+            explained = explanation.explain(texts, result, rule=rule, progress=progress)
+    for message in result.warnings():
+        warn(message)
     if as_json:
-        print(json.dumps(result.to_dict()))
+        content = result.to_dict()
+        for one in content["fillers"] if explain else ():
+            one |= explained[one["text"]].to_dict()
+        print(json.dumps(content))
         return
-    names = [name for name in result.versions if name != ENSEMBLE]
+    print_result(result)
+    if explain:
+        print()
+        print_table(
+            ["filler", "why"],
+            [[one.text, explained[one.text].summary()] for one in result.ranked()],
+        )
+
+
+def print_result(result: Result) -> None:
+    """Best first. A model with no head shows its rank and raw value in place of a score."""
+    ranked = result.ranked()
+    names = list(ranked[0].models)
     print_table(
-        ["filler", "verdict", ENSEMBLE, *names],
+        ["filler", "verdict", *names],
         [
-            [
-                one.text,
-                one.verdict,
-                *(format_score(one.models[name].score) for name in (ENSEMBLE, *names)),
-            ]
-            for one in result.ranked()
+            [one.text, one.verdict or "none", *(format_answer(one.models[name]) for name in names)]
+            for one in ranked
         ],
     )
     if result.alternatives:
         words = (f"{one.text} {one.probability:.0%}" for one in result.alternatives)
         print(f"\nAlternatives: {', '.join(words)}")
-
-
-def predict(
-    file: Annotated[Path, typer.Argument(help="Items: TSV, CSV, xlsx, JSON or JSON Lines.")],
-    out: Annotated[Path, typer.Option(help="The folder for scores.tsv and labels.tsv.")],
-    model: Annotated[str, typer.Option(help="The model that answers.")] = ENSEMBLE,
-    rule: RuleOption = VerdictRule.BALANCED,
-) -> None:
-    """Score a file of items and write a SemEval submission."""
-    from clozeplaus import scoring
-    from clozeplaus.formats.claire import submission
-    from clozeplaus.formats.items import read_items
-
-    items = read_items(file)
-    with progress_bars() as progress:
-        results = scoring.score_items(items, [model], rule=rule, progress=progress)
-    _warn_of(results)
-    answers = [[filler.models[model] for filler in result.fillers] for result in results]
-    write_whole(out / "scores.tsv", submission(items, [[a.score for a in row] for row in answers]))
-    write_whole(
-        out / "labels.tsv", submission(items, [[a.verdict for a in row] for row in answers])
-    )
-    print(f"Wrote scores.tsv and labels.tsv for {len(items):,} items to {out}")
-
-
-def _warn_of(results: list[Result]) -> None:
-    for message in dict.fromkeys(message for result in results for message in result.warnings()):
-        warn(message)

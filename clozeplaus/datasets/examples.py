@@ -10,3 +10,18 @@ from clozeplaus.items import Item
 @cache
 def examples() -> tuple[Item, ...]:
     return tuple(read_items(Path(__file__).with_name("examples.jsonl")))
+
+
+def plain_steps() -> dict[str, str]:
+    """Steps with no blank, by title. Each leaves something for its reader to guess."""
+    return {
+        "How to Bake a Sponge Cake": (
+            "Take the cake out of the oven. Let cool for ten minutes. Turn it out onto a rack."
+        ),
+        "How to Remove a Coffee Stain": (
+            "Mix white vinegar with warm water. Dab some on the stain. Rinse with cold water."
+        ),
+        "How to Change a Car Tire": (
+            "Loosen the nuts before you raise the car. Remove and set aside. Fit the spare."
+        ),
+    }

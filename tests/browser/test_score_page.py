@@ -1,25 +1,42 @@
-"""The main job in Chromium, on the real light line-up."""
+"""The Score form in Chromium, on the real light line-up: it holds what is on screen, no more."""
 
-import csv
+import re
 
 from playwright.sync_api import expect
 from scipy.stats import spearmanr
 
 import clozeplaus
+from clozeplaus.datasets.examples import examples
+from clozeplaus.items import typed_item
+from clozeplaus.results import format_score
+from clozeplaus.studies import ratings
+from tests.browser.score_page import (
+    card,
+    expect_cards,
+    fillers_box,
+    press,
+    settle,
+    submit,
+    text_box,
+)
 
 STEP = "Beat the eggs. Pour the batter into a greased [MASK]. Bake for an hour."
 RATINGS = {"loaf tin": 5, "bowl": 4, "bicycle": 2, "dish": 3, "xqzvt": 1}
+BRUSH = "Brush your ___ twice a day."
 
 
-def submit(page, text, fillers):
-    page.get_by_role("textbox", name="Instruction with one blank").fill(text)
-    page.get_by_role("textbox", name="Fillers").fill(fillers)
-    page.get_by_role("button", name="Score", exact=True).click()
+def scale(page, number):
+    return page.get_by_role("radiogroup", name=f"Rating of filler {number}")
 
 
 def rate(page, number, rating):
-    scale = page.get_by_role("radiogroup", name=f"Rating of filler {number}")
-    scale.get_by_text(str(rating)).click()
+    scale(page, number).get_by_text(str(rating)).click()
+    settle(page)
+
+
+def name_is(page, name):
+    page.get_by_role("textbox", name="Your name").fill(name)
+    page.keyboard.press("Enter")
 
 
 def test_paste_score_rate_restart_and_compare(server, page):
@@ -27,21 +44,37 @@ def test_paste_score_rate_restart_and_compare(server, page):
     expect(page.locator(".cp-row").first).to_contain_text("into a greased loaf pan")
     submit(page, STEP, ", ".join(RATINGS))
     result = clozeplaus.score(STEP, RATINGS)
-    expect(page.locator(".cp-row mark")).to_have_text([one.text for one in result.ranked()])
+    expect_cards(page, *(one.text for one in result.ranked()))
     expect(page.locator(".cp-row").last).to_contain_text("IMPLAUSIBLE")
+    item = typed_item(STEP, RATINGS)
+    chosen = page.get_by_role("radio", checked=True)
 
-    page.get_by_role("button", name="Save ratings").click()
+    press(page, "Save ratings")
     expect(page.get_by_role("alert")).to_contain_text("Nothing is rated yet")
-    page.get_by_role("textbox", name="Your name").fill("rater 1")
     rate(page, 1, 1)
-    page.get_by_role("button", name="Save ratings").click()
+    name_is(page, "rater 1")
+    press(page, "Save ratings")
     expect(page.get_by_text("Saved 1 rating by rater 1")).to_be_visible()
     for number, rating in enumerate(RATINGS.values(), 1):
         rate(page, number, rating)
-    page.get_by_role("button", name="Save ratings").click()
+    press(page, "Save ratings")
     expect(page.get_by_text("Saved 5 ratings by rater 1")).to_be_visible()
 
+    name_is(page, "rater 2")
+    expect(chosen).to_have_count(0)
+    rate(page, 2, 1)
+    press(page, "Save ratings")
+    expect(page.get_by_text("Saved 1 rating by rater 2")).to_be_visible()
+    assert ratings.seen_ratings(item, "rater 2") == {"bowl": 1}
+    rate(page, 2, 1)
+    press(page, "Save ratings")
+    expect(page.get_by_text("Removed 1 rating by rater 2")).to_be_visible()
+    assert ratings.seen_ratings(item, "rater 2") == {}
+
     server.restart()
+    page.reload()
+    name_is(page, "Rater 1")
+    expect(chosen).to_have_text([str(rating) for rating in RATINGS.values()])
     page.goto(f"{server.url}/compare")
     for name in ("ensemble", "ngram-linear"):
         scores = [filler.models[name].score for filler in result.fillers]
@@ -49,27 +82,14 @@ def test_paste_score_rate_restart_and_compare(server, page):
         expect(page.get_by_role("row").filter(has_text=name).first).to_contain_text(f"{rho:.2f}")
 
 
-def test_links_alternatives_bad_input_and_files(server, page, tmp_path):
+def test_the_form_holds_what_is_seen_and_nothing_else(server, page, tmp_path):
     page.goto(server.start().url)
+    context = page.locator(".cp-context")
     expect(page.locator(".cp-row")).to_have_count(5)
-    submit(page, "Brush your ___ twice a day.", "volcano")
-    page.get_by_role("button", name="teeth").click()
-    expect(page.locator(".cp-row mark")).to_have_text(["teeth", "volcano"])
-    page.goto(page.url)
-    expect(page.locator(".cp-row mark")).to_have_text(["teeth", "volcano"])
-    expect(page.get_by_label("Title", exact=True)).to_have_value("")
-
-    submit(page, "Two ___ gaps ___.", "a")
-    expect(page.get_by_role("alert")).to_contain_text("The text has 2 blanks")
-    expect(page.get_by_role("textbox", name="Instruction with")).to_have_value("Two ___ gaps ___.")
-
-    odd = ["**$8-$15**", "<s>x</s>", ":red[😀]", "![a](b)"]
-    submit(page, "It costs $5 <b>or</b> _more_ ___ $.", "\n".join(odd))
-    for filler in odd:
-        expect(page.locator(".cp-text", has_text=filler)).to_have_text(
-            f"It costs $5 <b>or</b> _more_ {filler} $."
-        )
-        expect(page.locator(".ytick", has_text=filler)).to_have_count(1)
+    check_context(page, context)
+    check_history_and_models(page)
+    check_hints(page)
+    check_odd_text(page)
 
     page.get_by_role("combobox", name="Start from an example").fill("Brew Green")
     page.keyboard.press("Enter")
@@ -77,33 +97,103 @@ def test_links_alternatives_bad_input_and_files(server, page, tmp_path):
     page.get_by_role("switch", name="Show how much the context", disabled=False).press("Space")
     expect(page.locator(".legendtext", has_text="Sentence only")).to_be_visible()
 
-    (tmp_path / "items.csv").write_text(
-        "sentence;filler 1;filler 2\nDrink a cup of ___.;tea;xqzvt\n"
-    )
+    (tmp_path / "items.csv").write_text("sentence,filler 1\nNo blank here.,tea\n")
     page.get_by_role("tab", name="A file").click()
     page.locator("input[type=file]").set_input_files(tmp_path / "items.csv")
-    page.get_by_role("button", name="Score 1 item").click()
-    with page.expect_download() as download:
-        page.get_by_role("button", name="Download results (.csv)").click()
-    rows = csv.DictReader(download.value.path().read_text("utf-8-sig").splitlines())
-    assert {row["filler"]: row["verdict"] for row in rows} == {
-        "tea": "PLAUSIBLE",
-        "xqzvt": "IMPLAUSIBLE",
-    }
+    expect(page.get_by_role("tabpanel", name="A file").get_by_role("alert")).to_be_visible()
+
+    page.goto(f"{server.url}/?text=Drink+______.&filler=tea&model=chat:judge")
+    expect(page.get_by_role("alert")).to_contain_text("The link asks for chat:judge")
 
 
-def test_the_models_page_works_without_data_or_weights(server, page, tmp_path):
-    server.start(HF_HUB_OFFLINE="1", HF_HUB_CACHE=str(tmp_path / "empty"))
-    page.goto(f"{server.url}/models")
-    expect(page.locator(".ytick", has_text="Default ensemble · dev")).to_be_visible()
-    expect(page.locator(".ytick", has_text="X-PuDu")).to_contain_text("test")
-    page.get_by_role("button", name="Download (up to 1,420 MB)").click()
-    expect(page.get_by_role("alert")).to_contain_text("Cannot download FacebookAI/roberta-large")
-    page.get_by_role("tab", name="The paper’s tables").click()
-    expect(page.get_by_text("Table 2: context")).to_be_visible()
-    page.get_by_role("tab", name="CLAIRE").click()
-    expect(page.get_by_role("button", name="Fetch CLAIRE")).to_be_visible()
+def check_context(page, context):
+    page.reload()
+    expect(context).to_contain_text("How to Bake Banana Bread")
+    submit(page, "Pour ___ into a loaf pan.", "the batter")
+    expect_cards(page, "the batter")
+    expect(context).to_contain_text("Mash three ripe bananas")
 
-    page.goto(server.url)
+    page.get_by_role("link", name="Models").click()
+    page.wait_for_url(re.compile("/models"))
+    page.get_by_role("link", name="Score", exact=True).click()
+    expect(context).to_contain_text("How to Bake Banana Bread")
+    submit(page, BRUSH, "hair")
+    expect_cards(page, "hair")
+    expect(context).to_have_count(0)
+    alone = format_score(clozeplaus.score(BRUSH, ["hair"]).fillers[0].score)
+    expect(page.locator(".cp-score")).to_have_text(alone)
+    assert "Banana" not in page.url
+
+    press(page, "Keep it")
+    expect(context).to_contain_text(examples()[0].following)
+    expect(page.locator(".cp-score")).not_to_have_text(alone)
+    press(page, "Clear context")
+    expect(context).to_have_count(0)
+    expect(page.locator(".cp-score")).to_have_text(alone)
+
+
+def check_history_and_models(page):
+    fillers_box(page).fill("volcano")
+    page.get_by_role("button", name="teeth").click()
+    expect_cards(page, "teeth", "volcano")
+    page.go_back()
+    expect_cards(page, "hair")
+    expect(fillers_box(page)).to_have_value("hair")
+    page.go_forward()
+    expect_cards(page, "teeth", "volcano")
+
+    models = page.locator(".cp-models")
+    expect(models).to_contain_text("The paper’s baselines, not counted")
+    page.get_by_test_id("stExpander").get_by_text("Models", exact=True).click()
+    page.get_by_role("button", name="Remove tfidf-nb").click()
+    expect(models).not_to_contain_text("tfidf-nb")
+    page.reload()
+    expect_cards(page, "teeth", "volcano")
+    expect(models).to_contain_text("ngram-nb")
+    expect(models).not_to_contain_text("tfidf-nb")
+
+    long = f"{'Wait a little longer. ' * 400}Eat the ___."
+    submit(page, long, "cake")
+    expect(page.get_by_text("too long for a link")).to_be_visible()
+    submit(page, BRUSH, "hair")
+    expect_cards(page, "hair")
+    page.go_back()
+    expect(text_box(page)).to_have_value(long)
+
+
+def check_hints(page):
+    submit(page, BRUSH, "teeth, hair\ndog, tongue")
+    expect(page.get_by_text("“teeth, hair” is read as one")).to_be_visible()
+    press(page, "Split at the commas")
+    expect(page.locator(".cp-row")).to_have_count(4)
+
+    submit(page, "Go out and eat a___.", "Pizza")
+    expect(page.get_by_text("The blank touches a word")).to_be_visible()
+    press(page, "Add the space")
+    expect(text_box(page)).to_have_value("Go out and eat a ___.")
+    expect(card(page, "Pizza")).to_contain_text("✓ PLAUSIBLE")
+    expect(page.get_by_text("read “Pizza” as “pizza”")).to_be_visible()
+
+
+def check_odd_text(page):
+    submit(page, "Two ___ gaps ___.", "a")
+    expect(page.get_by_role("alert")).to_contain_text("The text has 2 blanks")
+    expect(text_box(page)).to_have_value("Two ___ gaps ___.")
+
+    odd = ["**$8-$15**", "<s>x</s>", ":red[😀]", "![a](b)"]
+    submit(page, "It costs $5 <b>or</b> _more_ ___ $.", "\n".join(odd))
+    page.get_by_text("The scores as a chart").click()
+    for filler in odd:
+        expect(page.locator(".cp-text", has_text=filler)).to_have_text(
+            f"It costs $5 <b>or</b> _more_ {filler} $."
+        )
+        expect(page.get_by_role("rowheader", name=filler)).to_have_text(filler)
+        expect(page.locator(".ytick", has_text=filler)).to_have_count(1)
+    card(page, "<s>x</s>").click()
+    expect(page.locator(".cp-shaded")).to_have_text("It costs $5 <b>or</b> _more_ <s>x</s> $.")
+
+
+def test_the_page_answers_without_the_weights(server, page, tmp_path):
+    page.goto(server.start(HF_HUB_OFFLINE="1", HF_HUB_CACHE=str(tmp_path / "empty")).url)
     expect(page.get_by_text("tuned-base could not answer")).to_be_visible()
     expect(page.get_by_text("The ensemble used")).to_contain_text("ngram-linear")

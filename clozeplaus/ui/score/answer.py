@@ -1,131 +1,98 @@
-"""The answer to a request: ranked fillers, the models' picture and the alternatives."""
-
-from html import escape
+"""The answer for a text with a blank: the ranked cards first, then the detail."""
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
-from clozeplaus import scoring
-from clozeplaus.items import MAX_FILLERS, Context, Item, Verdict
-from clozeplaus.models import catalogue
-from clozeplaus.results import ENSEMBLE, FillerResult, Result, format_score
+from clozeplaus.items import MAX_FILLERS, Context, Item
+from clozeplaus.preparation import touching_note
+from clozeplaus.results import Result
+from clozeplaus.text.blanks import fill_in
 from clozeplaus.ui import style
-from clozeplaus.ui.score import charts, form
-from clozeplaus.ui.score.form import Request
-from clozeplaus.ui.waiting import progress_bar
+from clozeplaus.ui.score import (
+    cards,
+    charts,
+    headline,
+    members,
+    pinned,
+    rating,
+    scores,
+    state,
+    to_study,
+    why,
+)
+from clozeplaus.ui.score.request import Request
 
 _CONTEXTS = {
     Context.SENTENCE: "Sentence only",
     Context.NEIGHBOURS: "With its neighbours",
     Context.FULL: "With title and section",
 }
-_SHOWN = 160
-_CSS = """<style>
-.cp-row{display:flex;flex-wrap:wrap;gap:.2rem 1rem;align-items:center;padding:.5rem .8rem;
-margin-bottom:.4rem;border-radius:.5rem;background:#8881;border-left:5px solid var(--tint)}
-.cp-text{flex:1 1 15rem}.cp-score{font-size:1.4rem;font-weight:700}
-.cp-verdict{width:9.5rem;font-size:.8rem;font-weight:600;white-space:nowrap}
-.cp-verdict small{font-weight:400;opacity:.75;float:right;font-size:inherit}
-.cp-odds{display:flex;gap:1px;height:6px;margin-top:2px;border-radius:3px;overflow:hidden}
-.cp-headline{margin:0 0 .5rem;overflow-wrap:anywhere}
-.cp-context{font-size:.9rem;opacity:.8;margin-bottom:.7rem;overflow-wrap:anywhere}
-</style>"""
 
 
-def scored(request: Request, context: Context = Context.FULL) -> Result:
-    """Kept until the form is sent again, so that no other widget causes scoring."""
-    kept: dict[Item, Result] = st.session_state.setdefault("score.results", {})
-    item = request.item.within(context)
-    # The bar keeps its place on every run, or all that follows would shift and show twice.
-    with progress_bar() as progress:
-        if item not in kept:
-            [kept[item]] = scoring.score_items([item], request.models, progress=progress)
-    return kept[item]
+def draw(request: Request, top: DeltaGenerator) -> None:
+    with top:
+        item = request.wording.item(request.fillers)
+        result = scores.of(item)
+        style.headline(headline.of(result, request.original))
+    _notes(request, result)
+    beneath_open_card = cards.draw(item, result, request.original)
+    st.caption(_about_scores(request, result))
+    _actions(request, item)
+    scores.offer_light_lineup()
+    with st.container():
+        if request.pinned:
+            pinned.draw(request.pinned, request.wording, result)
+    _alternatives(item, result)
+    members.draw(result)
+    _by_context(item, result)
+    rating.draw(item, result)
+    with st.expander("Add this item to a study"):
+        to_study.choose()
+        to_study.button("Add to the study", item)
+    # Last, since it takes seconds.
+    for filler in result.fillers:
+        if beneath_open_card and filler.text == state.page().open_card:
+            with beneath_open_card:
+                why.draw(request.wording, result, filler)
 
 
-def ranking(item: Item, result: Result) -> None:
-    ranked = result.ranked()
-    fitting = sum(filler.verdict is Verdict.PLAUSIBLE for filler in ranked)
-    if len(ranked) == 1:
-        headline = f"“{ranked[0].text}” is {ranked[0].verdict.lower()} here."
-    elif fitting:
-        count = f"{fitting} of {len(ranked)} {'is' if fitting == 1 else 'are'} plausible"
-        headline = f"“{ranked[0].text}” fits best; {count}."
-    else:
-        headline = f"None is plausible; “{ranked[0].text}” comes closest."
-    rows = "".join(_row(item, filler) for filler in ranked)
-    st.html(f'{_CSS}<h3 class="cp-headline">{escape(headline)}</h3>{_context(item)}{rows}')
-    st.caption(
-        "The ensemble's score, from 1 to 5. The bar shows how likely people's verdict is to be "
-        "implausible, neutral or plausible; the percentage is for the verdict given."
-    )
+def _notes(request: Request, result: Result) -> None:
     with st.container():
         for warning in result.warnings():
             style.notice(warning, "warning")
+        if touching_note(request.wording.text):
+            st.button("Add the space", on_click=state.space_the_blank)
 
 
-def _context(item: Item) -> str:
-    """What the models read besides the sentence, cut to a few lines."""
-    heading = " › ".join(text[:_SHOWN] for text in (item.title, item.section) if text)
-    before = "…" * (len(item.previous) > _SHOWN) + item.previous[-_SHOWN:]
-    after = item.following[:_SHOWN] + "…" * (len(item.following) > _SHOWN)
-    lines = [f"<b>{escape(heading)}</b>"] if heading else []
-    if before or after:
-        lines.append(escape(f"{before} {item.filled('___')} {after}"))
-    return f'<div class="cp-context">{"<br>".join(lines)}</div>' if lines else ""
+def _about_scores(request: Request, result: Result) -> str:
+    scale = "Scores run from 1 to 5. They judge" if result.weights else "The ranks judge"
+    suggested = " The language model suggested these fillers." if request.needs_suggestions else ""
+    return f"{scale} how a step reads, **not whether it is true or safe**.{suggested}"
 
 
-def _row(item: Item, filler: FillerResult) -> str:
-    odds = filler.probabilities
-    spoken = ", ".join(f"{verdict.lower()} {odds[verdict]:.0%}" for verdict in Verdict)
-    bar = "".join(
-        f'<span style="width:{odds[one]:.1%};background:{style.COLOURS[one]}"></span>'
-        for one in Verdict
-    )
-    return (
-        f'<div class="cp-row" style="--tint:{style.COLOURS[filler.verdict]}">'
-        f'<div class="cp-text">{style.sentence_html(item, filler.text)}</div>'
-        f'<div class="cp-verdict" title="{spoken}">{style.SIGNS[filler.verdict]} {filler.verdict}'
-        f"<small>{odds[filler.verdict]:.0%}</small>"
-        f'<div class="cp-odds" role="img" aria-label="{spoken}">{bar}</div></div>'
-        f'<div class="cp-score">{format_score(filler.score)}</div></div>'
-    )
+def _actions(request: Request, item: Item) -> None:
+    with st.container(horizontal=True):
+        st.button(
+            "Pin this wording",
+            icon=":material/push_pin:",
+            type="tertiary",
+            help="Keep these scores, change the text, and see the difference.",
+            disabled=request.pinned == request.wording,
+            on_click=state.pin,
+            args=(item.fillers,),
+        )
+        if request.original is not None:
+            st.button(
+                "Choose another place",
+                icon=":material/undo:",
+                type="tertiary",
+                on_click=state.rewrite,
+                args=(fill_in(request.wording.text, request.original),),
+            )
 
 
-def models(request: Request, result: Result) -> None:
-    st.subheader("What each model says")
-    style.chart(charts.every_model(result))
-    counted = [f"{name} {weight:.0%}" for name, weight in result.weights.items() if weight]
-    rest = " The others add nothing to those." if len(counted) < len(result.weights) else ""
-    st.caption(f"The ensemble counts {', '.join(counted)}.{rest}")
-    with st.expander("Raw values and probabilities"):
-        formats = {"raw": st.column_config.NumberColumn(format="%.3g")}
-        st.dataframe(result.to_frame().round({"score": 2}), hide_index=True, column_config=formats)
-        odds = [
-            {"filler": one.text} | {name.value: f"{p:.0%}" for name, p in one.probabilities.items()}
-            for one in result.fillers
-        ]
-        st.dataframe(odds, hide_index=True)
-    with st.expander("What each model looks at"):
-        about = {name: catalogue.entry(name).about for name in result.versions if name != ENSEMBLE}
-        st.html("".join(f"<p><b>{name}</b>: {escape(text)}</p>" for name, text in about.items()))
-    has_context = request.item != request.item.within(Context.SENTENCE)
-    hint = None if has_context else "Add a title or neighbouring text first."
-    wanted = st.toggle(
-        "Show how much the context mattered",
-        disabled=not has_context,
-        help=hint,
-        key="score.by_context",
-    )
-    if wanted and has_context:
-        by_context = {label: scored(request, context) for context, label in _CONTEXTS.items()}
-        style.chart(charts.by_context(by_context))
-
-
-def alternatives(item: Item, result: Result) -> None:
+def _alternatives(item: Item, result: Result) -> None:
     st.subheader("What the language model would write")
-    if not result.alternatives:
-        st.caption("None of the models that answered is a masked language model.")
-        return
     given = {filler.lower() for filler in item.fillers}
     with st.container(horizontal=True):
         for one in result.alternatives:
@@ -136,7 +103,25 @@ def alternatives(item: Item, result: Result) -> None:
                 icon=":material/check:" if one.text.lower() in given else ":material/add:",
                 disabled=one.text.lower() in given or len(item.fillers) >= MAX_FILLERS,
                 key=f"score.add.{one.text}",
-                on_click=form.add_filler,
-                args=(one.text,),
+                on_click=state.add_fillers,
+                args=(item.fillers, [one.text]),
             )
-    st.caption("Its five likeliest single words. Click one to add it as a filler.")
+    st.caption(
+        "Its five likeliest single words. Click one to add it as a filler."
+        if result.alternatives
+        else "None of the models that answered proposes words."
+    )
+
+
+def _by_context(item: Item, result: Result) -> None:
+    possible = bool(result.weights) and item != item.within(Context.SENTENCE)
+    wanted = st.toggle(
+        "Show how much the context mattered",
+        disabled=not possible,
+        help=None if possible else "This needs a title or neighbouring text, and a 1–5 score.",
+        key="score.by_context",
+    )
+    with st.container():
+        if wanted and possible:
+            results = {label: scores.of(item.within(amount)) for amount, label in _CONTEXTS.items()}
+            style.chart(charts.by_context(results))

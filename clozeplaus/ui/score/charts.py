@@ -6,7 +6,7 @@ from itertools import cycle, pairwise
 import plotly.graph_objects as go
 
 from clozeplaus.items import IMPLAUSIBLE_UP_TO, PLAUSIBLE_FROM, Verdict
-from clozeplaus.results import ENSEMBLE, ModelScore, Result, format_score
+from clozeplaus.results import ENSEMBLE, ModelScore, Result, format_raw, format_score
 from clozeplaus.ui import style
 
 # None of these is a verdict's colour, and each series has a shape of its own too.
@@ -18,7 +18,8 @@ _LABEL_LENGTH = 24
 
 def every_model(result: Result) -> go.Figure:
     ranked = result.ranked()
-    series = {name: [filler.models[name] for filler in ranked] for name in result.versions}
+    scored = [name for name, one in ranked[0].models.items() if one.score is not None]
+    series = {name: [filler.models[name] for filler in ranked] for name in scored}
     return _dots([filler.text for filler in ranked], series, ENSEMBLE)
 
 
@@ -52,11 +53,7 @@ def _dots(
             mode="markers",
             marker=marker,
             hoverinfo="text",
-            hovertext=[
-                f"{style.chart_label(text)}<br>{name}: {format_score(one.score)}, {one.verdict}"
-                f"<br>raw value {one.raw:.3g}"
-                for text, one in zip(fillers, scores, strict=True)
-            ],
+            hovertext=[_hover(text, name, one) for text, one in zip(fillers, scores, strict=True)],
         )
     borders = pairwise([0.85, IMPLAUSIBLE_UP_TO, PLAUSIBLE_FROM, 5.15])
     for verdict, (low, high) in zip(Verdict, borders, strict=True):
@@ -89,3 +86,8 @@ def _dots(
         legend={"orientation": "h", "yref": "container", "y": 0, "yanchor": "bottom"},
     )
     return figure
+
+
+def _hover(filler: str, model: str, one: ModelScore) -> str:
+    score = "no score" if one.score is None else f"{format_score(one.score)}, {one.verdict}"
+    return f"{style.chart_label(filler)}<br>{model}: {score}<br>raw value {format_raw(one.raw)}"

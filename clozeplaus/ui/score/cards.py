@@ -1,0 +1,41 @@
+"""The ranked cards. Clicking one opens the reasons for its score beneath it."""
+
+from html import escape
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from clozeplaus.items import Item, Verdict
+from clozeplaus.results import FillerResult, Result, format_raw
+from clozeplaus.ui import style
+from clozeplaus.ui.score import components, headline, state
+
+
+def draw(item: Item, result: Result, original: str | None) -> DeltaGenerator | None:
+    """Returns the place beneath the open card, to be filled when the rest of the page is drawn."""
+    beneath = None
+    with st.container(gap="xxsmall"):
+        for filler in result.ranked():
+            is_open = filler.text == state.page().open_card
+            with st.container(gap="xxsmall"):
+                _card(item, filler, is_open=is_open, is_original=filler.text == original)
+                if is_open:
+                    beneath = st.container(border=True)
+    return beneath
+
+
+def _card(item: Item, filler: FillerResult, *, is_open: bool, is_original: bool) -> None:
+    if filler.verdict:
+        label = f"{style.SIGNS[filler.verdict]} {filler.verdict}"
+    else:
+        name, first = next(iter(filler.models.items()))
+        label = f"{name.partition(':')[0]} {format_raw(first.raw)}"
+    tag = '<span class="cp-tag">original</span>' if is_original else ""
+    html = (
+        f'<span class="cp-text">{style.sentence_html(item, filler.text)}</span>{tag}'
+        f'<span class="cp-verdict">{escape(label)}</span>'
+        f'<span class="cp-score">{headline.standing(filler)}</span>'
+        '<span class="cp-why">Why?</span>'
+    )
+    data = {"html": html, "tint": style.COLOURS[filler.verdict or Verdict.NEUTRAL], "open": is_open}
+    components.clickable("card", filler.text, data, lambda _: state.toggle_card(filler.text))
