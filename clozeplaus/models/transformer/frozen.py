@@ -1,15 +1,16 @@
 """Readying a pretrained model for speed: linear layers that never change can be laid out once."""
 
-import ctypes
-import mmap
-import sys
 from collections import Counter
+from functools import cache
 from typing import Any
 
 import torch
 from torch import Tensor, nn
 
 from clozeplaus.models.transformer import hardware
+from clozeplaus.models.transformer.mapped_files import MappedFiles
+
+_TYPICAL_ROWS = 128  # oneDNN chooses a layout for inputs of about this many pieces
 
 
 class FrozenLinear(nn.Module):
@@ -22,7 +23,7 @@ class FrozenLinear(nn.Module):
     def __init__(self, source: nn.Linear, dtype: torch.dtype, *, tied: bool) -> None:
         super().__init__()
         self.in_features, self.out_features = source.in_features, source.out_features
-        self.onednn = hardware.has_onednn(dtype)
+        self.onednn = _uses_onednn(dtype)
         weight = source.weight.detach().to(hardware.device(), dtype)
         self.matrix = weight if tied else self._laid_out(weight)
         self.bias = None if source.bias is None else source.bias.to(weight.device, dtype, copy=True)
@@ -39,11 +40,8 @@ class FrozenLinear(nn.Module):
 
     def product(self, inputs: Tensor, matrix: Tensor, bias: Tensor | None) -> Tensor:
         own = inputs.to(matrix.dtype)
-        if self.onednn:
-            result: Tensor = torch.ops.mkldnn._linear_pointwise(own, matrix, bias, "none", [], "")
-        else:
-            result = nn.functional.linear(own, matrix, bias)
-        return result.to(inputs.dtype)
+        multiply = _onednn_linear if self.onednn else nn.functional.linear
+        return multiply(own, matrix, bias).to(inputs.dtype)
 
     def transposed(self) -> Tensor:
         if self._transposed is None:
@@ -51,7 +49,7 @@ class FrozenLinear(nn.Module):
         return self._transposed
 
     def _laid_out(self, matrix: Tensor) -> Tensor:
-        return torch.ops.mkldnn._reorder_linear_weight(matrix, 128) if self.onednn else matrix
+        return _onednn_layout(matrix) if self.onednn else matrix
 
 
 class _FrozenProduct(torch.autograd.Function):
@@ -72,25 +70,46 @@ def freeze(model: Any) -> None:
     rounded to quarters.
     """
     model.eval().requires_grad_(False)
+    mapped = MappedFiles()
     uses = Counter(one.data_ptr() for _, one in model.named_parameters(remove_duplicate=False))
     encoder, vocabulary = set(model.base_model.modules()), model.get_output_embeddings()
     for parent in list(model.modules()):
         for name, child in list(parent.named_children()):
             dtype = hardware.precision() if child in encoder else torch.float32
-            gains = dtype is torch.bfloat16 or hardware.has_onednn(dtype)
+            gains = dtype is torch.bfloat16 or _uses_onednn(dtype)
             if type(child) is nn.Linear and gains and (child in encoder or child is vocabulary):
                 tied = uses[child.weight.data_ptr()] > 1
                 setattr(parent, name, FrozenLinear(child, dtype, tied=tied))
                 if not tied:
-                    _release(child.weight)
+                    # Otherwise the whole weights file stays resident beside its copy.
+                    mapped.release(child.weight.data_ptr(), child.weight.nbytes)
                     del child.weight
     model.to(hardware.device())
 
 
-def _release(copied: Tensor) -> None:
-    """Give back its pages now. Otherwise the whole weights file stays resident beside its copy."""
-    if sys.platform == "linux":
-        skipped = -copied.data_ptr() % mmap.PAGESIZE
-        size = max(copied.nbytes - skipped, 0) // mmap.PAGESIZE * mmap.PAGESIZE
-        start = ctypes.c_void_p(copied.data_ptr() + skipped)
-        ctypes.CDLL(None).madvise(start, ctypes.c_size_t(size), mmap.MADV_DONTNEED)
+def _uses_onednn(dtype: torch.dtype) -> bool:
+    return hardware.has_onednn(dtype) and _onednn_calls_work(dtype)
+
+
+@cache
+def _onednn_calls_work(dtype: torch.dtype) -> bool:
+    """The two calls are private to torch, so another version may lack them or mean otherwise."""
+    matrix = (torch.arange(48.0).reshape(6, 8) % 5).to(dtype)
+    inputs, bias = matrix[None, :3], matrix[:, 0].contiguous()
+    try:
+        laid_out = _onednn_layout(matrix)
+        result = _onednn_linear(inputs, laid_out, bias)
+        expected = nn.functional.linear(inputs, matrix, bias)
+        return torch.equal(result, expected) and torch.equal(laid_out.to_dense(), matrix)
+    except Exception:
+        return False
+
+
+def _onednn_layout(matrix: Tensor) -> Tensor:
+    laid_out: Tensor = torch.ops.mkldnn._reorder_linear_weight(matrix, _TYPICAL_ROWS)
+    return laid_out
+
+
+def _onednn_linear(inputs: Tensor, matrix: Tensor, bias: Tensor | None) -> Tensor:
+    result: Tensor = torch.ops.mkldnn._linear_pointwise(inputs, matrix, bias, "none", [], "")
+    return result
