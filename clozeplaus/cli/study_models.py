@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from clozeplaus.cli.console import print_table, progress_bars, warn
+from clozeplaus.cli.read_options import Columns
 
 Name = Annotated[str, typer.Argument(help="The study.")]
 ModelsOption = Annotated[
@@ -79,12 +80,19 @@ def add_scores(
         bool, typer.Option("--lower-is-better", help="As with surprisal or a loss.")
     ] = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Report, and store nothing.")] = False,
+    column: Columns = None,
 ) -> None:
     """Add the scores of a model that ran elsewhere. They may be on any scale."""
+    from clozeplaus.formats.options import parse_columns
     from clozeplaus.studies import uploaded_scores
 
     upload = uploaded_scores.add(
-        study, name, file, lower_is_better=lower_is_better, dry_run=dry_run
+        study,
+        name,
+        file,
+        columns=parse_columns(column),
+        lower_is_better=lower_is_better,
+        dry_run=dry_run,
     )
     print(upload.summary() + (" Nothing was stored: this is a dry run." if dry_run else ""))
     for line in upload.details():

@@ -4,15 +4,17 @@ import math
 import re
 import unicodedata
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from clozeplaus.formats.encodings import decode
 from clozeplaus.formats.headers import Schema
-from clozeplaus.formats.rows import Faults, Row, quoted
-from clozeplaus.formats.tables import named, open_table, read_bytes
+from clozeplaus.formats.numbers import is_missing
+from clozeplaus.formats.rows import Faults, Row, listed, quoted
+from clozeplaus.formats.tables import name_of, named, open_table, read_bytes
 from clozeplaus.items import Verdict
 
+ROLES = ("item", "filler", "score", "sentence")
 _SCHEMA = Schema(
     spellings={
         "item": ("item", "itemid", "id"),
@@ -32,7 +34,6 @@ _SEMEVAL_ROW = re.compile(
     r'(?: *[\t;] *"?(?P<value>[^\t;"]*)"?| *[, ] *"?(?P<plain>[^\t;," ]*)"?)[\t;, ]*'
 )
 _NUMBER = re.compile(r"[+-]?([0-9]+([.,][0-9]*)?|[.,][0-9]+)([eE][+-]?[0-9]+)?")
-_MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "none", "null"})
 _SCORE_OF = {Verdict.IMPLAUSIBLE: 1.0, Verdict.NEUTRAL: 3.0, Verdict.PLAUSIBLE: 5.0}
 _NOT_TEXT = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
@@ -57,9 +58,16 @@ class ScoreFile:
     notes: list[str]
 
 
-def read_scores(source: Path | bytes, name: str = "") -> ScoreFile:
-    """Every row of a file, or an InputError that lists every fault. `name` is an upload's."""
-    name = name or (source.name if isinstance(source, Path) else "the file")
+def read_scores(
+    source: Path | bytes, name: str = "", columns: tuple[tuple[str, str], ...] = ()
+) -> ScoreFile:
+    """Every row of a file, or an InputError that lists every fault. `name` is an upload's.
+
+    `columns` holds (role, heading) for each column that is assigned by hand.
+    """
+    schema = replace(_SCHEMA, assigned=columns)
+    schema.check_roles(ROLES)
+    name = name_of(source, name)
     values = _Values()
     with named(name):
         content = read_bytes(source)
@@ -69,10 +77,9 @@ def read_scores(source: Path | bytes, name: str = "") -> ScoreFile:
             rows = list(_semeval_rows(text, values, faults))
             faults.check()
             return ScoreFile(rows, values.first_kind == "a verdict", [])
-    with open_table(content, name, _SCHEMA) as table:
+    with open_table(content, name, schema) as table:
         rows = [_table_row(row, values) for row in table.rows]
-    unused = ", ".join(map(quoted, table.unused))
-    notes = [f"These columns are not used: {unused}."] if unused else []
+    notes = [f"These columns are not used: {listed(table.unused)}."] if table.unused else []
     return ScoreFile(rows, values.first_kind == "a verdict", notes)
 
 
@@ -86,7 +93,7 @@ class _Values:
     def read(self, row: Row) -> float | None:
         written = row.text("score")
         text = unicodedata.normalize("NFKC", written).replace("−", "-")
-        if text.lower() in _MISSING:
+        if is_missing(text):
             return None
         if text.upper() in _SCORE_OF:
             kind, value = "a verdict", _SCORE_OF[Verdict(text.upper())]

@@ -10,7 +10,7 @@ from unicodedata import normalize
 from clozeplaus.errors import InputError
 from clozeplaus.formats.rows import Faults, quoted
 from clozeplaus.formats.scores import ScoreRow, read_scores
-from clozeplaus.formats.tables import named
+from clozeplaus.formats.tables import name_of, named
 from clozeplaus.store import items, scores, study_models
 from clozeplaus.store.db.database import study_transaction
 from clozeplaus.store.records import StoredItem
@@ -61,16 +61,17 @@ def add(
     source: Path | bytes,
     name: str = "",
     *,
+    columns: tuple[tuple[str, str], ...] = (),
     lower_is_better: bool = False,
     dry_run: bool = False,
 ) -> Upload:
     """Make a file's scores those of `model`, in place of earlier ones. `name` is an upload's."""
     status = model_choice.status(study)
     model = _checked_model(model)
-    read = read_scores(source, name)
+    read = read_scores(source, name, columns)
     if read.verdicts and lower_is_better:
         raise InputError("The file holds verdicts, not numbers. Leave out “lower is better”.")
-    with named(name or (source.name if isinstance(source, Path) else "the file")):
+    with named(name_of(source, name)):
         values, unmatched = _match(read.rows, items.of_study(status.study.id))
     if not values:
         cause = "No row has both a score and a filler of this study, so nothing was added."
