@@ -32,9 +32,8 @@ def score(
     `models` names the ensemble's members; None, or "ensemble" among them, stands for the line-up.
     A model that cannot answer is named in `Result.failures`; if none can, ModelError is raised.
     """
-    fillers = _checked_arguments(
-        fillers, text=text, title=title, section=section, previous=previous, following=following
-    )
+    check_strings(text=text, title=title, section=section, previous=previous, following=following)
+    fillers = _strings("fillers", fillers)
     item = typed_item(
         text, fillers, title=title, section=section, previous=previous, following=following
     )
@@ -43,13 +42,12 @@ def score(
     return score_items([item], models, rule=VerdictRule(rule))[0]
 
 
-def _checked_arguments(fillers: object, **texts: object) -> list[str]:
+def check_strings(**texts: object) -> None:
     """Python callers can pass anything, such as a list of texts or a DataFrame's NaN."""
     for name, value in texts.items():
         if not isinstance(value, str):
             many = " `clozeplaus.score_many` scores several items." if name == "text" else ""
             raise InputError(f"`{name}` must be one string, not {type(value).__name__}.{many}")
-    return _strings("fillers", fillers)
 
 
 def _strings(name: str, given: object) -> list[str]:

@@ -14,6 +14,8 @@ from clozeplaus.datasets.examples import examples
 from clozeplaus.errors import InputError, ModelError
 from clozeplaus.models import fitted, table
 
+pytestmark = pytest.mark.slow
+
 TEXT = "Pour the batter into a greased ___ and bake it for an hour."
 
 

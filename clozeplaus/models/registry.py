@@ -103,6 +103,30 @@ KINDS = {
         Context.SENTENCE,
         needs_source=False,
     ),
+    "surprisal": Kind(
+        "likelihood:Surprisal",
+        "How surprised {source} is by the filler, in bits, reading up to it {context}",
+        headless=True,
+        lower_is_better=True,
+    ),
+    "logprob": Kind(
+        "likelihood:LogProbability",
+        "The log-probability that {source} gives the filled sentence, {context}",
+        context=Context.SENTENCE,
+        headless=True,
+    ),
+    "pll": Kind(
+        "likelihood:PseudoLogLikelihood",
+        "The pseudo-log-likelihood that {source} gives the filled sentence, {context}",
+        context=Context.SENTENCE,
+        headless=True,
+    ),
+    "chat": Kind(
+        "chat:ChatRating",
+        "The chat model {source} rates the filler by the raters' guidelines, {context}",
+        ValueType.RATING,
+        headless=True,
+    ),
 }
 
 _CONTEXTS = {

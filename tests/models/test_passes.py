@@ -10,7 +10,7 @@ from clozeplaus.items import Context, make_item
 from clozeplaus.models.contract import Signal
 from clozeplaus.models.signals.reader import Reader
 from clozeplaus.models.table import HeadKind, Model
-from clozeplaus.models.transformer import checkpoints
+from clozeplaus.models.transformer import checkpoints, loading
 from clozeplaus.models.transformer.encoder import load_encoder
 from clozeplaus.models.transformer.passage import Passage
 from clozeplaus.models.transformer.trunk import run_trunk
@@ -39,6 +39,7 @@ def stock(folder, loader):
     return model, transformers.AutoTokenizer.from_pretrained(folder)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("known", [checkpoints.ROBERTA_BASE, checkpoints.BERT_BASE])
 def test_the_trunk_is_the_stock_model(known):
     folder = checkpoints.locate(known.name, known.revision, silent)
@@ -61,6 +62,18 @@ def test_the_trunk_is_the_stock_model(known):
     assert probability == pytest.approx([expected.softmax(0)[pizza].item()], rel=1e-3)
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("known", [checkpoints.ROBERTA_BASE, checkpoints.BERT_BASE])
+def test_reading_a_pinned_checkpoint_directly_gives_the_stock_tokenizer(known):
+    folder = checkpoints.locate(known.name, known.revision, silent)
+    own, usual = (loading.read_masked(folder, pinned=pinned)[1] for pinned in (True, False))
+    for text in ("Stir in 1½ tsp. CAFÉ  au-lait (...) 😀 漢字", " </s> [MASK] <mask>\u200b\tdon’t"):
+        assert own.encode(text) == usual.encode(text)
+    for name in ("mask", "pad", "unknown", "special", "opening", "closing", "max_length", "size"):
+        assert getattr(own, name) == getattr(usual, name)
+
+
+@pytest.mark.slow
 def test_an_untrained_branch_over_the_whole_text_is_the_stock_model():
     """With every trunk piece hidden, a branch must compute just what the encoder does."""
     known = checkpoints.ROBERTA_BASE
@@ -161,7 +174,7 @@ def test_signals_share_a_pass_and_the_disk_cache_spares_the_next(tiny_checkpoint
         return [reader.values(model).tolist() for model in models]
 
     stock_model = load_encoder(str(folder)).model
-    with stock_model.register_forward_hook(lambda _, __, out: calls.append(len(out.logits))):
+    with stock_model.register_forward_hook(lambda _, __, out: calls.append(len(out[0]))):
         first = run(ITEMS)
         assert run(ITEMS) == first
         run([*ITEMS, make_item("eat ___ now.", ["rice"])])

@@ -8,7 +8,7 @@ import pytest
 
 from clozeplaus.errors import ModelError
 from clozeplaus.items import make_item
-from clozeplaus.models.signals import glove, google_books, ngrams
+from clozeplaus.models.signals import glove, ngrams, retrying
 
 
 def row(name, frequency, kind="NGRAM"):
@@ -47,7 +47,7 @@ def books(serve, monkeypatch):
             return 200, {}, json.dumps(rows).encode()
 
     books = Books()
-    monkeypatch.setattr(google_books.time, "sleep", books.waits.append)
+    monkeypatch.setattr(retrying.time, "sleep", books.waits.append)
     return books
 
 

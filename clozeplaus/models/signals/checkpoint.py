@@ -32,6 +32,7 @@ class CheckpointSource(Source):
     """Subclasses import torch inside `read`, so that listing models stays quick."""
 
     batch_size = 16
+    causal = False
 
     def status(self) -> Status:
         return download_status(self.signal.source, on_disk=self._on_disk() is not None)
@@ -67,7 +68,9 @@ class CheckpointSource(Source):
     def encoder(self) -> "Encoder":
         from clozeplaus.models.transformer.encoder import load_encoder
 
-        return load_encoder(self.signal.source, self.wanted_revision, self.progress)
+        return load_encoder(
+            self.signal.source, self.wanted_revision, self.progress, causal=self.causal
+        )
 
     def _on_disk(self) -> Path | None:
         return checkpoints.on_disk(self.signal.source, self.wanted_revision)

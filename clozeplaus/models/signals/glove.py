@@ -17,7 +17,7 @@ from clozeplaus.models import memory
 from clozeplaus.models.contract import Reading, Source, Status
 from clozeplaus.models.signals.checkpoint import download_status
 from clozeplaus.models.signals.terms import filled_texts, words
-from clozeplaus.models.transformer import checkpoints
+from clozeplaus.models.transformer import checkpoints, hub
 
 _ARCHIVE = "glove.6B.zip"
 _MEMBER = "glove.6B.300d.txt"
@@ -35,7 +35,7 @@ class Glove(Source):
             return
         if checkpoints.local_path(source):
             raise ModelError(f"There are no GloVe vectors at {source}. Check the path.")
-        checkpoints.download(source, _ARCHIVE, self.signal.revision, self.progress)
+        hub.download(source, _ARCHIVE, self.signal.revision, self.progress)
 
     def revision(self) -> str:
         path = self._file()
@@ -56,7 +56,7 @@ class Glove(Source):
 def on_disk(source: str, revision: str) -> Path | None:
     place = checkpoints.local_path(source)
     if place is None:
-        return checkpoints.cached_file(source, _ARCHIVE, revision)
+        return hub.cached_file(source, _ARCHIVE, revision)
     return next((one for one in (place, place / _MEMBER, place / _ARCHIVE) if one.is_file()), None)
 
 

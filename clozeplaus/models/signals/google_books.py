@@ -1,19 +1,17 @@
 """Phrase frequencies from the Google Books viewer, 1900-2019. It has no official API."""
 
 import re
-import time
 from collections.abc import Sequence
 from statistics import fmean
 
-import httpx
 import numpy as np
 
 from clozeplaus.errors import ModelError
+from clozeplaus.models.signals import retrying
 from clozeplaus.models.signals.cache import DiskCache
 
 _PHRASES_A_REQUEST = 12
 _LONGEST = 5
-_WAITS = (2.0, 5.0, 15.0, 45.0, 120.0)
 _OPTIONS = {
     "year_start": "1900",
     "year_end": "2019",
@@ -52,7 +50,11 @@ def _key(name: str) -> str:
 def _ask(url: str, names: Sequence[str]) -> dict[str, float]:
     # Outside square brackets a hyphen would subtract. Phrases hold no other operator or comma.
     content = ",".join(f"[{name}]" if "-" in name else name for name in names)
-    response = _get(url, {"content": content, **_OPTIONS})
+    response = retrying.send("GET", url, params={"content": content, **_OPTIONS}, timeout=30)
+    if response.status_code != 200:
+        raise ModelError(
+            f"{url} answered {response.status_code}. Try again later: earlier answers are kept."
+        )
     try:
         # Unseen phrases are left out. A phrase seen in several cases has a row for their sum.
         rows = [row for row in response.json() if row["type"] != "EXPANSION"]
@@ -61,20 +63,3 @@ def _ask(url: str, names: Sequence[str]) -> dict[str, float]:
     except (ValueError, KeyError, TypeError) as error:
         raise ModelError(f"{url} did not answer with n-grams. Try again later.") from error
     return {name: found.get(_key(name), 0.0) for name in names}
-
-
-def _get(url: str, parameters: dict[str, str]) -> httpx.Response:
-    for wait in (*_WAITS, None):
-        try:
-            response = httpx.get(url, params=parameters, timeout=30)
-        except httpx.HTTPError as error:
-            raise ModelError(f"Cannot reach {url}: {error}. Check the network.") from error
-        if response.status_code == 200:
-            return response
-        if wait is None or (response.status_code != 429 and response.status_code < 500):
-            break
-        asked = response.headers.get("Retry-After", "")
-        time.sleep(min(float(asked), _WAITS[-1]) if asked.isdigit() else wait)
-    raise ModelError(
-        f"{url} answered {response.status_code}. Try again later: earlier answers are kept."
-    )

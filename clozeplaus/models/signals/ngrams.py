@@ -2,10 +2,8 @@
 
 import re
 from collections.abc import Sequence
-from functools import cache, partial
-from math import prod
+from functools import partial
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -17,6 +15,7 @@ from clozeplaus.models.contract import Reading, Source, Status
 from clozeplaus.models.signals.terms import words
 from clozeplaus.models.table import GOOGLE_BOOKS, OFFLINE_NGRAMS
 from clozeplaus.models.transformer import checkpoints
+from clozeplaus.models.trigrams.model import probability
 
 # So that 1,000 and 1 000 are never split, a tab wins and a comma after a digit does not separate.
 _COUNTED = re.compile(r'(.*\t *|[^\t]*(?:[ ;]|(?<!\d),))"?(\d+(?:\.\d+)?(?:[eE][-+]?\d+)?)')
@@ -72,7 +71,7 @@ def phrase(item: Item, filler: str) -> str:
 
 def frequencies(source: str, phrases: Sequence[str]) -> list[float]:
     if source == OFFLINE_NGRAMS:
-        return [_offline(one) for one in phrases]
+        return [probability(one.replace("-", " ").split()) for one in phrases]
     if _is_url(source):
         from clozeplaus.models.signals import google_books
 
@@ -85,23 +84,6 @@ def frequencies(source: str, phrases: Sequence[str]) -> list[float]:
 
 def _is_url(source: str) -> bool:
     return source.startswith(("http://", "https://"))
-
-
-@cache
-def _trigram_model() -> tuple[Any, Any]:
-    import pocketsphinx
-
-    logs = pocketsphinx.LogMath()
-    path = pocketsphinx.get_model_path("en-us/en-us.lm.bin")
-    return pocketsphinx.NGramModel(pocketsphinx.Config(loglevel="FATAL"), logs, path), logs
-
-
-def _offline(text: str) -> float:
-    """The chain rule over a backed-off trigram model: zero only with an unknown word."""
-    model, logs = _trigram_model()
-    parts = text.replace("-", " ").split()
-    histories = [parts[max(0, end - 2) : end + 1][::-1] for end in range(len(parts))]
-    return float(prod(logs.exp(model.prob(history)) for history in histories)) if parts else 0.0
 
 
 def _counts(path: Path) -> dict[str, float]:

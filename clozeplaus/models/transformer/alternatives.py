@@ -10,7 +10,7 @@ _CANDIDATES = 2000
 
 
 def best_words(
-    pieces: WindowTokenizer, passage: Passage, probabilities: Tensor
+    pieces: WindowTokenizer, passage: Passage, probabilities: Tensor, count: int = COUNT
 ) -> dict[str, float]:
     """Likeliest first. A word that differs from a likelier one only in case is passed over."""
     found: dict[str, tuple[str, float]] = {}
@@ -19,7 +19,7 @@ def best_words(
         word = pieces.decode([piece]).strip()
         if _is_whole(pieces, passage, word, piece):
             found.setdefault(word.lower(), (word, probability))
-            if len(found) == COUNT:
+            if len(found) == count:
                 break
     return dict(found.values())
 

@@ -1,23 +1,78 @@
 """Which device and precision to run in."""
 
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import cache
+
 import torch
 
 from clozeplaus import settings
 from clozeplaus.errors import ModelError
+from clozeplaus.models.compute_lock import COMPUTE_LOCK
+
+_CARDS = ("cuda", "mps")
+_processor_only = ContextVar("processor_only", default=False)
 
 
 def device() -> torch.device:
-    present = {
-        "cuda": torch.cuda.is_available(),
-        "mps": torch.backends.mps.is_available(),
-        "cpu": True,
-    }
-    name = settings.current().device
+    """With `auto`, a graphics card that works, or else the processor."""
+    name = "cpu" if _processor_only.get() else settings.current().device
     if name == "auto":
-        name = next(name for name, there in present.items() if there)
-    elif not present[name]:
+        name = next((card for card in _CARDS if _is_present(card) and not _fault(card)), "cpu")
+    elif name != "cpu" and not _is_present(name):
         raise ModelError(f"CLOZEPLAUS_DEVICE is {name}, but there is no such device. Unset it.")
+    elif name != "cpu" and _fault(name):
+        raise ModelError(
+            f"CLOZEPLAUS_DEVICE is {name}, but it failed a test: {_fault(name)}. Unset it."
+        )
     return torch.device(name)
+
+
+def note() -> str:
+    """Why `auto` passed over a graphics card, if it did."""
+    if settings.current().device != "auto" or device().type != "cpu":
+        return ""
+    return " ".join(
+        f"The graphics card ({card}) failed a test, so the models run on the processor: "
+        f"{_fault(card)}. CLOZEPLAUS_DEVICE=cpu turns this note off."
+        for card in _CARDS
+        if _is_present(card)
+    )
+
+
+def is_out_of_memory(error: RuntimeError) -> bool:
+    """Of a graphics card. MPS, and CUDA's own libraries, raise a plain RuntimeError."""
+    return device().type != "cpu" and "out of memory" in str(error).lower()
+
+
+@contextmanager
+def on_processor() -> Iterator[None]:
+    """Give the card its memory back, and choose the processor in this thread meanwhile."""
+    gc.collect()
+    getattr(torch, device().type).empty_cache()
+    token = _processor_only.set(True)
+    try:
+        yield
+    finally:
+        _processor_only.reset(token)
+
+
+def _is_present(card: str) -> bool:
+    return bool(torch.cuda.is_available() if card == "cuda" else torch.backends.mps.is_available())
+
+
+@cache
+def _fault(card: str) -> str:
+    """A card that this build of torch has no kernels for still counts as available."""
+    try:
+        with COMPUTE_LOCK:
+            ones = torch.ones(8, 8, device=card)
+            total = float((ones @ ones).softmax(-1).sum())
+    except Exception as error:
+        return str(error).strip().partition("\n")[0].rstrip(".") or type(error).__name__
+    return "" if round(total) == 8 else "it computed a wrong result"
 
 
 def precision() -> torch.dtype:
@@ -34,6 +89,10 @@ def precision() -> torch.dtype:
 
 def has_onednn(dtype: torch.dtype) -> bool:
     """Whether the device is an x86 processor with the instructions for fast products in `dtype`."""
-    wanted = ("avx512_bf16", "amx_bf16") if dtype is torch.bfloat16 else ("avx2",)
-    found = torch.cpu.get_capabilities() if torch.backends.mkldnn.is_available() else {}
-    return device().type == "cpu" and any(map(found.get, wanted))
+    if device().type != "cpu" or not torch.backends.mkldnn.is_available():
+        return False
+    if dtype is not torch.bfloat16:
+        return torch.backends.cpu.get_cpu_capability() in ("AVX2", "AVX512")
+    # Older versions of torch cannot tell.
+    found = getattr(torch.cpu, "get_capabilities", dict)()
+    return bool(found.get("avx512_bf16") or found.get("amx_bf16"))

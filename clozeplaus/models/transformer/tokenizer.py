@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import torch
-from tokenizers import Tokenizer
+from tokenizers import Encoding, Tokenizer
 from tokenizers.models import WordPiece
 from torch import Tensor
 
+from clozeplaus.errors import ModelError
 from clozeplaus.models.transformer.passage import Passage
 
 # Room left in the model's window for a filler. Pieces of a filler past this are dropped.
@@ -30,22 +30,32 @@ class Window:
         return [*self.left, *middle, *self.right]
 
 
+@dataclass(frozen=True)
+class SpecialPieces:
+    """A causal model has no `mask`, and only it needs a `start`."""
+
+    mask: int | None
+    pad: int
+    unknown: int
+    start: int | None
+    every: frozenset[int]
+
+
 class WindowTokenizer:
     """Encodes users' text, in which `[SEP]` or `</s>` is only text.
 
-    It keeps its own tokenizer and never changes its options, so threads can share it.
+    It takes over `tokenizer` and sets its options only once, so threads can share it.
     """
 
-    def __init__(self, tokenizer: Any, max_length: int) -> None:
-        self._tokenizer = Tokenizer.from_str(tokenizer.backend_tokenizer.to_str())
+    def __init__(self, tokenizer: Tokenizer, special: SpecialPieces, max_length: int) -> None:
+        self._tokenizer = tokenizer
         self._tokenizer.no_truncation()
         self._tokenizer.no_padding()
         self._tokenizer.encode_special_tokens = True
         self.size: int = self._tokenizer.get_vocab_size()
-        self.mask: int = tokenizer.mask_token_id
-        self.pad: int = tokenizer.pad_token_id
-        self.unknown: int = tokenizer.unk_token_id or self.pad
-        self.special = frozenset(tokenizer.all_special_ids)
+        self.max_length = max_length
+        self._mask, self.pad, self.unknown = special.mask, special.pad, special.unknown
+        self.start, self.special = special.start, special.every
         self._word_pieces = isinstance(self._tokenizer.model, WordPiece)
         sample = self._tokenizer.encode("a")
         plain = [place for place, flag in enumerate(sample.special_tokens_mask) if not flag]
@@ -53,8 +63,18 @@ class WindowTokenizer:
         self.closing: list[int] = sample.ids[plain[-1] + 1 :]
         self._room = max_length - len(self.opening) - len(self.closing) - MAX_FILLER_PIECES
 
+    @property
+    def mask(self) -> int:
+        if self._mask is None:
+            raise ModelError("Its tokenizer has no mask token. Name a masked language model.")
+        return self._mask
+
+    def encoding(self, text: str) -> Encoding:
+        """The pieces with their words and their offsets in `text`."""
+        return self._tokenizer.encode(text, add_special_tokens=False)
+
     def encode(self, text: str) -> list[int]:
-        return list(self._tokenizer.encode(text, add_special_tokens=False).ids)
+        return list(self.encoding(text).ids)
 
     def decode(self, pieces: Sequence[int]) -> str:
         return str(self._tokenizer.decode(list(pieces)))

@@ -9,16 +9,10 @@ import torch
 from torch import Tensor
 
 from clozeplaus.errors import ModelError
+from clozeplaus.models.transformer.bert import Bert
+from clozeplaus.models.transformer.bert import LayerKV as LayerKV
 from clozeplaus.models.transformer.encoder import Encoder
 from clozeplaus.models.transformer.tokenizer import Window
-
-
-@dataclass(frozen=True)
-class LayerKV:
-    """What branches attend to in one layer, each of shape (items, pieces, width)."""
-
-    keys: Tensor
-    values: Tensor
 
 
 @dataclass(frozen=True)
@@ -30,54 +24,57 @@ class Trunk:
 
 
 def run_trunk(encoder: Encoder, windows: Sequence[Window], *, remember: bool = False) -> Trunk:
-    """Run the model's own forward pass, with the vocabulary head at the blank only.
-
-    `remember` keeps each layer's keys and values, and needs the BERT or RoBERTa architecture.
-    """
-    model, pieces = encoder.model, encoder.tokenizer
-    ids, real = pieces.padded([window.around([pieces.mask]) for window in windows], model.device)
+    """`remember` keeps each layer's keys and values, and needs the BERT or RoBERTa architecture."""
+    model, tokenizer = encoder.model, encoder.tokenizer
+    if remember and not isinstance(model, Bert):
+        raise ModelError(f"{encoder.folder} is not a standard BERT or RoBERTa. Name one that is.")
     blanks = [len(window.left) for window in windows]
+    with encoder.lock, torch.no_grad():
+        rows = [window.around([tokenizer.mask]) for window in windows]
+        ids, real = tokenizer.padded(rows, model.device)
+        if remember:
+            return Trunk(windows, real, *model(ids, real, blanks, remember=True))
+        return Trunk(windows, real, masked_logits(model, ids, real, blanks), [])
+
+
+def masked_logits(model: Any, ids: Tensor, real: Tensor, places: list[int]) -> Tensor:
+    """The logits at one masked place in each row."""
     if hasattr(model, "discriminator_predictions"):
         raise ModelError("ELECTRA's discriminator predicts no words. Use the signal `replaced`.")
     if model.config.model_type == "xlnet":
-        return Trunk(windows, real, _permuted_logits(encoder, ids, real, blanks), [])
-    seen: list[Tensor] = []
-    # While a background pass pauses, other threads' passes go through its hooks.
-    thread = threading.get_ident()
+        return _permuted_logits(model, ids, real, places)
+    if isinstance(model, Bert):
+        logits: Tensor = model(ids, real, places)[0]
+        return logits
+    return logits_at(model, ids, real, list(range(len(places))), places)
 
-    def keep_blank(_module: Any, _inputs: Any, output: Any) -> None:
+
+def logits_at(model: Any, ids: Tensor, real: Tensor, rows: list[int], places: list[int]) -> Tensor:
+    """A transformers model's own forward pass, with the vocabulary head at these places only."""
+    # While a background pass pauses, other threads' passes go through its hook.
+    thread, narrowed = threading.get_ident(), False
+
+    def narrow(_module: Any, _inputs: Any, output: Any) -> None:
+        nonlocal narrowed
         if threading.get_ident() == thread:
-            output["last_hidden_state"] = output[0][range(len(blanks)), blanks][:, None]
+            output["last_hidden_state"], narrowed = output[0][rows, places][:, None], True
 
-    def keep_projection(_module: Any, _inputs: Any, output: Tensor) -> None:
-        if threading.get_ident() == thread:
-            seen.append(output)
-
-    with encoder.lock, torch.no_grad():
-        hooks = [model.base_model.register_forward_hook(keep_blank)]
-        for layer in model.base_model.encoder.layer if remember else ():
-            hooks.append(layer.attention.self.key.register_forward_hook(keep_projection))
-            hooks.append(layer.attention.self.value.register_forward_hook(keep_projection))
-        try:
-            logits = model(input_ids=ids, attention_mask=real.long()).logits[:, 0]
-        finally:
-            for hook in hooks:
-                hook.remove()
-    memory = list(map(LayerKV, seen[::2], seen[1::2]))
-    return Trunk(windows, real, logits.float(), memory)
+    with model.base_model.register_forward_hook(narrow):
+        logits: Tensor = model(input_ids=ids, attention_mask=real.long()).logits
+    # Some architectures, such as OPT, go round their base model.
+    return (logits[:, 0] if narrowed else logits[rows, places]).float()
 
 
-def _permuted_logits(encoder: Encoder, ids: Tensor, real: Tensor, blanks: list[int]) -> Tensor:
+def _permuted_logits(model: Any, ids: Tensor, real: Tensor, places: list[int]) -> Tensor:
     """XLNet predicts a position that no other may see. Its positions are relative."""
-    at_blank = torch.nn.functional.one_hot(torch.tensor(blanks), ids.shape[1]).float()
+    at_blank = torch.nn.functional.one_hot(torch.tensor(places), ids.shape[1]).float()
     target = at_blank[:, None].to(ids.device)
-    with encoder.lock, torch.no_grad():
-        output = encoder.model(
-            input_ids=ids,
-            attention_mask=real.float(),
-            perm_mask=target.expand(-1, ids.shape[1], -1),
-            target_mapping=target,
-            use_mems=False,
-        )
+    output = model(
+        input_ids=ids,
+        attention_mask=real.float(),
+        perm_mask=target.expand(-1, ids.shape[1], -1),
+        target_mapping=target,
+        use_mems=False,
+    )
     logits: Tensor = output.logits[:, 0]
     return logits
