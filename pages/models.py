@@ -2,23 +2,29 @@
 
 import streamlit as st
 
-from clozeplaus.evaluation.scoreboard import Scoreboard
 from clozeplaus.ui import access
-from clozeplaus.ui.models import browse, details, shelf, standing
+from clozeplaus.ui.models import browse, details, model_list, replication, standing
+from clozeplaus.ui.models.figures import current_figures
 
 access.require_lead()
 st.title("How good are the models?")
-board = Scoreboard.shipped()
-standing.draw(board)
+figures = current_figures()
+standing.draw(figures)
 
-every, tables, closer, data = st.tabs(
-    ["Every model", "The paper’s tables", "A closer look", "CLAIRE"]
+choose, errors, data, paper = st.tabs(
+    ["Choose a model", "Where a model errs", "The CLAIRE data", "Replicating the paper"],
+    key="models-tab",
+    on_change="rerun",
 )
-with every:
-    shelf.draw(board)
-with tables:
-    details.tables(board)
-with closer:
-    details.one_model(board)
-with data:
-    browse.draw(board)
+if choose.open:
+    with choose:
+        model_list.draw_main(figures)
+if errors.open:
+    with errors:
+        details.draw(figures)
+if data.open:
+    with data:
+        browse.draw(figures.board)
+if paper.open:
+    with paper:
+        replication.draw(figures)

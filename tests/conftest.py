@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+import tempfile
 import threading
 from functools import cache
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -16,6 +17,28 @@ settings.register_profile("quick", max_examples=60, derandomize=True, deadline=N
 settings.load_profile("quick")
 
 ROOT = Path(__file__).parent.parent
+_SLOW_FIXTURES = {"browser", "postgres", "claire_dir", "commonsense_dir"}
+
+
+def pytest_addoption(parser):
+    parser.addoption("--quick", action="store_true", help="leave out slow tests; download nothing")
+
+
+def pytest_configure(config):
+    """A quick run has no pretrained weights, so a test that needs them cannot slip into it."""
+    if config.getoption("quick"):
+        empty = tempfile.TemporaryDirectory(prefix="clozeplaus-no-weights-")
+        config.add_cleanup(empty.cleanup)
+        os.environ.update(HF_HUB_OFFLINE="1", HF_HUB_CACHE=empty.name)
+        config.option.markexpr = "not slow"
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        parameters = item.callspec.params if hasattr(item, "callspec") else {}
+        if _SLOW_FIXTURES & {*item.fixturenames} or parameters.get("database") == "postgres":
+            item.add_marker("slow")
 
 
 @pytest.fixture(autouse=True)

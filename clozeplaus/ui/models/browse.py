@@ -1,5 +1,8 @@
 """CLAIRE: how its ratings are spread, and its items once they are fetched."""
 
+from html import escape
+from math import ceil
+
 import plotly.graph_objects as go
 import streamlit as st
 
@@ -9,6 +12,8 @@ from clozeplaus.evaluation.scoreboard import Scoreboard
 from clozeplaus.items import Item, Verdict
 from clozeplaus.ui import access, links, style
 from clozeplaus.ui.waiting import progress_bar
+
+_ITEMS_A_PAGE = 10
 
 
 def draw(board: Scoreboard) -> None:
@@ -61,19 +66,22 @@ def _items(splits: list[str]) -> None:
     if not found:
         st.caption("No item holds that text.")
         return
-    rows = [
-        {
-            "Open": links.score_url(item),
-            "Id": item.id,
-            "Sentence": item.sentence,
-            "Fillers and mean ratings": ", ".join(
-                f"{filler} {score:.1f}"
-                for filler, score in zip(item.fillers, item.gold, strict=True)
-            ),
-            "Kind": item.kind,
-            "Title": item.title,
-        }
-        for item in found
-    ]
-    opener = st.column_config.LinkColumn("Open", display_text="Score it")
-    st.dataframe(rows, hide_index=True, column_config={"Open": opener})
+    rows = st.container()
+    page = st.pagination(ceil(len(found) / _ITEMS_A_PAGE), key=f"claire-page-{split}-{wanted}")
+    start = (page - 1) * _ITEMS_A_PAGE
+    rows.caption(f"Items found: {len(found):,}. Each filler is followed by its mean rating.")
+    rows.html("".join(map(_item_html, found[start : start + _ITEMS_A_PAGE])))
+
+
+def _item_html(item: Item) -> str:
+    """Not a row of `st.dataframe`, which would cut long text off."""
+    fillers = " · ".join(
+        f"{escape(filler)} <b>{score:.1f}</b>"
+        for filler, score in zip(item.fillers, item.gold, strict=True)
+    )
+    return (
+        '<div style="padding:.6rem 0;border-top:1px solid #8884;overflow-wrap:anywhere">'
+        f'<small style="opacity:.75">{escape(f"{item.id} · {item.title} · {item.kind}")}</small>'
+        f"<div>{escape(item.sentence)}</div><div>{fillers} &ensp;"
+        f'<a style="color:inherit" href="{escape(links.score_url(item))}">Score it</a></div></div>'
+    )

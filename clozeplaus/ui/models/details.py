@@ -1,28 +1,17 @@
-"""The paper's tables, and one model's errors."""
+"""One model's errors on dev."""
 
 import plotly.graph_objects as go
 import streamlit as st
 
-from clozeplaus.evaluation import scoreboard
-from clozeplaus.evaluation.scoreboard import COMMONEST, SPLIT_NAMES, Scoreboard, figure
+from clozeplaus.evaluation.scoreboard import COMMONEST, figure
 from clozeplaus.items import Verdict
 from clozeplaus.ui import style
+from clozeplaus.ui.models.figures import CurrentFigures
 
 
-def tables(board: Scoreboard) -> None:
-    split = st.radio(
-        "Labels", list(SPLIT_NAMES), format_func=SPLIT_NAMES.__getitem__, horizontal=True
-    )
-    st.caption(scoreboard.LEGEND)
-    for name in scoreboard.TABLES:
-        st.markdown(f"**{name}**")
-        st.table(board.table(name, split), hide_index=True, border="horizontal")
-
-
-def one_model(board: Scoreboard) -> None:
-    dev = board.results["dev"]
-    name = st.selectbox("Model", [name for name in dev if name != COMMONEST])
-    figures = dev[name]
+def draw(current: CurrentFigures) -> None:
+    name = st.selectbox("Model", [name for name in current.dev if name != COMMONEST])
+    figures = current.dev[name]
     left, right = st.columns(2, gap="large")
     with left:
         st.markdown("**Verdicts on dev: people’s against the model’s**")
@@ -47,5 +36,5 @@ def one_model(board: Scoreboard) -> None:
             {"Kind": kind, "Accuracy": figure(one["accuracy"]), "ρ": figure(one["spearman"])}
             for kind, one in figures.by_kind.items()
         ]
-        st.dataframe(rows, hide_index=True)
-        st.text(board.notes[name])
+        st.table(rows, hide_index=True, border="horizontal")
+        st.text(current.notes[name])

@@ -1,64 +1,93 @@
-"""Our default beside the paper's best and the published systems."""
+"""Our models beside the paper's best on dev, and beside the shared task's systems on test."""
+
+from textwrap import wrap
+from typing import NamedTuple
 
 import plotly.graph_objects as go
 import streamlit as st
 
 from clozeplaus.evaluation import paper
-from clozeplaus.evaluation.scoreboard import COMMONEST, Scoreboard
+from clozeplaus.evaluation.scoreboard import COMMONEST
 from clozeplaus.results import ENSEMBLE
 from clozeplaus.ui import style
+from clozeplaus.ui.models.figures import CurrentFigures
 
-_OURS, _RERUN, _PUBLISHED = "Ours", "Baselines, run here", "As published"
-_COLOURS = {_OURS: "#7B52D1", _RERUN: "#009E73", _PUBLISHED: "#8A8F98"}
+_OURS_ON_TEST = paper.Published("tuned-large-de500973", 0.637, 0.740)
+_OUR_COLOUR, _OTHERS_COLOUR = "#7B52D1", "#6B7280"
+_DEV_LABELS = {
+    ENSEMBLE: "Ours: the default ensemble",
+    "tuned-base": "Ours: tuned-base, the light model",
+    paper.BEST.model: "The paper’s best, as we rebuilt it",
+    COMMONEST: "Always the commonest verdict",
+}
 
 
-def draw(board: Scoreboard) -> None:
-    dev = board.results["dev"]
-    ours, theirs, winner = dev[ENSEMBLE], dev[paper.BEST.model], paper.PUBLISHED[0]
-    st.markdown(
-        f"The default model gives people’s verdict on **{ours.accuracy:.0%}** of fillers. On the "
-        f"same labels the paper’s best gives it on **{theirs.accuracy:.0%}**. The winner of the "
-        f"shared task reached {winner.accuracy:.0%}, on the test split."
+class _Bar(NamedTuple):
+    accuracy: float
+    spearman: float | None
+    label: str
+
+
+def draw(figures: CurrentFigures) -> None:
+    _answer(figures)
+    st.caption(
+        "The data is CLAIRE, from the **shared task** SemEval-2022 Task 7, “Identifying Plausible "
+        "Clarifications of Implicit and Underspecified Phrases in Instructional Texts”. **The "
+        "paper** is Hu, Chanumolu, Lin, Ayaz and Chi, “Evaluating NLP Systems On a Novel Cloze "
+        "Task”. A bar is the share of fillers that get people’s verdict, and ρ is Spearman’s "
+        "correlation with their mean rating. The two splits cannot be compared."
     )
-    run_here = [
-        (_OURS, "Default ensemble", ours),
-        (_OURS, "Light model, tuned-base", dev["tuned-base"]),
-        (_RERUN, "The paper’s best", theirs),
-        (_RERUN, "Always the commonest", dev[COMMONEST]),
-    ]
-    systems = [
-        *((group, f"{name} · dev", one.accuracy, one.spearman) for group, name, one in run_here),
-        *(
-            (_PUBLISHED, f"{one.system} · test", one.accuracy, one.spearman)
-            for one in paper.PUBLISHED
-        ),
-        (_PUBLISHED, "The paper’s best · earlier dev", paper.BEST.accuracy or 0, None),
-    ]
-    systems.sort(key=lambda system: system[2])
-    figure = go.Figure()
-    for group, colour in _COLOURS.items():
-        own = [system[1:] for system in systems if system[0] == group]
-        figure.add_bar(
-            y=[name for name, _, _ in own],
-            x=[accuracy for _, accuracy, _ in own],
-            text=[f"{share:.1%}" + (f" · ρ {rho:.2f}" if rho else "") for _, share, rho in own],
-            name=group,
+    dev, test = st.columns(2, gap="large")
+    with dev.container(key="dev-split"):
+        st.markdown("**On the dev split**")
+        measured = {label: figures.dev.get(name) for name, label in _DEV_LABELS.items()}
+        _chart([_Bar(one.accuracy, one.spearman, label) for label, one in measured.items() if one])
+        st.caption(
+            "Our design was chosen on dev, which favours it. Calibration and stacking are "
+            "cross-validated by item."
+        )
+    with test.container(key="test-split"):
+        st.markdown("**On the test split, against the shared task’s systems**")
+        ours, winner = _OURS_ON_TEST, paper.PUBLISHED[0]
+        published = [_Bar(one.accuracy, one.spearman, one.system) for one in paper.PUBLISHED]
+        _chart([*published, _Bar(ours.accuracy, ours.spearman, "Ours: earlier weights")])
+        st.caption(
+            f"The earlier weights, {ours.system}, reached {ours.accuracy:.1%} and "
+            f"{ours.spearman:.3f}, and the winner {winner.accuracy:.1%} and {winner.spearman:.3f}. "
+            "No later weights have been measured on test."
+        )
+
+
+def _answer(figures: CurrentFigures) -> None:
+    ours, theirs = figures.dev.get(ENSEMBLE), figures.dev.get(paper.BEST.model)
+    if ours is None:
+        style.notice(f"The default ensemble has changed. {figures.notes[ENSEMBLE]}")
+        return
+    beside = f", and the paper’s best on **{theirs.accuracy:.0%}**" if theirs else ""
+    st.markdown(
+        f"The default ensemble gives people’s verdict on **{ours.accuracy:.0%}** of the dev "
+        f"split’s fillers{beside}."
+    )
+
+
+def _chart(bars: list[_Bar]) -> None:
+    bars = sorted(bars, key=lambda bar: bar.accuracy)
+    figure = go.Figure(
+        go.Bar(
+            y=["<br>".join(wrap(bar.label, 22)) for bar in bars],
+            x=[bar.accuracy for bar in bars],
+            text=[
+                f"{bar.accuracy:.1%}" + (f" · ρ {bar.spearman:.2f}" if bar.spearman else "")
+                for bar in bars
+            ],
+            marker_color=[
+                _OUR_COLOUR if bar.label.startswith("Ours") else _OTHERS_COLOUR for bar in bars
+            ],
             orientation="h",
-            marker_color=colour,
             hoverinfo="skip",
             insidetextfont={"color": "white"},
         )
-    figure.update_xaxes(tickformat=".0%", fixedrange=True)
-    figure.update_yaxes(categoryarray=[system[1] for system in systems], fixedrange=True)
-    figure.update_layout(
-        height=380,
-        barmode="overlay",
-        margin={"l": 0, "r": 0, "t": 0, "b": 0},
-        legend={"orientation": "h", "yref": "container", "y": 0, "yanchor": "bottom"},
     )
-    style.chart(figure)
-    st.caption(
-        "Share of right verdicts on CLAIRE, and Spearman’s ρ with people’s mean rating. Bars from "
-        "different splits are not like for like: our design was chosen on dev, and has not been "
-        "measured on test. Calibration and stacking are cross-validated by item."
-    )
+    figure.update_xaxes(range=[0, 0.8], visible=False, fixedrange=True)
+    figure.update_yaxes(fixedrange=True)
+    style.chart(figure.update_layout(height=210, margin={"l": 0, "r": 0, "t": 0, "b": 0}))
