@@ -185,7 +185,7 @@ class Turns:
     def _with_filler(self, filler_id: int) -> AssignedItem:
         item = assigned_items.with_filler(self.connection, self.study, self.rater.id, filler_id)
         if item is None:
-            raise InputError("That filler is not among your items.")
+            raise InputError("That filler is not among your items, or has just been removed.")
         return item
 
     def _with_id(self, item_id: int) -> AssignedItem:

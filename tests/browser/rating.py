@@ -1,5 +1,7 @@
 """The Rate page as a rater uses it."""
 
+import re
+
 from playwright.sync_api import expect
 
 from clozeplaus.studies import raters
@@ -11,7 +13,7 @@ READING_MS = 300
 
 def open_card(page, server, name):
     page.goto(raters.link(server.url, raters.INVITE, raters.invite(STUDY, name)))
-    expect(page.locator("#count")).not_to_be_empty()
+    expect(page.locator("#study")).not_to_be_empty()
     return page
 
 
@@ -21,7 +23,12 @@ def shown(page):
 
 
 def press(page, key):
-    """Read the filler, press a key, and wait for whatever comes next."""
+    """Read the filler, press a key, and wait for the next screen and the server's answer."""
+    press_only(page, key)
+    expect(page.locator("#status")).not_to_contain_text(re.compile("Saving|Not saved yet"))
+
+
+def press_only(page, key):
     before = page.locator("#sentence").text_content()
     page.wait_for_timeout(READING_MS)
     page.keyboard.press(str(key))

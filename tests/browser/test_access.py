@@ -47,11 +47,21 @@ def test_a_password_guards_every_page_but_a_raters_own(server, page, new_page):
     sign_in(page, "open sesame")
     expect(heading(page, "Studies")).to_be_visible()
     page.wait_for_function("document.cookie.includes('clozeplaus_lead=')")
+    preview = {"link": {"preview": raters.preview_token(STUDY)}, "press": {"action": "open"}}
+    assert visitor.request.post(f"{server.url}/api/rate", data=preview).status == 403
+    assert page.request.post(f"{server.url}/any/base/api/rate", data=preview).status == 200
+    assert page.request.post(f"{server.url}/api/rate", data={"press": 1}).status == 400
+    other_tab = page.context.new_page()
+    other_tab.goto(f"{server.url}/rate")
+    other_tab.get_by_label("Your name", exact=True).fill("Ben")
     page.reload()
     page.get_by_role("button", name="Sign out").click()
     page.wait_for_function("!document.cookie.includes('clozeplaus_lead=')")
     page.reload()
     expect(heading(page, "Sign in")).to_be_visible()
+    other_tab.get_by_role("button", name="Start rating").click()
+    expect(other_tab.get_by_text("open the link that the study’s lead sent you")).to_be_visible()
+    assert [one.name for one in raters.list_raters(STUDY)] == ["Anna"]
 
 
 @pytest.mark.parametrize(

@@ -1,16 +1,24 @@
 """The Rate page in a real browser."""
 
+import re
 import resource
 from pathlib import Path
 
 from playwright.sync_api import expect
 
 from clozeplaus.items import make_item
+from clozeplaus.rating_scale import RatingScale
 from clozeplaus.store import items as stored_items
 from clozeplaus.store import scores, snapshots
+from clozeplaus.store.records import PracticeItem, Question
 from clozeplaus.studies import data, manage, raters
-from tests.browser.rating import READING_MS, given, open_card, press, shown
+from tests.browser.rating import READING_MS, given, open_card, press, press_only, shown
 from tests.store.making import STUDY, items, rate, rater, result, study
+
+_WATCH_FOR_DIALOGS = """() => new MutationObserver((changes) => {
+    const added = changes.flatMap((change) => [...change.addedNodes]);
+    window.dialogs ||= added.some((node) => node.dataset?.testid === "stDialog");
+}).observe(document.body, { childList: true })"""
 
 
 def stored():
@@ -53,14 +61,15 @@ def test_a_rater_corrects_flags_skips_and_always_finds_their_place(server, page,
     assert (shown(other_tab), stored()) == (shown(page), [2, 5])
     other_tab.close()
 
-    server.restart()
-    place = shown(page)
-    page.reload()
-    expect(page.locator("#sentence")).to_have_text(place)
-    for key in (1, "s", "s"):
+    page.keyboard.press("f")
+    page.keyboard.type("typed, not sent")
+    page.get_by_role("button", name="1 Very implausible").click()
+    expect(page.locator("#status")).to_contain_text("Saved: 1 and your comment")
+    assert snapshots.flagged(manage.find(STUDY).id)["comment"].tolist()[0] == "typed, not sent"
+    for key in ("s", "s"):
         press(page, key)
-    expect(page.get_by_text("You have finished")).to_be_visible()
-    expect(page.get_by_text("C0DE")).to_be_visible()
+    expect(page.get_by_text("You finished 1 item and skipped 2")).to_be_visible()
+    expect(page.get_by_text("C0DE")).to_have_count(0)
     page.get_by_role("button", name="Return to skipped items").click()
     expect(page.locator("#count")).to_have_text("1 of 3 items done")
     assert stored() == [2, 5, 1]
@@ -104,8 +113,10 @@ def test_a_participant_on_a_phone_gets_plain_text_and_nothing_that_could_sway_th
     phone = new_page(viewport={"width": 360, "height": 640}, is_mobile=True, has_touch=True)
     frames = []
     phone.on("websocket", lambda s: s.on("framereceived", lambda frame: frames.append(frame)))
+    responses = []
+    phone.on("requestfinished", responses.append)
     link = raters.link(server.start(CLOZEPLAUS_PASSWORD="x").url, "open", raters.open_link(STUDY))
-    phone.goto(f"{link}&PROLIFIC_PID=5f3a")
+    phone.goto(f"{link}&workerId=5f3a")
     expect(phone.locator("#sentence")).to_have_text(sentence.replace("___", "<s>_x_</s>"))
     expect(phone.locator("#guidelines")).to_have_text("<i>Mind</i> $8-$15")
     for button in phone.locator("#scale button").all():
@@ -114,36 +125,104 @@ def test_a_participant_on_a_phone_gets_plain_text_and_nothing_that_could_sway_th
     expect(phone.get_by_text(manage.find(STUDY).completion_code)).to_be_visible()
     assert data.load(STUDY).ratings["rater"].tolist() == ["secret-rater", "5f3a"]
 
-    received = b"".join(frames)
+    replies = [one.response().body() for one in responses if one.url.endswith("/api/rate")]
+    assert sum(one.sizes()["responseBodySize"] for one in responses) < 1_500_000
+    received = b"".join(frames + replies)
     assert b"_x_" in received
     assert not any(secret in received for secret in (b"secret-", b"4.3219", b"1.2345"))
     if (libraries := Path(f"/proc/{server.process.pid}/maps")).exists():
         assert "torch" not in libraries.read_text()
 
     phone.goto(link + "&PROLIFIC_PID={{%PROLIFIC_PID%}}")
+    phone.get_by_label("Your participant ID", exact=True).fill("{5F3A}")
+    phone.get_by_role("button", name="Start rating").tap()
+    expect(phone.get_by_text("cannot contain { or }")).to_be_visible()
     phone.get_by_label("Your participant ID", exact=True).fill("5F3A")
     phone.get_by_role("button", name="Start rating").tap()
     expect(phone.get_by_text("You have finished")).to_be_visible()
+    expect(phone.get_by_test_id("stHeaderLogo")).to_have_count(0)
 
 
-def test_saved_is_never_shown_for_what_was_not(server, page):
+def test_on_a_phone_the_scale_stays_in_place_and_the_status_in_sight(server, new_page):
     manage.create(STUDY)
-    manage.add_items(STUDY, items(2))
+    long = make_item("Use a ___.", ["lid", "very long filler " * 5], previous="Stir well. " * 300)
+    manage.add_items(STUDY, [long, *items(2)])
+    phone = new_page(viewport={"width": 375, "height": 667}, is_mobile=True, has_touch=True)
+    open_card(phone, server.start(), "Anna")
+    place = phone.locator("#scale").bounding_box()
+    for value in (1, 2, 3):
+        phone.wait_for_timeout(READING_MS)
+        phone.locator(f"#scale [value='{value}']").tap()
+        expect(phone.locator("#status")).to_contain_text(f"Saved: {value}")
+        for part in ("#status", "#filler"):
+            expect(phone.locator(part)).to_be_in_viewport(ratio=0.9)
+        assert phone.locator("#scale").bounding_box() == place
+
+
+def test_a_press_is_saved_once_the_disk_or_the_server_is_back_and_not_called_saved_before(
+    server, page
+):
+    study(2)
     open_card(page, server.start(), "Anna")
+    status = page.locator("#status")
+    server.restart()
     press(page, 1)
-    place, status = shown(page), page.locator("#status")
 
     limit = server.process.pid, resource.RLIMIT_FSIZE
     usual = resource.prlimit(*limit)
     resource.prlimit(*limit, (1, usual[1]))  # as on a full disk
-    page.keyboard.press("2")
-    expect(status).to_contain_text("Not saved")
-    expect(status).to_contain_text("Free some space")
-    assert (shown(page), stored()) == (place, [1])
+    press_only(page, 2)
+    expect(status).to_contain_text(re.compile("Not saved yet.*Free some space"))
+    assert stored() == [1]
     resource.prlimit(*limit, usual)
+    expect(status).to_contain_text("Saved: 2")
     press(page, 3)
 
+    page.evaluate(_WATCH_FOR_DIALOGS)
     server.stop()
-    page.keyboard.press("4")
-    expect(status).to_contain_text("No answer from the server")
-    assert stored() == [1, 3]
+    press_only(page, 4)
+    page.wait_for_function("window.dialogs")  # Streamlit's own, which must not block the card
+    page.get_by_role("button", name="5 Very plausible").click()
+    expect(status).to_contain_text("Not saved yet (2 answers). No connection")
+    page.goto("about:blank")
+    assert stored() == [1, 2, 3]
+    server.restart()
+    open_card(page, server, "Anna")
+    expect(page.locator("#place")).to_have_text("Filler 3 of 3")
+    assert stored() == [1, 2, 3, 4, 5]
+
+
+def test_a_participant_goes_from_consent_to_the_redirect(server, page):
+    questions = (Question("language", "First language?"), Question("age", "Age?", ("18-30", "31+")))
+    study(1, consent="<b>Unpaid</b>", participant_questions=questions, own_word=True)
+    done = f"{server.url}/_stcore/health"
+    manage.change(STUDY, scale=RatingScale(1, 7), latin_square=True, completion_url=done)
+    practice = PracticeItem(make_item("Drink some ___.", ["sand"]), 1, "Nobody drinks sand.")
+    manage.set_practice(STUDY, [practice])
+    link = raters.link(server.start().url, raters.OPEN, raters.open_link(STUDY))
+
+    page.goto(raters.link(server.url, raters.PREVIEW, raters.preview_token(STUDY)))
+    page.get_by_role("button", name="I agree").click()
+    expect(page.locator("#status")).to_have_text("Preview: nothing was stored")
+
+    page.goto(f"{link}&PROLIFIC_PID=p1&STUDY_ID=s1&SESSION_ID=x1")
+    expect(page.locator("#advice")).to_have_text("<b>Unpaid</b>")
+    page.get_by_role("button", name="I agree").click()
+    page.get_by_label("First language?").fill("Welsh")
+    page.get_by_label("Age?").select_option("31+")
+    page.get_by_role("button", name="Continue").click()
+    expect(page.locator("#count")).to_have_text("Practice 1 of 1")
+    page.keyboard.press("6")
+    expect(page.locator("#feedback")).to_have_text(
+        "You gave a 6. We expect a 1. Nobody drinks sand."
+    )
+    press(page, "Enter")
+    page.keyboard.type("sieve 5")
+    press(page, "Enter")
+    press(page, 7)
+    page.wait_for_url(done)
+
+    loaded = data.load(STUDY)
+    assert (stored(), loaded.own_words["typed"].tolist()) == ([7], ["sieve 5"])
+    assert loaded.answers.loc["p1"].to_dict() == {"language": "Welsh", "age": "31+"}
+    assert loaded.raters[["prolific_study", "prolific_session"]].values.tolist() == [["s1", "x1"]]

@@ -3,9 +3,12 @@
 import time
 
 import pytest
+import streamlit as st
+from streamlit import config
 
 from clozeplaus.errors import InputError
 from clozeplaus.studies import auth
+from clozeplaus.ui import server
 
 
 def test_a_password_is_made_and_printed_once(capsys):
@@ -45,3 +48,22 @@ def test_guesses_are_limited_for_each_address_and_for_all(monkeypatch):
     later = time.monotonic() + 61
     monkeypatch.setattr(time, "monotonic", lambda: later)
     assert gate.sign_in("right", "guesser")
+
+
+def test_signing_out_ends_that_pass_and_no_other(database, monkeypatch):
+    monkeypatch.setenv("CLOZEPLAUS_PASSWORD", "right")
+    here, elsewhere = (auth.Gate().sign_in("right", "lead") for _ in range(2))
+    auth.sign_out(here)
+    auth.sign_out(elsewhere[:-1])
+    assert (auth.is_valid(here), auth.is_valid(elsewhere)) == (False, True)
+
+
+def test_the_password_is_needed_if_streamlit_no_longer_says_how_it_runs(monkeypatch):
+    monkeypatch.setattr(st, "get_option", {"server.address": "127.0.0.1"}.get)
+    monkeypatch.setattr(config, "_server_mode", "starlette-app")
+    assert not server.needs_password({"Host": "localhost:8501"})
+    assert server.needs_password({"Host": "[broken"})
+    monkeypatch.setattr(config, "_server_mode", "something new")
+    assert server.needs_password({"Host": "localhost:8501"})
+    monkeypatch.delattr(config, "_server_mode")
+    assert server.needs_password({"Host": "localhost:8501"})

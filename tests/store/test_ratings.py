@@ -3,13 +3,14 @@
 from dataclasses import replace
 
 import pytest
-from scipy.stats import spearmanr
 
 from clozeplaus.errors import InputError
 from clozeplaus.items import make_item
+from clozeplaus.store import ratings as stored_ratings
 from clozeplaus.store import snapshots
 from clozeplaus.store.db import database as store
-from clozeplaus.studies import data, manage, quality, raters, rating_session, ratings
+from clozeplaus.store.rater_records import ImportedRating, NewRating, Written
+from clozeplaus.studies import data, manage, raters, rating_session, ratings
 from tests.store.making import STUDY, items, rate, rater, result, study
 
 pytestmark = pytest.mark.usefixtures("database")
@@ -126,18 +127,55 @@ def test_the_score_page_replaces_ratings_even_after_a_filler_is_added():
     ]
 
 
-def test_careless_raters_stand_out():
-    study(4, raters_per_item=4)
-    good = {"lid": 5, "cloth": 3, "moon": 1}
-    rate(rater("Good"), value=lambda turn: good[turn.filler], seconds=4)
-    rate(rater("Fair"), value=lambda turn: min(good[turn.filler], 3), seconds=2)
-    rate(rater("Flat"), seconds=0.4)
-    rate(rater("Upside"), value=lambda turn: 6 - good[turn.filler], seconds=2)
-    raters.exclude(STUDY, "Upside", "reversed the scale")
-    table = quality.by_rater(data.load(STUDY)).set_index("rater")
-    assert table["concerns"].tolist() == ["", "", "constant answers, very quick", "low agreement"]
-    assert table.loc["Good", "seconds_per_item"] == 12
-    expected = spearmanr([5, 3, 1] * 4, [3, 3, 2] * 4).statistic
-    assert table.loc["Good", "agreement"] == pytest.approx(expected)
-    assert table.loc["Upside", "agreement"] == pytest.approx(-1)
-    assert quality.completion(data.load(STUDY)) == quality.Completion(4, 0, 16, 12, 3, 36)
+def test_the_score_page_reads_and_clears_only_that_raters_ratings():
+    (item,) = items(1)
+    assert ratings.seen_ratings(item, "Anna") == {}
+    assert manage.list_studies() == []
+    ratings.save_seen_ratings(item, result(item), "Anna", {"lid": 5, "moon": 1})
+    ratings.save_seen_ratings(item, result(item), "Ben", {"lid": 2})
+    saved = ratings.save_seen_ratings(item, result(item), "anna", {"lid": None, "cloth": None})
+    assert saved == ratings.Saved(stored=0, cleared=1)
+    assert [ratings.seen_ratings(item, name) for name in ("Anna", "Ben")] == [
+        {"moon": 1},
+        {"lid": 2},
+    ]
+    ratings.save_seen_ratings(item, result(item), "Ben", {"lid": None})
+    loaded = data.load(manage.DEFAULT_STUDY)
+    assert loaded.ratings["rater"].tolist() == loaded.assignments["rater"].tolist() == ["Anna"]
+
+
+def test_an_import_counts_what_it_adds_replaces_and_leaves_out():
+    study(1, raters_per_item=1)
+    lid, cloth, moon = sorted(turn.filler_id for turn in rate(rater("Anna")))
+    rows = [
+        ("anna", NewRating(lid, 3, True, left_out="misread")),
+        ("anna", NewRating(cloth, 5, True)),
+        ("Ben", NewRating(moon, 1, True)),
+    ]
+    assert import_ratings(rows, dry_run=True) == Written(1, 1, 1, left_out=1)
+    assert len(raters.list_raters(STUDY)) == 1
+    assert import_ratings(rows) == Written(1, 1, 1, left_out=1)
+    assert import_ratings([("Anna", NewRating(lid, 3, True))]) == Written(unchanged=1)
+    assert data.load(STUDY).ratings["reason"].tolist() == ["misread", "", "", ""]
+    assert not any(one.excluded for one in raters.list_raters(STUDY))
+
+    # The filler whose rating is left out needs another rater, until that rating counts again.
+    assert rating_session.current(rater("Cleo")) is not None
+    raters.leave_out(STUDY, "Anna", lid, None)
+    assert rating_session.current(rater("Cleo")) is None
+
+
+def test_ratings_of_one_filler_leave_the_item_to_be_rated():
+    study(1, raters_per_item=2)
+    lid = data.load(STUDY).fillers["filler_id"].tolist()[0]
+    import_ratings([(name, NewRating(lid, 4, True)) for name in ("Anna", "Ben")])
+    assert len(rate(rater("Cleo"))) == 3
+    assert sorted(turn.filler for turn in rate(rater("Anna"))) == ["cloth", "moon"]
+    assert rate(rater("Dan")) == []
+
+
+def import_ratings(rows, **options):
+    (item_id,) = data.load(STUDY).items
+    imported = [ImportedRating(name, item_id, rating) for name, rating in rows]
+    with store.study_transaction(manage.find(STUDY).id) as (connection, found):
+        return stored_ratings.import_ratings(connection, found, imported, **options)

@@ -98,7 +98,7 @@ class Card {
     }
     this.waiting = false;
     if (screen) this.show(screen);
-    if (press.comment && status.kind !== "problem") this.draw.comment(false);
+    if (press.comment && !press.next && status.kind !== "problem") this.draw.comment(false);
     this.draw.say(status.kind, status.text);
     const finished = press.action === "rate" && screen?.url && !screen.preview && !screen.actions.includes("unskip");
     if (finished && !this.draw.part("onward").hidden) {
