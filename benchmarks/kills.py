@@ -1,63 +1,52 @@
-"""SIGKILL the server while a browser saves ratings, 20 times: python -m benchmarks.kills
+"""SIGKILL the server while 20 simulated raters save: python -m benchmarks.kills [KILLS]
 
-A rating is acknowledged when the page says “Saved”. The browser presses its next key at once.
+A rating is acknowledged when the server calls it saved. Each rater presses again at once, and
+sends an unanswered press again, as the card does.
 """
 
 import random
 import sqlite3
+import sys
 import time
 from contextlib import closing
 
-from benchmarks.scratch import app_and_browser, new_study, open_card
+from benchmarks.scratch import data_folder, new_study
+from benchmarks.simulated_raters import Rater, lost, rating
 from clozeplaus import settings
 from clozeplaus.store.db import database
-from clozeplaus.studies import data
+from clozeplaus.studies import manage, raters
+from tests.servers import Server
 
-KILLS = 20
-
-_RATER = """(status) => {
-    const sentence = status.getRootNode().getElementById("sentence");
-    let sent;
-    const press = () => {
-        sent = [sentence.textContent, saved.length % 5 + 1];
-        document.dispatchEvent(new KeyboardEvent("keydown", { key: `${sent[1]}` }));
-    };
-    window.saved = [];
-    new MutationObserver(() => {
-        if (!status.textContent.includes("Saved") || sentence.textContent === sent[0]) return;
-        saved.push(sent);
-        press();
-    }).observe(status, { childList: true });
-    press();
-}"""
+KILLS, RATERS = 100, 20
 
 
-def main() -> None:
+def main(kills: int) -> None:
     chance = random.Random(0)
-    acknowledged: set[tuple[str, int]] = set()
-    intact = 0
-    with app_and_browser() as (server, browser):
-        new_study("killed", 500)
-        page = browser.new_page()
-        for _ in range(KILLS):
-            open_card(page, server.start(), "killed", "simulated")
-            database.close()  # so that recovery is up to whoever opens the file next
-            page.locator("#status").evaluate(_RATER)
-            page.wait_for_function("saved.length > 1")
-            time.sleep(chance.uniform(0, 0.2))
+    with data_folder() as folder:
+        new_study("killed", 40 * kills)
+        token, study_id = raters.open_link("killed"), manage.find("killed").id
+        database.close()  # so that recovery is up to the next server
+        server = Server(folder / "server.log").start()
+        try:
+            crowd = [Rater(server, token, f"simulated-{number}") for number in range(RATERS)]
+            with rating(crowd, every=0):
+                for _ in range(kills):
+                    enough = sum(len(rater.saves) for rater in crowd) + chance.randint(20, 60)
+                    while sum(len(rater.saves) for rater in crowd) < enough:
+                        time.sleep(0.01)
+                    server.restart()
+        finally:
             server.stop()
-            acknowledged |= set(map(tuple, page.evaluate("saved")))
-            page.goto("about:blank")
-            with closing(sqlite3.connect(settings.current().home / "clozeplaus.db")) as file:
-                intact += file.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
-        study = data.load("killed")
-    rows = study.ratings.merge(study.fillers)[["item_id", "filler", "rating"]].to_numpy()
-    stored = {(study.items[item].filled(filler), rating) for item, filler, rating in rows}
-    print(
-        f"{KILLS} kills: {len(acknowledged)} ratings acknowledged, {len(acknowledged - stored)} "
-        f"of them lost; the database was intact {intact} times"
-    )
+        with closing(sqlite3.connect(settings.current().home / "clozeplaus.db")) as file:
+            (integrity,) = file.execute("PRAGMA integrity_check").fetchone()
+        saves = [save for rater in crowd for save in rater.saves]
+        refused = sum(rater.refused for rater in crowd)
+        print(
+            f"{kills} kills, {RATERS} raters: {len(saves):,} ratings acknowledged, "
+            f"{lost(study_id, saves)} of them lost, {refused} presses refused; "
+            f"integrity check: {integrity}"
+        )
 
 
 if __name__ == "__main__":
-    main()
+    main(int(sys.argv[1]) if sys.argv[1:] else KILLS)

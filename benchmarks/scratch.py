@@ -36,8 +36,8 @@ def app_and_browser() -> Iterator[tuple[Server, Browser]]:
             server.stop()
 
 
-def new_study(name: str, size: int) -> None:
-    manage.create(name)
+def new_study(name: str, size: int, **rules: object) -> None:
+    manage.create(name, **rules)
     fillers = tuple(f"filler {place}" for place in range(5))
     manage.add_items(name, [Item(f"Step {n}: fetch the ______.", fillers) for n in range(size)])
 

@@ -5,34 +5,21 @@ rater has nothing else to do. So whoever comes back from a break usually finds t
 left it.
 """
 
-import random
-from itertools import count
+from sqlalchemy import Connection, bindparam, exists, select
 
-from sqlalchemy import ColumnElement, Connection, bindparam, exists, select
-
-from clozeplaus.store import vacancies
+from clozeplaus.store import free_items, latin_square, vacancies
 from clozeplaus.store.assignments import holders_by_filler, set_state
 from clozeplaus.store.rater_records import Participant
 from clozeplaus.store.records import Study
-from clozeplaus.store.schema.rater_tables import assignments, raters, ratings
+from clozeplaus.store.schema.rater_tables import assignments, ratings
 from clozeplaus.store.schema.study_tables import fillers, items
 from clozeplaus.store.standing import DONE, LAPSED, OPEN, SKIPPED, OwnItems
-from clozeplaus.store.vacancies import FREE, HAS_ROOM, OWN, UNUSED
+from clozeplaus.store.vacancies import HAS_ROOM, OWN, UNUSED
 
 FIRST_CHECK_AFTER = 2
 CHECK_EVERY = 10
-_DRAWN_FROM = 200  # a random item is one of this many neighbours, which start at a random id
 
 _NEXT_CHECK = vacancies.CHECKS.order_by(items.c.id).limit(1)
-_FULLEST = FREE.where(items.c.holders > 0).order_by(items.c.holders.desc(), items.c.id).limit(1)
-_EMPTIEST = FREE.add_columns(items.c.holders).order_by(items.c.holders, items.c.id).limit(1)
-_AT_LEVEL = select(items.c.id).where(vacancies.ORDINARY, items.c.holders == bindparam("level"))
-_LAST_AT_LEVEL = _AT_LEVEL.order_by(items.c.id.desc()).limit(1)
-_FREE_AT_LEVEL = (
-    _AT_LEVEL.where(items.c.id >= bindparam("start"), vacancies.NEW_TO_RATER)
-    .order_by(items.c.id)
-    .limit(_DRAWN_FROM)
-)
 _LOST = OWN.add_columns(assignments.c.filler_id, items.c.is_check).where(
     assignments.c.state == LAPSED, ~items.c.retired
 )
@@ -49,13 +36,6 @@ _PARTLY_RATED = OWN.where(
     HAS_ROOM,
     exists().where(fillers.c.item_id == items.c.id, ~_RATED),
 ).limit(1)
-
-
-def among_first(study_id: int, number: int) -> ColumnElement[bool]:
-    """Whether an item is one of the first `number` that the study offers, checks apart."""
-    first = items.alias()
-    offered = select(first.c.id).filter_by(study_id=study_id, is_check=False, retired=False)
-    return items.c.id.in_(offered.order_by(first.c.id).limit(number))
 
 
 class Queue:
@@ -76,10 +56,12 @@ class Queue:
         if has_lost and self._retake_any(under_cap=self._under_cap(own)):
             return True
         if self._under_cap(own) and self._take(
-            self._free_item() or self._take_over() or self._partly_rated()
+            free_items.choose(self._connection, self._study, self._bound)
+            or self._take_over()
+            or self._partly_rated()
         ):
             return True
-        return bool(done) and self._take(self._next_check())
+        return bool(done or own.ordinary[SKIPPED]) and self._take(self._next_check())
 
     def retake(self, item_id: int) -> bool:
         """Reserve an item that the rater lost, if it has room or another rater is not using it."""
@@ -121,29 +103,9 @@ class Queue:
         if is_check:
             return True
         holders = holders_by_filler(self._connection, item_id)
-        one_filler = self._study.latin_square and filler_id in holders
-        held = holders[filler_id] if one_filler and filler_id else min(holders.values())
+        one_filler = filler_id if self._study.latin_square else None
+        held = holders[one_filler] if one_filler else min(holders.values())
         return held < self._study.raters_per_item
-
-    def _free_item(self) -> int | None:
-        # Completing items one by one shows from the start whether raters agree. Under a cap,
-        # though, it can leave the last items with too few raters who have room for them.
-        one_by_one = self._study.cap is None and not self._study.random_order
-        if one_by_one and (fullest := self._connection.scalar(_FULLEST, self._bound)):
-            return int(fullest)
-        emptiest = self._connection.execute(_EMPTIEST, self._bound).first()
-        if emptiest is None:
-            return None
-        return self._draw(*emptiest) if self._study.random_order else int(emptiest.id)
-
-    def _draw(self, first: int, level: int) -> int:
-        """A random free item with `level` holders. `first` is the lowest id among those."""
-        bound = self._bound | {"level": level}
-        start = random.randint(first, self._connection.scalar(_LAST_AT_LEVEL, bound) or first)
-        ids = set(self._connection.scalars(_FREE_AT_LEVEL, bound | {"start": start}))
-        if len(ids) < _DRAWN_FROM:
-            ids.update(self._connection.scalars(_FREE_AT_LEVEL, bound | {"start": first}))
-        return int(random.choice(sorted(ids)))
 
     def _take_over(self) -> int | None:
         unused = self._connection.execute(_OLDEST_UNUSED, self._bound).first()
@@ -170,34 +132,9 @@ class Queue:
     def _take(self, item_id: int | None, filler_id: int | None = None) -> bool:
         if item_id is None:
             return False
-        shown = (filler_id or self._latin_filler(item_id)) if self._study.latin_square else None
-        set_state(self._connection, self._rater.id, item_id, OPEN, filler_id=shown)
+        if not self._study.latin_square:
+            filler_id = None
+        elif filler_id is None:
+            filler_id = latin_square.filler_for(self._connection, self._study, self._rater, item_id)
+        set_state(self._connection, self._rater.id, item_id, OPEN, filler_id=filler_id)
         return True
-
-    def _latin_filler(self, item_id: int) -> int:
-        """The filler on the rater's list, which moves on by one from item to item.
-
-        If that filler has its raters, the one that has the fewest.
-        """
-        holders = holders_by_filler(self._connection, item_id)
-        ids = list(holders)
-        start = (item_id + self._list_number()) % len(ids)
-        if holders[ids[start]] < self._study.raters_per_item:
-            return ids[start]
-        return min(ids[start:] + ids[:start], key=holders.__getitem__)
-
-    def _list_number(self) -> int:
-        """The rater's own, or else the lowest that no counted rater has, which becomes theirs."""
-        if self._rater.list_number is not None:
-            return self._rater.list_number
-        others = select(raters.c.list_number).where(
-            raters.c.study_id == self._study.id,
-            raters.c.id != self._rater.id,
-            raters.c.excluded_at.is_(None),
-        )
-        used = set(self._connection.scalars(others))
-        number = next(one for one in count() if one not in used)
-        self._connection.execute(
-            raters.update().filter_by(id=self._rater.id), {"list_number": number}
-        )
-        return number

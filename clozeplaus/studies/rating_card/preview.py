@@ -6,7 +6,7 @@ The screens are numbered, and a press says which one it was made on.
 from dataclasses import replace
 
 from clozeplaus.errors import InputError
-from clozeplaus.store import items, practice, queue, studies
+from clozeplaus.store import free_items, items, practice, studies
 from clozeplaus.store.db.database import reading
 from clozeplaus.store.rater_records import Standing, Turn
 from clozeplaus.store.records import StoredItem, Study, StudyStatus
@@ -52,7 +52,9 @@ def _screens(study: Study) -> list[Screen]:
     tries = practice.of_study(study.id)
     every += [screens.practice(study, tries, step) for step in range(len(tries))]
     with reading() as connection:
-        first = items.where(connection, queue.among_first(study.id, min(study.cap or ITEMS, ITEMS)))
+        first = items.where(
+            connection, free_items.among_first(study.id, min(study.cap or ITEMS, ITEMS))
+        )
     for done, stored in enumerate(first):
         progress = screens.progress(Standing(done, len(first) - done, skipped=0, waiting=0))
         for turn in _turns(study, stored):
