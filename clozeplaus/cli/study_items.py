@@ -164,6 +164,21 @@ def adjudicate(
     say("Removed." if remove else "Recorded.")
 
 
+def leave_out(
+    name: Name,
+    label: Id,
+    filler: Filler,
+    rater: Annotated[str, Argument(help="Who gave the rating.")],
+    reason: Annotated[str, Option(help="Kept with the rating.")] = "",
+    undo: Annotated[bool, Option("--undo", help="Count it again.")] = False,
+) -> None:
+    """Leave one rating out of the results."""
+    from clozeplaus.studies import editing
+
+    editing.leave_out(name, editing.find_item(name, label), filler, rater, None if undo else reason)
+    say("It is no longer left out." if undo else "Left out.")
+
+
 def words(name: Name, out: Out = None) -> None:
     """List raters' own words, with their cloze probabilities."""
     from clozeplaus.studies import item_views
@@ -203,6 +218,7 @@ COMMANDS = (
     more_raters,
     gold,
     adjudicate,
+    leave_out,
     words,
     merge_words,
 )

@@ -55,7 +55,7 @@ def set_gold(study_id: int, item_id: int, gold: Mapping[str, float | None]) -> i
 
 def write_gold(connection: Connection, stored: StoredItem, gold: Mapping[str, float | None]) -> int:
     before = dict(zip(stored.item.fillers, stored.gold, strict=True))
-    ids = {text: _filler_id(stored, text) for text in gold}
+    ids = {text: filler_id_of(stored, text) for text in gold}
     changes = {text: value for text, value in gold.items() if value != before[text]}
     if stored.is_check and None in changes.values():
         raise InputError("A check item needs a known answer for each filler. Give a number.")
@@ -70,7 +70,7 @@ def write_gold(connection: Connection, stored: StoredItem, gold: Mapping[str, fl
 def adjudicate(study_id: int, item_id: int, filler: str, value: float | None, note: str) -> None:
     """None removes the filler's adjudicated value."""
     with study_transaction(study_id) as (connection, _):
-        filler_id = _filler_id(live_item(connection, study_id, item_id), filler)
+        filler_id = filler_id_of(live_item(connection, study_id, item_id), filler)
         if value is None:
             if connection.execute(adjudications.delete().filter_by(filler_id=filler_id)).rowcount:
                 record(connection, [item_id], "adjudication removed", f"“{filler}”")
@@ -103,7 +103,7 @@ def _update(
     return count
 
 
-def _filler_id(stored: StoredItem, text: str) -> int:
+def filler_id_of(stored: StoredItem, text: str) -> int:
     if text not in stored.item.fillers:
         known = ", ".join(f"“{one}”" for one in stored.item.fillers)
         raise InputError(f"The item “{stored.item.id}” has no filler “{text}”. It has {known}.")

@@ -8,7 +8,7 @@ from clozeplaus.store import corrections, item_changes, item_tables
 from clozeplaus.store import items as stored_items
 from clozeplaus.store.corrections import Correction
 from clozeplaus.store.records import StoredItem
-from clozeplaus.studies import data, manage
+from clozeplaus.studies import data, manage, raters
 from clozeplaus.studies.validation import MAX_NOTE_LENGTH
 
 MAX_MORE_RATERS = 1_000
@@ -100,6 +100,12 @@ def ask_more(study: str, item_ids: Sequence[int], more: int) -> int:
     if not 0 < abs(more) <= MAX_MORE_RATERS:
         raise InputError(f"Cannot ask for {more} more raters. Give 1 to {MAX_MORE_RATERS:,}.")
     return item_changes.ask_more(manage.find(study).id, item_ids, more)
+
+
+def leave_out(study: str, item_id: int, filler: str, rater: str, reason: str | None) -> None:
+    """Leave one rating out of the results. With None it counts again."""
+    filler_id = item_changes.filler_id_of(stored(study, item_id), filler)
+    raters.leave_out(study, rater, filler_id, reason)
 
 
 def disputed(study: str) -> list[int]:

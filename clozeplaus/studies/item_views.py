@@ -52,7 +52,7 @@ def facts(study: str, stored: StoredItem) -> str:
 def summary(found: ItemDetail) -> pd.DataFrame:
     """A row a filler: its ratings that count, their mean and SD, and what else it has."""
     counting = found.ratings[found.ratings["reason"] == ""].sort_values("rating")
-    listed = counting.groupby("filler")["rating"].agg(lambda own: " ".join(map(str, own)))
+    listed = counting.groupby("filler")["rating"].agg(lambda own: ", ".join(map(str, own)))
     table = found.fillers.assign(ratings=found.fillers["filler"].map(listed))
     optional = table[["gold", "adjudicated", "note"]].dropna(axis="columns", how="all")
     return table[["filler", "ratings", "mean", "sd"]].join(optional).round(2)

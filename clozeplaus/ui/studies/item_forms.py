@@ -71,6 +71,23 @@ def adjudication(study: Study, found: ItemDetail) -> None:
             actions.run(lambda: editing.adjudicate(study.name, stored.id, filler, None), "Removed.")
 
 
+def one_rating(study: Study, found: ItemDetail) -> None:
+    stored = found.stored
+    with st.form(actions.fresh(f"one-rating-{stored.id}"), border=False):
+        left, right = st.columns(2)
+        rater = left.selectbox("Its rater", found.ratings["rater"].unique())
+        filler = right.selectbox("Its filler", stored.item.fillers)
+        reason = st.text_input("Why it is left out")
+        with st.container(horizontal=True):
+            out = st.form_submit_button("Leave it out")
+            back = st.form_submit_button("Count it again")
+        if out or back:
+            why = reason if out else None
+            actions.run(
+                lambda: editing.leave_out(study.name, stored.id, filler, rater, why), "Saved."
+            )
+
+
 def gold(study: Study, found: ItemDetail) -> None:
     stored, values = found.stored, {}
     st.caption(

@@ -57,6 +57,8 @@ def _ratings(study: Study, found: ItemDetail) -> None:
         st.write("Nobody has rated this item yet.")
     else:
         tables.plain(found.ratings.rename(columns={"reason": "Does not count because"}))
+        with st.expander("Leave one rating out, or count it again"):
+            item_forms.one_rating(study, found)
 
 
 def _models(study: Study, found: ItemDetail) -> None:
