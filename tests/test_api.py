@@ -27,6 +27,7 @@ def client(tmp_path):
     server.stop()
 
 
+@pytest.mark.slow
 def test_the_api_scores_refuses_and_describes_itself(client):
     def post(body=ASKED, **headers):
         content = body if isinstance(body, str) else json.dumps(body)

@@ -17,6 +17,7 @@ from tests.servers import free_port
 ITEMS = [one.item for one in tiny.labelled(12 * parts.PART_ITEMS, seed=3)]
 
 
+@pytest.mark.slow
 def test_workers_give_a_local_runs_results_and_a_killed_one_loses_nothing(
     tiny_checkpoint, float32, home, tmp_path, cli
 ):

@@ -83,6 +83,7 @@ def test_a_bad_file_or_name_changes_nothing(text, model, words):
     assert values() == {("0", "moon"): 4}
 
 
+@pytest.mark.slow
 def test_the_commands(cli, tmp_path):
     study(2)
     (tmp_path / "mine.tsv").write_text("0_1\t3\n0_2\t8\n5_1\t1\n")
