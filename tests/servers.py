@@ -32,6 +32,7 @@ class Server:
             *(sys.executable, "-m", "clozeplaus", "--host", host, "--port", str(self.port))
         ]
         self.folder = ROOT
+        self.base_path = ""
         self.process: subprocess.Popen[bytes] | None = None
         self._log = log
         self._env: dict[str, str] = {}
@@ -40,15 +41,16 @@ class Server:
         """Start with these variables added, ending a process that runs already."""
         self.stop()
         self._env = env
+        command = [*self.command, *(["--base-path", self.base_path] if self.base_path else [])]
         with self._log.open("ab") as log:
             self.process = subprocess.Popen(
-                self.command, cwd=self.folder, env=os.environ | env, stdout=log, stderr=log
+                command, cwd=self.folder, env=os.environ | env, stdout=log, stderr=log
             )
         deadline = time.monotonic() + 90
         with httpx.Client(trust_env=False) as client:
             while self.process.poll() is None and time.monotonic() < deadline:
                 try:
-                    if client.get(f"{self.url}/_stcore/health").is_success:
+                    if client.get(f"{self.url}{self.base_path}/_stcore/health").is_success:
                         return self
                 except httpx.TransportError:
                     time.sleep(0.05)

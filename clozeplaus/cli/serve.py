@@ -7,8 +7,7 @@ from typing import Annotated
 import typer
 
 from clozeplaus import settings, site_files
-from clozeplaus.cli.console import warn
-from clozeplaus.errors import InputError, StoreError
+from clozeplaus.errors import InputError
 
 Host = Annotated[
     str,
@@ -18,35 +17,32 @@ Port = Annotated[
     int | None,
     typer.Option(min=1, max=65535, help="Port to listen on.", show_default="first free from 8501"),
 ]
+BasePath = Annotated[
+    str, typer.Option(help="Serve under this path, such as /cloze, behind a reverse proxy.")
+]
 LOCAL = "127.0.0.1"
 
 
-def serve(host: Host = LOCAL, port: Port = None) -> None:
+def serve(host: Host = LOCAL, port: Port = None, base_path: BasePath = "") -> None:
     """Start the app."""
     from streamlit.web import cli as streamlit_cli
 
     settings.current()
     _check_address(host, port or 0)
-    _warn_of_old_sqlite()
-    options = [f"--server.address={host}", *([f"--server.port={port}"] if port else [])]
+    given = {"address": host, "port": port, "baseUrlPath": base_path.strip("/") or None}
+    options = [f"--server.{name}={value}" for name, value in given.items() if value is not None]
     streamlit_cli.main(["run", str(site_files.FOLDER / "app.py"), *options], prog_name="streamlit")
 
 
-def serve_by_default(context: typer.Context, host: Host = LOCAL, port: Port = None) -> None:
+def serve_by_default(
+    context: typer.Context, host: Host = LOCAL, port: Port = None, base_path: BasePath = ""
+) -> None:
     if context.invoked_subcommand is None:
-        serve(host, port)
-    elif (host, port) != (LOCAL, None):
-        raise InputError("--host and --port are options of `app`. Write: clozeplaus app --port N")
-
-
-def _warn_of_old_sqlite() -> None:
-    """Only a warning, since Score and Models need no database."""
-    from clozeplaus.store.db import engines
-
-    try:
-        engines.check_library(engines.configured_url())
-    except StoreError as error:
-        warn(str(error))
+        serve(host, port, base_path)
+    elif (host, port, base_path) != (LOCAL, None, ""):
+        raise InputError(
+            "--host, --port and --base-path are options of `app`. Write: clozeplaus app --port N"
+        )
 
 
 def _check_address(host: str, port: int) -> None:

@@ -148,9 +148,6 @@ def revision_of(source: str, path: Path) -> str:
     return digest.hexdigest()[:40]
 
 
-cached_file, download = hub.cached_file, hub.download
-
-
 def _shards(index: Path) -> list[str]:
     """Empty if the index is damaged, or names a file outside its own folder."""
     try:

@@ -68,8 +68,8 @@ def describe(url: URL) -> str:
     return f"The PostgreSQL database “{url.database}”{host}"
 
 
-def check_library(url: URL) -> None:
-    if is_sqlite(url) and sqlite3.sqlite_version_info < _OLDEST_SQLITE:
+def _check_sqlite_version() -> None:
+    if sqlite3.sqlite_version_info < _OLDEST_SQLITE:
         found = ".".join(map(str, sqlite3.sqlite_version_info))
         raise StoreError(
             f"Studies need SQLite 3.35 or later, and this Python has {found}. Install a Python "
@@ -78,8 +78,8 @@ def check_library(url: URL) -> None:
 
 
 def connect(url: URL) -> Engine:
-    check_library(url)
     if is_sqlite(url):
+        _check_sqlite_version()
         Path(str(url.database)).parent.mkdir(parents=True, exist_ok=True)
         # With no isolation level the driver starts no transaction of its own; `transaction` does.
         options = {"timeout": WAIT_SECONDS, "isolation_level": None}

@@ -1,0 +1,37 @@
+"""Databases other than the tested machine's own: a pooled PostgreSQL, and an old SQLite."""
+
+import sqlite3
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from clozeplaus.errors import StoreError
+from clozeplaus.store.db import backups
+from clozeplaus.store.db import database as store
+from clozeplaus.studies import data, manage
+from tests.proxies import pgbouncer
+from tests.store.making import STUDY, rate, rater, raters_per_item, study
+
+
+def test_a_study_runs_through_pgbouncer_in_transaction_mode(postgres, monkeypatch, tmp_path):
+    with pgbouncer(postgres.new_database()) as url:
+        monkeypatch.setenv("CLOZEPLAUS_DATABASE_URL", url)
+        study(8)
+        people = [rater(name) for name in ("Anna", "Ben", "Cleo")]
+        with ThreadPoolExecutor(len(people)) as pool:
+            list(pool.map(rate, people))
+        assert raters_per_item() == [3] * 8
+        backup = backups.back_up(tmp_path / "backup.db")
+        store.close()
+    monkeypatch.delenv("CLOZEPLAUS_DATABASE_URL")
+    backups.restore(backup)
+    assert len(data.load(STUDY).ratings) == 3 * 8 * 3
+
+
+def test_a_sqlite_without_returning_is_named_before_anything_is_written(home, monkeypatch):
+    monkeypatch.setattr(sqlite3, "sqlite_version_info", (3, 34, 1))
+    with pytest.raises(
+        StoreError, match=r"need SQLite 3\.35 or later, and this Python has 3\.34\.1"
+    ):
+        manage.create(STUDY)
+    assert not home.exists()
