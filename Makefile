@@ -1,13 +1,18 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# Processes that run the tests. Each holds its own models in memory.
+WORKERS ?= 2
 
-.PHONY: run test lint
+.PHONY: run test quick lint
 
 run: .venv/installed
 	$(BIN)/clozeplaus
 
 test: lint
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses $(WORKERS) --dist loadfile
+
+quick: .venv/installed-dev
+	$(BIN)/pytest --quick
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
@@ -17,9 +22,10 @@ lint: .venv/installed-dev
 
 .venv/installed: pyproject.toml requirements.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --editable .
+	sh scripts/install-cpu-torch.sh $(BIN)/python
+	$(BIN)/pip install --requirement requirements.txt --editable .
 	touch $@
 
 .venv/installed-dev: .venv/installed
-	$(BIN)/pip install --editable '.[dev]'
+	$(BIN)/pip install --requirement requirements.txt --editable '.[dev]'
 	touch $@

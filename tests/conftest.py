@@ -25,12 +25,15 @@ def pytest_addoption(parser):
 
 
 def pytest_configure(config):
-    """A quick run has no pretrained weights, so a test that needs them cannot slip into it."""
     if config.getoption("quick"):
+        # With no pretrained weights in reach, a test that needs them cannot slip in.
         empty = tempfile.TemporaryDirectory(prefix="clozeplaus-no-weights-")
         config.add_cleanup(empty.cleanup)
         os.environ.update(HF_HUB_OFFLINE="1", HF_HUB_CACHE=empty.name)
         config.option.markexpr = "not slow"
+    if workers := getattr(config.option, "numprocesses", None):
+        # Threads of torch and NumPy that outnumber the cores spend their time waiting.
+        os.environ.setdefault("OMP_NUM_THREADS", str(max(1, (os.cpu_count() or 1) // workers)))
 
 
 @pytest.hookimpl(tryfirst=True)
