@@ -3,6 +3,11 @@
 from playwright.sync_api import expect
 
 
+def wait_for_models(page):
+    """A new server loads the line-up, and on its first start downloads it."""
+    expect(page.locator(".cp-headline")).to_be_visible(timeout=600_000)
+
+
 def text_box(page):
     return page.get_by_role("textbox", name="Instruction with one blank")
 

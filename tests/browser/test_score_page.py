@@ -18,6 +18,7 @@ from tests.browser.score_page import (
     settle,
     submit,
     text_box,
+    wait_for_models,
 )
 
 STEP = "Beat the eggs. Pour the batter into a greased [MASK]. Bake for an hour."
@@ -41,6 +42,7 @@ def name_is(page, name):
 
 def test_paste_score_rate_restart_and_compare(server, page):
     page.goto(server.start().url)
+    wait_for_models(page)
     expect(page.locator(".cp-row").first).to_contain_text("into a greased loaf pan")
     submit(page, STEP, ", ".join(RATINGS))
     result = clozeplaus.score(STEP, RATINGS)
@@ -73,6 +75,7 @@ def test_paste_score_rate_restart_and_compare(server, page):
 
     server.restart()
     page.reload()
+    wait_for_models(page)
     name_is(page, "Rater 1")
     expect(chosen).to_have_text([str(rating) for rating in RATINGS.values()])
     page.goto(f"{server.url}/compare")
@@ -84,6 +87,7 @@ def test_paste_score_rate_restart_and_compare(server, page):
 
 def test_the_form_holds_what_is_seen_and_nothing_else(server, page, tmp_path):
     page.goto(server.start().url)
+    wait_for_models(page)
     context = page.locator(".cp-context")
     expect(page.locator(".cp-row")).to_have_count(5)
     check_context(page, context)
@@ -195,5 +199,6 @@ def check_odd_text(page):
 
 def test_the_page_answers_without_the_weights(server, page, tmp_path):
     page.goto(server.start(HF_HUB_OFFLINE="1", HF_HUB_CACHE=str(tmp_path / "empty")).url)
+    wait_for_models(page)
     expect(page.get_by_text("tuned-base could not answer")).to_be_visible()
     expect(page.get_by_text("The ensemble used")).to_contain_text("ngram-linear")
