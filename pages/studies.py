@@ -5,7 +5,7 @@ from collections.abc import Callable
 import streamlit as st
 
 from clozeplaus.store.records import Study
-from clozeplaus.studies import data, editing
+from clozeplaus.studies import editing
 from clozeplaus.studies.raters import list_raters
 from clozeplaus.ui import access, study_models, study_scoring
 from clozeplaus.ui.studies import actions, dialogs, items, links, overview, raters, rules, transfer
@@ -15,7 +15,7 @@ TABS: dict[str, Callable[[Study], None]] = {
     "Items": items.show,
     "Links": links.show,
     "Models": lambda study: study_models.draw(study.name),
-    "Export and import": lambda study: transfer.show(data.load(study.name, with_scores=False)),
+    "Export and import": transfer.show,
     "Settings": rules.show,
 }
 

@@ -70,6 +70,11 @@ class ExtraColumns:
             dropped.insert(0, self._table.columns["rater"])
         if dropped:
             notes.append(f"These columns are not used or kept: {listed(dropped)}.")
+        if self._is_export:
+            notes.append(
+                "This is a table of ratings, so it holds only the fillers that were rated. To copy "
+                "a whole study, export it as a .study file and restore that."
+            )
         for heading in named:
             if meant := self._table.schema.near_miss(heading):
                 notes.append(f"If {quoted(heading)} means “{meant}”, rename or assign it.")

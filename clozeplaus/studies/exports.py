@@ -1,79 +1,110 @@
-"""A study as a file. Check items are in none of them."""
+"""A study as a file. Check items are only in its archive."""
 
 import io
 import zipfile
 from dataclasses import replace
-from typing import Any
-
-import pandas as pd
+from enum import StrEnum
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 from clozeplaus.errors import InputError
 from clozeplaus.formats.claire import write_labelled
-from clozeplaus.formats.tables import write_table
-from clozeplaus.items import LabelledItem, Verdict
-from clozeplaus.studies import data
-from clozeplaus.studies.data import StudyData
+from clozeplaus.formats.writing import write_rows, write_table
+from clozeplaus.items import LabelledItem
+from clozeplaus.progress import Progress, silent
+from clozeplaus.store import archives, exporting
+from clozeplaus.store.records import Study
+from clozeplaus.studies import data, manage
+from clozeplaus.studies.export_tables import Exporter
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 CLAIRE_SUFFIX = ".zip"
-FORMATS = {
-    ".csv": "CSV",
-    ".xlsx": "Excel",
-    ".jsonl": "JSON Lines",
-    CLAIRE_SUFFIX: "CLAIRE’s three files",
-}
-
-_RATING = ("rater", "item", "filler", "rating", "time", "seconds", "blind", "excluded", "reason")
-_TEXTS = ("title", "section", "previous", "sentence", "following")
+ARCHIVE_SUFFIX = ".study"
+TABLE_FORMATS = {".csv": "CSV", ".xlsx": "Excel", ".jsonl": "JSON Lines"}
 
 
-def export(study: str, suffix: str) -> bytes:
-    """In one of the `FORMATS`."""
-    suffix = suffix.lower()
-    if suffix not in FORMATS:
-        raise InputError(
-            f"Cannot export a “{suffix}” file. End its name in .csv, .xlsx or .jsonl, or in .zip "
-            "for CLAIRE’s three files."
-        )
-    if suffix == CLAIRE_SUFFIX:
-        return _claire(data.load(study, with_scores=False))
-    return table(_long(data.load(study)), suffix)
+class Rows(StrEnum):
+    """What each row of an exported table is."""
+
+    RATINGS = "ratings"
+    RATERS = "raters"
+    WORDS = "words"
 
 
-def table(frame: pd.DataFrame, suffix: str) -> bytes:
+def write(
+    study: str,
+    file: BinaryIO,
+    suffix: str,
+    rows: Rows = Rows.RATINGS,
+    *,
+    pseudonyms: bool = False,
+    progress: Progress = silent,
+) -> None:
+    """`suffix` chooses a table's format, CLAIRE's three files, or the archive."""
+    found, suffix = manage.find(study), suffix.lower()
+    _check(suffix, rows, pseudonyms)
+    if suffix == ARCHIVE_SUFFIX:
+        archives.write(found.id, file, progress)
+        return
+    with exporting.opened(found.id) as reader:
+        if suffix == CLAIRE_SUFFIX:
+            _write_claire(found, reader, file)
+            return
+        exporter = Exporter(found, reader, pseudonyms=pseudonyms)
+        if rows is Rows.RATINGS:
+            made = exporter.ratings(progress)
+        else:
+            made = exporter.raters() if rows is Rows.RATERS else exporter.words()
+        write_rows(file, suffix, made.columns, made.rows)
+
+
+def export(
+    study: str, suffix: str, rows: Rows = Rows.RATINGS, *, pseudonyms: bool = False
+) -> bytes:
+    """`write`, for a study that is small enough to hold in memory."""
+    buffer = io.BytesIO()
+    write(study, buffer, suffix, rows, pseudonyms=pseudonyms)
+    return buffer.getvalue()
+
+
+def count_ratings(study: Study) -> int:
+    """How many rows the table of ratings has."""
+    with exporting.opened(study.id) as reader:
+        return reader.count_ratings()
+
+
+def table(frame: "pd.DataFrame", suffix: str) -> bytes:
     rows: list[Any] = frame.astype(object).where(frame.notna(), None).to_dict("records")
     return write_table(rows, suffix, list(frame.columns))
 
 
-def _long(study: StudyData) -> pd.DataFrame:
-    """A row for each rating, with its item's text and each model's score and version."""
-    rows = study.ratings.merge(study.fillers, on=["filler_id", "item_id"])
-    rows["time"] = rows["time"].dt.strftime("%Y-%m-%dT%H:%M:%SZ")
-    rows["seconds"] = rows["seconds"].round(3)
-    for name in _TEXTS:
-        rows[name] = [getattr(study.items[item_id], name) for item_id in rows["item_id"]]
-    columns = [*_RATING, *_TEXTS, "kind", "gold"]
-    for model, scores in study.scores.round({"score": 6}).groupby("model"):
-        for part in ("score", "version"):
-            rows[f"{model}_{part}"] = rows["filler_id"].map(scores.set_index("filler_id")[part])
-            columns.append(f"{model}_{part}")
-    return rows[columns]
+def _check(suffix: str, rows: Rows, pseudonyms: bool) -> None:
+    if suffix not in (*TABLE_FORMATS, ".tsv", CLAIRE_SUFFIX, ARCHIVE_SUFFIX):
+        raise InputError(
+            f"Cannot export a “{suffix}” file. End its name in .csv, .xlsx or .jsonl, in .zip for "
+            "CLAIRE’s three files, or in .study for the whole study."
+        )
+    if suffix in (CLAIRE_SUFFIX, ARCHIVE_SUFFIX) and rows is not Rows.RATINGS:
+        raise InputError(f"The {rows} are a table. End the file’s name in .csv, .xlsx or .jsonl.")
+    if suffix == ARCHIVE_SUFFIX and pseudonyms:
+        raise InputError(
+            "A .study file restores the study exactly, so it holds the raters’ names. For "
+            "pseudonyms, export a .csv, .xlsx or .jsonl file."
+        )
 
 
-def _claire(study: StudyData) -> bytes:
-    """The fillers that have a rating that counts, with the mean and its verdict."""
-    counted = study.ratings[~study.ratings["excluded"]].merge(
-        study.fillers[["filler_id", "filler"]]
-    )
-    means = counted.groupby(["item_id", "filler"])["rating"].mean().to_dict()
-    labelled = []
-    for item_id, item in study.items.items():
-        if rated := {one: means[item_id, one] for one in item.fillers if (item_id, one) in means}:
-            with_means = replace(item, fillers=tuple(rated), gold=tuple(rated.values()))
-            labelled.append(LabelledItem(with_means, tuple(map(Verdict.of, with_means.gold))))
+def _write_claire(study: Study, reader: exporting.StudyReader, file: BinaryIO) -> None:
+    """The fillers that have a rating that counts, with the mean on CLAIRE's scale of 1 to 5."""
+    means, labels, labelled = reader.means(), data.numbered_ids(reader.item_ids()), []
+    for stored in reader.items():
+        fillers = zip(stored.item.fillers, stored.filler_ids, strict=True)
+        if rated := {text: means[one] for text, one in fillers if one in means}:
+            gold = tuple(round(study.scale.to_five(mean), 12) for mean in rated.values())
+            item = replace(stored.item, id=labels[stored.id], fillers=tuple(rated), gold=gold)
+            labelled.append(LabelledItem(item, tuple(map(study.scale.verdict, rated.values()))))
     if not labelled:
         raise InputError("CLAIRE’s layout holds mean ratings, and there are none yet. Rate first.")
-    packed = io.BytesIO()
-    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
         for part, content in write_labelled(labelled).items():
             archive.writestr(f"study_{part}.tsv", content)
-    return packed.getvalue()

@@ -4,12 +4,13 @@ from collections.abc import Iterable
 
 from starlette.routing import Route
 
+from clozeplaus.ui import downloads
 from clozeplaus.ui.api import score
 from clozeplaus.ui.rate import route as rate
 
 
 def every() -> list[Route]:
-    return _under_any_base_path([rate.ROUTE, *score.routes()])
+    return _under_any_base_path([rate.ROUTE, downloads.ROUTE, *score.routes()])
 
 
 def _under_any_base_path(routes: Iterable[Route]) -> list[Route]:

@@ -1,6 +1,7 @@
-"""Adding items, after a look at them."""
+"""Adding items, after a look at what that will do."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 import pandas as pd
 import streamlit as st
@@ -8,21 +9,29 @@ import streamlit as st
 from clozeplaus import site_files
 from clozeplaus.datasets import claire
 from clozeplaus.datasets.examples import examples
-from clozeplaus.errors import InputError
-from clozeplaus.formats.items import SUFFIXES, read_items, template
+from clozeplaus.formats.items import SUFFIXES, template
 from clozeplaus.items import Item
 from clozeplaus.store.records import Study
-from clozeplaus.studies import imports, manage
+from clozeplaus.studies import item_imports
+from clozeplaus.studies.item_imports import Change, ItemPlan, Offer, OnCorrection
+from clozeplaus.studies.standing import counted
+from clozeplaus.ui import file_reading
 from clozeplaus.ui.studies import actions
 from clozeplaus.ui.style import notice
 
-PREVIEW_ROWS = 200
+PREVIEW_ROWS = 1_000
+_ON_CORRECTION = {
+    OnCorrection.KEEP_RATINGS: "Correct them and keep their ratings",
+    OnCorrection.RATE_AGAIN: "Correct them and have them rated again",
+    OnCorrection.ADD: "Add them as new items",
+    OnCorrection.SKIP: "Leave them out",
+}
 
 
 def show(study: Study) -> None:
-    sources: dict[str, Callable[[], Sequence[Item]]] = {
+    sources: dict[str, Callable[[Study], Offer | None]] = {
         "A file": _from_file,
-        "The examples": examples,
+        "The examples": lambda study: item_imports.rescaled(examples(), study.scale),
         "CLAIRE": _from_claire,
     }
     source = st.segmented_control(
@@ -32,13 +41,9 @@ def show(study: Study) -> None:
         required=True,
         key=actions.fresh("source"),
     )
-    try:
-        offered = sources[source]()
-    except InputError as error:
-        notice(str(error), "error")
-    else:
-        if offered:
-            _offer(study.name, offered)
+    with st.container():
+        if offer := sources[source](study):
+            _preview(study, offer)
     st.page_link(
         site_files.page("score"),
         label="Or write one on the Score page",
@@ -46,61 +51,109 @@ def show(study: Study) -> None:
     )
 
 
-def _from_file() -> Sequence[Item]:
+def _from_file(study: Study) -> Offer | None:
     upload = st.file_uploader(
         "A table with a sentence and its fillers in each row",
         type=list(SUFFIXES),
-        key=actions.fresh("items-file"),
+        key=actions.fresh(f"items-file-{study.id}"),
     )
     if upload is None:
         st.download_button("Download a template", template, "items.csv", icon=":material/download:")
-        return ()
-    return _read(upload.getvalue(), upload.name)
+        return None
+    found = file_reading.read_items(upload, study.scale)
+    return item_imports.of_file(found) if found else None
 
 
-@st.cache_resource(max_entries=2, ttl=600, show_spinner="Reading the file…")
-def _read(content: bytes, name: str) -> Sequence[Item]:
-    return read_items(content, name)
-
-
-def _from_claire() -> Sequence[Item]:
+def _from_claire(study: Study) -> Offer | None:
     splits = claire.available()
     st.caption(
         "Items of SemEval-2022 Task 7, with its crowd workers’ mean ratings as gold scores. They "
-        "are for non-commercial use. The models were fitted on train and calibrated on dev."
+        "are for non-commercial use. The models were fitted on train and calibrated on dev. Some "
+        "guides are on subjects that you may not want to show, so read the sample first."
     )
     if not splits:
         if st.button("Download CLAIRE", type="primary"):
             actions.run(claire.fetch, "CLAIRE is downloaded. Choose it again to draw a sample.")
-        return ()
+        return None
     with st.container(horizontal=True):
         split = st.selectbox("Split", splits, index=len(splits) - 1)
         count = st.number_input("Items", 1, value=50)
         seed = st.number_input("Seed", 0, value=0, help="The same seed gives the same sample.")
-    return imports.claire_sample(split, count, seed)
+    sample = file_reading.attempt(lambda: item_imports.claire_sample(split, count, seed))
+    return item_imports.rescaled(sample, study.scale) if sample else None
 
 
-def _offer(study: str, items: Sequence[Item]) -> None:
-    st.dataframe(
-        _table(items[:PREVIEW_ROWS]), hide_index=True, height=min(38 + 35 * len(items), 250)
-    )
+def _preview(study: Study, offer: Offer) -> None:
+    has_gold = all(item.gold for item in offer.items)
+    checks = has_gold and st.session_state.get(actions.fresh("checks"), False)
+    plan = item_imports.plan(study.name, offer, checks=checks)
+    if plan.notes:
+        notice("\n".join(plan.notes), "warning")
+    dropped = 0
+    if plan.new:
+        kept = _kept(plan.new)
+        plan, dropped = replace(plan, new=kept), len(plan.new) - len(kept)
+    choice = _on_correction(plan.corrections) if plan.corrections else OnCorrection.SKIP
+    left_out = f" Left out by you: {dropped:,}." if dropped else ""
+    st.text(f"What this will do: {plan.summary(choice)}{left_out}")
     with st.container(horizontal=True, vertical_alignment="center"):
-        pressed = st.button(f"Add {len(items):,} item{'s' * (len(items) > 1)}", type="primary")
-        checks = st.checkbox(
+        label = _action(plan, choice)
+        pressed = st.button(label or "Nothing to add", type="primary", disabled=not label)
+        st.checkbox(
             "As check items",
-            disabled=not all(item.gold for item in items),
+            disabled=not has_gold,
             help="Items with known answers in a `gold` column, to catch careless raters.",
             key=actions.fresh("checks"),
         )
     if pressed:
-        actions.run(lambda: manage.add_items(study, items, checks=checks))
+        actions.run(lambda: item_imports.apply(plan, choice))
 
 
-def _table(items: Sequence[Item]) -> pd.DataFrame:
-    return pd.DataFrame(
+def _kept(new: Sequence[Item]) -> list[Item]:
+    """The new items that the lead has not dropped."""
+    shown = new[:PREVIEW_ROWS]
+    table = pd.DataFrame(
         [
-            (item.id, item.sentence, " | ".join(item.fillers), item.title, item.kind)
-            for item in items
+            (one.id, one.title, one.sentence, " | ".join(one.fillers), one.previous, one.following)
+            for one in shown
         ],
-        columns=["Id", "Sentence", "Fillers", "Title", "Kind"],
+        columns=["Id", "Title", "Sentence", "Fillers", "Before", "After"],
     )
+    table = table.loc[:, (table != "").any()]
+    with st.container():
+        st.dataframe(table, hide_index=True, height=min(38 + 35 * len(shown), 320))
+        if len(new) > len(shown):
+            st.caption(f"The first {len(shown):,} of {len(new):,} new items.")
+    labels = [f"{one.id}: {one.title or one.sentence}"[:120] for one in shown]
+    dropped = st.multiselect(
+        "Items to leave out",
+        range(len(shown)),
+        format_func=labels.__getitem__,
+        placeholder="None. Type an id or some words to find one.",
+        key=actions.fresh(f"dropped-{hash(tuple(shown))}"),
+    )
+    return [one for at, one in enumerate(new) if at not in dropped]
+
+
+def _on_correction(corrections: Sequence[Change]) -> OnCorrection:
+    rows = [(one.stored.item.id, line) for one in corrections[:PREVIEW_ROWS] for line in one.lines]
+    st.write(f"Like a correction of an item in the study: **{counted(len(corrections), 'item')}**.")
+    table = pd.DataFrame(rows, columns=["Id", "Change"])
+    st.dataframe(table, hide_index=True, height=min(38 + 35 * len(rows), 250))
+    return st.radio(
+        "What to do with them",
+        list(_ON_CORRECTION),
+        format_func=_ON_CORRECTION.__getitem__,
+        key=actions.fresh("on-correction"),
+    )
+
+
+def _action(plan: ItemPlan, choice: OnCorrection) -> str:
+    added, changed = len(plan.new), len(plan.updates)
+    if choice is OnCorrection.ADD:
+        added += len(plan.corrections)
+    elif choice is not OnCorrection.SKIP:
+        changed += len(plan.corrections)
+    counts = {"add": added, "change": changed}
+    parts = [f"{verb} {counted(count, 'item')}" for verb, count in counts.items() if count]
+    return " and ".join(parts).capitalize()

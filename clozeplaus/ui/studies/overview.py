@@ -4,7 +4,7 @@ import streamlit as st
 
 from clozeplaus.store.records import Study, StudyStatus
 from clozeplaus.studies import design, manage, raters, standing
-from clozeplaus.ui.studies import actions, chosen, dialogs, links, live
+from clozeplaus.ui.studies import actions, chosen, dialogs, links, live, transfer
 
 
 def choose() -> Study | None:
@@ -47,6 +47,8 @@ def _creation_form() -> None:
         draft = st.checkbox("Start as a draft, which nobody can rate yet")
         if st.form_submit_button("Create study", type="primary"):
             actions.run(create, "Study created.")
+    with st.expander("Or restore a study from its file", width=420):
+        transfer.restore_form()
 
 
 @live.part

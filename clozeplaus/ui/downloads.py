@@ -1,0 +1,37 @@
+"""Files that are too large for a download button, which holds all of its bytes in memory."""
+
+import secrets
+import tempfile
+from pathlib import Path
+from weakref import WeakValueDictionary
+
+from starlette.requests import Request
+from starlette.responses import FileResponse, PlainTextResponse, Response
+from starlette.routing import Route
+
+from clozeplaus.ui import access
+
+
+class LargeFile:
+    """A temporary file that the lead can fetch for as long as a session holds this object."""
+
+    def __init__(self, name: str) -> None:
+        self._folder = tempfile.TemporaryDirectory(prefix="clozeplaus-")
+        self.name, self.path = name, Path(self._folder.name) / "download"
+        token = secrets.token_hex(16)
+        self.route = f"api/download/{token}"
+        _offered[token] = self
+
+
+_offered: WeakValueDictionary[str, LargeFile] = WeakValueDictionary()
+
+
+def _download(request: Request) -> Response:
+    if not access.is_from_lead(request):
+        return PlainTextResponse("Sign in as the study’s lead first.", 403)
+    if (file := _offered.get(request.path_params["token"])) is None:
+        return PlainTextResponse("This download has expired. Prepare it again on Studies.", 404)
+    return FileResponse(file.path, filename=file.name, headers={"Cache-Control": "no-store"})
+
+
+ROUTE = Route("/api/download/{token}", _download, methods=["GET"])
