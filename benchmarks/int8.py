@@ -7,6 +7,7 @@ import os
 import sys
 import time
 
+import numpy as np
 import torch
 
 from clozeplaus import scoring
@@ -15,7 +16,8 @@ from clozeplaus.datasets import claire
 from clozeplaus.datasets.rated import Rated, shuffled
 from clozeplaus.models import fitted
 from clozeplaus.models.transformer import checkpoints
-from clozeplaus.models.transformer.encoder import load_encoder, read_checkpoint
+from clozeplaus.models.transformer.encoder import load_encoder
+from clozeplaus.models.transformer.loading import read_masked
 from clozeplaus.progress import silent
 
 
@@ -23,7 +25,7 @@ def measure(label: str, name: str, rated: Rated) -> None:
     start = time.perf_counter()
     results = [scoring.score_items([item], [name])[0] for item in rated.items]
     each = (time.perf_counter() - start) / len(results)
-    raw = [filler.models[name].raw for result in results for filler in result.fillers]
+    raw = np.array([filler.models[name].raw for result in results for filler in result.fillers])
     print(f"{label}: Spearman {spearman(raw, rated.gold):.4f}, {each * 1000:.0f} ms an item")
 
 
@@ -32,9 +34,11 @@ def main(name: str = "tuned-large", count: str = "500") -> None:
     rated = Rated.of(shuffled(claire.load("dev"))[: int(count)])
     [signal] = fitted.definition(name).signals
     measure("float32", name, rated)
-    stock, _ = read_checkpoint(checkpoints.locate(signal.source, signal.revision, silent))
-    layers = stock.eval().base_model.encoder
-    load_encoder(signal.source, signal.revision).model.base_model.encoder = layers
+    folder = checkpoints.locate(signal.source, signal.revision, silent)
+    layers = read_masked(folder, pinned=False)[0].eval().base_model.encoder
+    encoder = load_encoder(signal.source, signal.revision)
+    encoder.model.base_model.encoder = layers
+    encoder.recent.clear()
     by_channel = {torch.nn.Linear: torch.ao.quantization.per_channel_dynamic_qconfig}
     torch.ao.quantization.quantize_dynamic(layers, by_channel, inplace=True)
     measure("int8", name, rated)

@@ -176,6 +176,10 @@ class WarmUp:
             # Failures are reported where somebody scores, which tries again.
             with suppress(ClozeplausError):
                 score_items([typed_item("Bake the ___.", ["cake"])], progress=report)
+                self.finished = True
+                # Weights are laid out for speed after a few passes. Nobody should wait for that.
+                for verb in ("Cool", "Cut", "Serve"):
+                    score_items([typed_item(f"{verb} the ___.", ["cake"])], background=True)
         finally:
             self.finished = True
 

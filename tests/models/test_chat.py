@@ -180,8 +180,8 @@ def test_a_failure_names_its_cause_hides_the_key_and_keeps_earlier_answers(
 @pytest.fixture
 def real_server(tmp_path):
     """The address of `transformers serve`, and the folder of the model that it is to load."""
-    if not (find_spec("fastapi") and find_spec("openai")):
-        needs.missing("transformers serve", "pip install fastapi openai")
+    if not all(map(find_spec, ("fastapi", "openai", "accelerate"))):
+        needs.missing("transformers serve", "pip install fastapi openai accelerate")
     folder = checkpoints.locate("HuggingFaceTB/SmolLM2-135M-Instruct", "", silent)
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]

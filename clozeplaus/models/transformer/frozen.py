@@ -11,6 +11,9 @@ from clozeplaus.models.transformer import hardware
 from clozeplaus.models.transformer.mapped_files import MappedFiles
 
 _TYPICAL_ROWS = 128  # oneDNN chooses a layout for inputs of about this many pieces
+# Laying out a large model takes seconds and then saves a twentieth of each pass, so a process that
+# scores one text should not wait for it.
+_CALLS_BEFORE_LAYOUT = 3
 
 
 class FrozenLinear(nn.Module):
@@ -20,20 +23,34 @@ class FrozenLinear(nn.Module):
     stays as it is, since a copy of the vocabulary would cost more memory than it saves time.
     """
 
-    def __init__(self, source: nn.Linear, dtype: torch.dtype, *, tied: bool) -> None:
+    def __init__(
+        self, source: nn.Linear, dtype: torch.dtype, mapped: MappedFiles, *, tied: bool
+    ) -> None:
         super().__init__()
         self.in_features, self.out_features = source.in_features, source.out_features
         self.onednn = _uses_onednn(dtype)
-        weight = source.weight.detach().to(hardware.device(), dtype)
-        self.matrix = weight if tied else self._laid_out(weight)
-        self.bias = None if source.bias is None else source.bias.to(weight.device, dtype, copy=True)
+        self.matrix = source.weight.detach()
+        bias = source.bias
+        self.bias = None if bias is None else bias.to(hardware.device(), dtype, copy=True)
+        self._mapped = mapped
+        self._calls, self._awaits_layout = 0, self.onednn and not tied
         self._transposed: Tensor | None = None
+        converted = self.matrix.to(hardware.device(), dtype)
+        if tied:
+            self.matrix = converted
+        elif converted is not self.matrix:
+            self._replace(converted)
 
     @property
     def weight(self) -> Tensor:
         return self.matrix.to_dense()
 
     def forward(self, inputs: Tensor) -> Tensor:
+        if self._awaits_layout:
+            self._calls += 1
+            # For a single row, the two layouts differ in the last digits of the result.
+            if self._calls > _CALLS_BEFORE_LAYOUT or inputs.numel() == self.in_features:
+                self._replace(self.matrix)
         if inputs.requires_grad:
             return _FrozenProduct.apply(inputs, self)  # type: ignore[no-any-return]
         return self.product(inputs, self.matrix, self.bias)
@@ -47,6 +64,11 @@ class FrozenLinear(nn.Module):
         if self._transposed is None:
             self._transposed = self._laid_out(self.weight.t().contiguous())
         return self._transposed
+
+    def _replace(self, matrix: Tensor) -> None:
+        old, self.matrix, self._awaits_layout = self.matrix, self._laid_out(matrix), False
+        # Otherwise the whole weights file stays resident beside its copy.
+        self._mapped.release(old.data_ptr(), old.nbytes)
 
     def _laid_out(self, matrix: Tensor) -> Tensor:
         return _onednn_layout(matrix) if self.onednn else matrix
@@ -79,10 +101,8 @@ def freeze(model: Any) -> None:
             gains = dtype is torch.bfloat16 or _uses_onednn(dtype)
             if type(child) is nn.Linear and gains and (child in encoder or child is vocabulary):
                 tied = uses[child.weight.data_ptr()] > 1
-                setattr(parent, name, FrozenLinear(child, dtype, tied=tied))
+                setattr(parent, name, FrozenLinear(child, dtype, mapped, tied=tied))
                 if not tied:
-                    # Otherwise the whole weights file stays resident beside its copy.
-                    mapped.release(child.weight.data_ptr(), child.weight.nbytes)
                     del child.weight
     model.to(hardware.device())
 
