@@ -55,9 +55,8 @@ def main() -> None:
     resampled = by_item[draws].mean(1)
     low, high = np.quantile(resampled[:, 0] / resampled[:, 1], [0.025, 0.975])
     print(f"{options.model}, {len(by_item)} dev items: mean change of a filler's score")
-    print(
-        f"without the {HIDDEN} strongest words {strongest:.2f}, without {HIDDEN} others {others:.2f}"
-    )
+    print(f"without the {HIDDEN} strongest words: {strongest:.2f}")
+    print(f"without {HIDDEN} others: {others:.2f}")
     print(f"ratio {strongest / others:.1f} (95% interval over items {low:.1f} to {high:.1f})")
 
 

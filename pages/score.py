@@ -22,7 +22,7 @@ with whole_file:
 
 with one_item:
     typed, answered = st.columns([2, 3], gap="large")
-    with typed:
+    with typed, st.container(key="score-form"):
         form.draw()
     with answered:
         reply.draw(request)

@@ -39,14 +39,9 @@ def sentence_html(item: Item, filler: str) -> str:
     """The item's sentence with `filler` marked in the blank."""
     before, _, after = item.sentence.partition(BLANK)
     return (
-        f'<span style="overflow-wrap:anywhere">{escape(before)}{mark(filler)}{escape(after)}</span>'
-    )
-
-
-def mark(filler: str) -> str:
-    return (
-        '<mark style="color:inherit;background:#E69F0044;font-weight:600;padding:0 .2em;'
-        f'border-radius:.2em">{escape(filler)}</mark>'
+        f'<span style="overflow-wrap:anywhere">{escape(before)}<mark style="color:inherit;'
+        'background:#E69F0044;font-weight:600;padding:0 .2em;border-radius:.2em">'
+        f"{escape(filler)}</mark>{escape(after)}</span>"
     )
 
 

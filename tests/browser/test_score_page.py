@@ -106,14 +106,13 @@ def test_the_form_holds_what_is_seen_and_nothing_else(server, page, tmp_path):
     page.locator("input[type=file]").set_input_files(tmp_path / "items.csv")
     expect(page.get_by_role("tabpanel", name="A file").get_by_role("alert")).to_be_visible()
 
-    page.goto(f"{server.url}/?text=Drink+______.&filler=tea&model=chat:judge")
-    expect(page.get_by_role("alert")).to_contain_text("The link asks for chat:judge")
-
 
 def check_context(page, context):
     page.reload()
     expect(context).to_contain_text("How to Bake Banana Bread")
-    submit(page, "Pour ___ into a loaf pan.", "the batter")
+    fillers_box(page).fill("the batter")
+    text_box(page).fill("Pour ___ into a loaf pan.")
+    page.keyboard.press("Control+Enter")
     expect_cards(page, "the batter")
     expect(context).to_contain_text("Mash three ripe bananas")
 

@@ -9,6 +9,7 @@ from clozeplaus.explanation import Explanation, Word
 TEXT = "😀 Brush your [MASK] twice a day."
 
 
+@pytest.mark.slow
 def test_an_effect_is_what_deleting_the_word_does(cli, float32):
     fillers, models = ["teeth", "hair"], ["tuned-base"]
     arguments = ["-f", "teeth", "-f", "hair", "--title", "Dental care", "--model", *models]

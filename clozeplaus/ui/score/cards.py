@@ -24,18 +24,30 @@ def draw(item: Item, result: Result, original: str | None) -> DeltaGenerator | N
     return beneath
 
 
+def plain_html(item: Item, filler: FillerResult) -> str:
+    """A card that does not open."""
+    return f'<div class="cp-row" style="--tint:{_tint(filler)}">{_content(item, filler, "")}</div>'
+
+
 def _card(item: Item, filler: FillerResult, *, is_open: bool, is_original: bool) -> None:
+    tag = '<span class="cp-tag">original</span>' if is_original else ""
+    html = f'{_content(item, filler, tag)}<span class="cp-why">Why?</span>'
+    data = {"html": html, "tint": _tint(filler), "open": is_open}
+    components.draw("card", filler.text, data, lambda _: state.toggle_card(filler.text))
+
+
+def _content(item: Item, filler: FillerResult, tag: str) -> str:
     if filler.verdict:
         label = f"{style.SIGNS[filler.verdict]} {filler.verdict}"
     else:
         name, first = next(iter(filler.models.items()))
         label = f"{name.partition(':')[0]} {format_raw(first.raw)}"
-    tag = '<span class="cp-tag">original</span>' if is_original else ""
-    html = (
+    return (
         f'<span class="cp-text">{style.sentence_html(item, filler.text)}</span>{tag}'
         f'<span class="cp-verdict">{escape(label)}</span>'
         f'<span class="cp-score">{headline.standing(filler)}</span>'
-        '<span class="cp-why">Why?</span>'
     )
-    data = {"html": html, "tint": style.COLOURS[filler.verdict or Verdict.NEUTRAL], "open": is_open}
-    components.clickable("card", filler.text, data, lambda _: state.toggle_card(filler.text))
+
+
+def _tint(filler: FillerResult) -> str:
+    return style.COLOURS[filler.verdict or Verdict.NEUTRAL]

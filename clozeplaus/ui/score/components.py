@@ -1,4 +1,4 @@
-"""The page's two elements that Streamlit has no widget for: a filler's card and the word picker."""
+"""The page's style sheet, and the scripts for which Streamlit has no widget."""
 
 import hashlib
 from collections.abc import Callable, Mapping
@@ -15,10 +15,10 @@ def load_style() -> None:
     st.html(_FOLDER / "score.css")
 
 
-def clickable(
+def draw(
     name: str, identity: object, data: Mapping[str, Any], on_choice: Callable[[Any], None]
 ) -> None:
-    """Draw `name`.js with `data`. A click on an element of another `identity` is not delivered."""
+    """Draw `name`.js with `data`. A choice made on one of another `identity` is not delivered."""
     key = f"score-{name}-{digest(identity)}"
 
     def deliver() -> None:

@@ -5,7 +5,7 @@ import streamlit as st
 from clozeplaus.items import MAX_FILLERS, fillers_hint, split_at_commas
 from clozeplaus.models import catalogue, table
 from clozeplaus.ui import style
-from clozeplaus.ui.score import fields, state
+from clozeplaus.ui.score import components, fields, state
 from clozeplaus.ui.score.starters import starters
 
 
@@ -48,6 +48,7 @@ def draw() -> None:
         st.text_area("Text after", fields.get("following"), 68, key=fields.key("following"))
     with st.expander("Models"):
         _models()
+    components.draw("enter_key", "form", {}, lambda _: state.submit())
 
 
 def _offer_split() -> None:

@@ -52,7 +52,7 @@ def _about_groups(result: Result, groups: dict[str, list[str]]) -> str:
         _COUNTED: "The verdict blends the models that agree best with people’s ratings, in the "
         "shares shown.",
         _BASELINES: "The baselines are simpler methods from the paper that this tool grew from. "
-        "They mostly count words, often reject a good filler, and are here for comparison.",
+        "They go by how common the words are, so they often reject a good filler.",
         _OTHERS: "A model that adds nothing to the blend is not counted.",
         _RANKING: "A model with no 1–5 scale gives a rank, with its raw value in brackets"
         + (" (for surprisal, lower is better)." if result.lower_is_better else "."),
@@ -66,12 +66,7 @@ def _table(result: Result, groups: dict[str, list[str]]) -> str:
         f'<th scope="colgroup" colspan="{len(group)}">{label}</th>'
         for label, group in groups.items()
     )
-    headings = "".join(
-        f'<th scope="col" class="cp-counted">{escape(name)}<br>{result.weights[name]:.0%}</th>'
-        if result.weights.get(name)
-        else f'<th scope="col">{escape(name)}</th>'
-        for name in names
-    )
+    headings = "".join(_heading(name, result.weights.get(name, 0)) for name in names)
     rows = "".join(
         f'<tr><th scope="row">{escape(filler.text)}</th>'
         + "".join(_cell(filler.models[name], bool(result.weights.get(name))) for name in names)
@@ -82,6 +77,11 @@ def _table(result: Result, groups: dict[str, list[str]]) -> str:
         '<div class="cp-scroll"><table class="cp-table cp-models">'
         f"<tr><td></td>{labels}</tr><tr><td></td>{headings}</tr>{rows}</table></div>"
     )
+
+
+def _heading(name: str, weight: float) -> str:
+    share = f"<br><b>{weight:.0%}</b>{' (a baseline)' * (name in _IN_PAPER)}" if weight else ""
+    return f'<th scope="col">{escape(name)}{share}</th>'
 
 
 def _cell(one: ModelScore, counted: bool) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import streamlit as st
 
+from clozeplaus.items import MAX_FILLER_LENGTH
 from clozeplaus.text.blanks import blank_out
 from clozeplaus.ui.score import components, state
 from clozeplaus.ui.score.pieces import Piece, span_of, split
@@ -11,14 +12,18 @@ from clozeplaus.ui.score.pieces import Piece, span_of, split
 Span = tuple[int, int]
 
 
-def draw(text: str, marks: Sequence[Span]) -> None:
-    """`marks` are shaded and numbered from 1. An empty one is a gap."""
+def draw(text: str, marks: Sequence[Span], fillers: Sequence[str]) -> None:
+    """`marks` are shaded and numbered from 1. An empty one is a gap.
+
+    Any `fillers` in the form are tried at the place chosen, beside what stood there.
+    """
     pieces = list(split(text))
 
     def choose(ends: list[int]) -> None:
         start, end = span_of(pieces[ends[0] : ends[1] + 1])
         original = " ".join(text[start:end].split())
-        state.rewrite(blank_out(text, start, end), [original] if original else [], original)
+        to_beat = [original] if 0 < len(original) <= MAX_FILLER_LENGTH else []
+        state.rewrite(blank_out(text, start, end), [*dict.fromkeys([*to_beat, *fillers])], original)
 
     shown = [_shown(text, pieces, at) for at in range(len(pieces))]
     for number, mark in enumerate(marks, 1):
@@ -27,7 +32,7 @@ def draw(text: str, marks: Sequence[Span]) -> None:
             one["mark"] = True
         if covered:
             covered[0]["number"] = number
-    components.clickable("picker", text, {"pieces": shown}, choose)
+    components.draw("picker", text, {"pieces": shown}, choose)
     st.caption(
         "Click a word, or the gap between two, to try other words there. Drag across several. "
         "By keyboard: Tab to the step, ← and → (with Shift for several), then Enter."

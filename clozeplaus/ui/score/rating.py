@@ -7,10 +7,9 @@ from clozeplaus.errors import ClozeplausError, InputError
 from clozeplaus.items import Item
 from clozeplaus.rating_scale import FIVE_POINTS
 from clozeplaus.results import Result
-from clozeplaus.store.keys import name_key
 from clozeplaus.studies import manage, ratings
 from clozeplaus.ui import access, style
-from clozeplaus.ui.score import components
+from clozeplaus.ui.score import components, fields
 
 # By filler. None is a rating that was cleared.
 Choices = dict[str, int | None]
@@ -29,52 +28,41 @@ def draw(item: Item, result: Result) -> None:
 def _form(item: Item, result: Result, rater: str) -> None:
     _note_seen(item)
     stored = ratings.seen_ratings(item, rater) if rater else {}
-    unsaved = _unsaved(item, rater)
     st.caption("Does the filler make sense here? 1 is very implausible, 5 very plausible.")
     shown: Choices = {}
     for number, filler in enumerate(item.fillers, 1):
+        field = _field(item, filler, rater.casefold(), stored.get(filler))
         text, scale = st.columns([5, 4], vertical_alignment="center")
         text.html(style.sentence_html(item, filler))
-        # A key of its own for each rater and stored value, so that no choice carries over.
-        identity = (_text_of(item), name_key(rater), filler, stored.get(filler))
-        key = f"score.rating.{components.digest(identity)}"
         shown[filler] = scale.segmented_control(
             f"Rating of filler {number}",
             list(FIVE_POINTS.points),
-            default=unsaved.get(filler, stored.get(filler)),
-            key=key,
-            on_change=_choose,
-            args=(unsaved, filler, key),
+            default=fields.get(field),
+            key=fields.key(field),
             label_visibility="collapsed",
             width="stretch",
         )
     if st.button("Save ratings", width="stretch"):
-        _save(
-            item, result, rater, {one: shown[one] for one in shown if shown[one] or one in stored}
-        )
-        unsaved.clear()
-    elif any(shown[filler] != stored.get(filler) for filler in shown):
+        choices = {filler: value for filler, value in shown.items() if value or filler in stored}
+        _save(item, result, rater, choices)
+    elif any(value != stored.get(filler) for filler, value in shown.items()):
         st.caption("These choices are not saved yet.")
     elif stored:
         st.caption("These are your saved ratings. To take one back, click it again and save.")
 
 
-def _choose(unsaved: Choices, filler: str, key: str) -> None:
-    unsaved[filler] = st.session_state[key]
+def _field(item: Item, filler: str, rater: str, stored: int | None) -> str:
+    """The field for one rating, set to the stored value whenever that or the rater changes.
 
-
-def _unsaved(item: Item, rater: str) -> Choices:
-    """Choices made before any name was typed pass to the first name. No others change hands."""
-    every: dict[tuple[object, str], Choices] = st.session_state.setdefault("score.unsaved", {})
-    own = every.setdefault((_text_of(item), name_key(rater)), {})
-    if rater:
-        nameless = every.pop((_text_of(item), ""), {})
-        own |= {filler: value for filler, value in nameless.items() if value}
-    return own
-
-
-def _text_of(item: Item) -> tuple[str, ...]:
-    return item.title, item.section, item.previous, item.sentence, item.following
+    A choice that was made before any name was typed passes to the first name. No other does.
+    """
+    texts = (item.title, item.section, item.previous, item.sentence, item.following)
+    field = f"rating.{components.digest((texts, filler))}"
+    last = st.session_state.get(f"score.{field}.basis", ("", None))
+    if last != (rater, stored) and (last[0] or fields.get(field) is None):
+        fields.put(field, stored)
+    st.session_state[f"score.{field}.basis"] = (rater, stored)
+    return field
 
 
 def _note_seen(item: Item) -> None:

@@ -29,12 +29,10 @@ def of(item: Item) -> Result:
 
 def offer_light_lineup() -> None:
     """Once scoring has been slow with a member that the light line-up does without."""
-    models, default, light = state.chosen_models(), table.lineup(), table.lineup("light")
+    models, default, light = state.chosen_models(), table.lineup("default"), table.lineup("light")
     heavy = set(default) - set(light)
     with st.container(horizontal=True, vertical_alignment="center"):
         if state.page().slow_models == models and heavy & set(models):
-            st.caption(
-                "Scoring takes over a second here. Smaller models are quicker, and less exact."
-            )
+            st.caption("Scoring took over a second. Smaller models are quicker, and less exact.")
             own = [name for name in models if name not in (*default, *light)]
             st.button("Use the light line-up", on_click=state.choose_models, args=([*light, *own],))

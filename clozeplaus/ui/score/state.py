@@ -171,6 +171,8 @@ def _draft() -> Request:
     fillers = tuple(split_fillers(fields.get("fillers")))
     models = tuple(fields.get("models"))
     same_step = is_small_edit(asked.wording.text, wording.text)
+    if not (same_step or wording.has_blank) and fillers == asked.fillers:
+        fillers = ()  # they belong to the earlier text, and this one has no blank for them
     return Request(
         wording,
         fillers,

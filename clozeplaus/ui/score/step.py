@@ -12,4 +12,4 @@ def draw(wording: Wording, top: DeltaGenerator) -> None:
     check_text("text", wording.text, MAX_TEXT_LENGTH)
     with top:
         style.headline("What could be clearer?")
-    picker.draw(wording.text, [])
+    picker.draw(wording.text, [], ())

@@ -3,9 +3,8 @@
 import streamlit as st
 
 from clozeplaus import site_files
-from clozeplaus.errors import ClozeplausError
+from clozeplaus.errors import ClozeplausError, InputError
 from clozeplaus.items import Item
-from clozeplaus.store.keys import name_key
 from clozeplaus.studies import manage
 from clozeplaus.ui import access, style
 from clozeplaus.ui.score import components
@@ -37,9 +36,7 @@ def button(label: str, item: Item) -> None:
         return
     access.require_lead()
     try:
-        if name_key(_chosen()) not in _existing():
-            manage.create(_chosen())
-        name = manage.find(_chosen()).name
+        name = _found_or_created(_chosen())
         added = manage.add_items(name, [item])
     except ClozeplausError as error:
         style.notice(str(error), "error")
@@ -57,5 +54,8 @@ def _chosen() -> str:
     return str(st.session_state.get(_KEY) or manage.DEFAULT_STUDY)
 
 
-def _existing() -> set[str]:
-    return {name_key(study.name) for study in manage.list_studies()}
+def _found_or_created(name: str) -> str:
+    try:
+        return manage.find(name).name
+    except InputError:
+        return manage.create(name).name

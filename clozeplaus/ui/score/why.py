@@ -62,7 +62,8 @@ def _shaded(wording: Wording, filler: str, found: Explanation) -> str:
             if word.field == field and abs(effect) >= LEAST_EFFECT
         ]
         if field == "text":
-            marked += [(*at.span(), style.mark(filler)) for at in BLANK_SPELLINGS.finditer(text)]
+            boxed = f'<b class="cp-filler">{escape(filler)}</b>'
+            marked += [(*blank.span(), boxed) for blank in BLANK_SPELLINGS.finditer(text)]
         parts[field] = style.with_markup(text, marked)
     heading = " › ".join(parts[field] for field in ("title", "section") if field in parts)
     body = " ".join(parts[field] for field in ("previous", "text", "following") if field in parts)

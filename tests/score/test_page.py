@@ -1,0 +1,88 @@
+"""Parts of the Score page that need no browser, on models that load at once."""
+
+import pytest
+from streamlit.testing.v1 import AppTest
+
+from clozeplaus import site_files
+from clozeplaus.models import table
+from clozeplaus.ui import waiting
+from clozeplaus.ui.score import scores
+
+LINEUPS = {"default": ("ngram-linear", "tfidf-nb"), "light": ("tfidf-nb",)}
+
+
+@pytest.fixture
+def opened(monkeypatch):
+    monkeypatch.setattr(table, "lineup", lambda name="default": LINEUPS[name])
+    monkeypatch.setattr(waiting, "models_ready", lambda: True)
+
+    def open_link(**query):
+        app = AppTest.from_file(site_files.page("score"), default_timeout=120)
+        app.query_params.update(query)
+        assert not app.run().exception
+        return app
+
+    return open_link
+
+
+def html(app):
+    return " ".join(element.proto.body for element in app.get("html"))
+
+
+def button(app, label):
+    return next((one for one in app.button if one.label == label), None)
+
+
+def test_slow_scoring_offers_the_light_lineup(opened, monkeypatch):
+    monkeypatch.setattr(scores, "SLOW_SECONDS", 1e6)
+    assert button(opened(), "Use the light line-up") is None
+    monkeypatch.setattr(scores, "SLOW_SECONDS", 0)
+    app = opened()
+    button(app, "Use the light line-up").click().run()
+    assert app.multiselect[0].value == ["tfidf-nb"]
+    assert "ngram-linear" not in html(app)
+    assert button(app, "Use the light line-up") is None
+    button(app, "Use the default line-up").click().run()
+    assert "model" not in app.query_params
+
+
+def test_a_link_with_only_a_model_keeps_the_text(opened):
+    app = opened(text="Drink ___.", filler="tea")
+    app.query_params.clear()
+    app.query_params["model"] = "ngram-nb"
+    app.run()
+    assert (app.text_area[0].value, app.multiselect[0].value) == ("Drink ___.", ["ngram-nb"])
+
+
+def test_a_model_with_no_head_ranks_alone_or_beside_the_verdict(opened, tiny_checkpoint):
+    own = f"pll:{tiny_checkpoint('bert')}"
+    item = {"text": "bake ___ now.", "filler": ["cake", "the moon"]}
+    alone = html(opened(**item, model=own, pinned_text="eat ___."))
+    assert "“cake” ranks first." in alone
+    assert "Ranks only, not counted" in alone
+    assert "same rank" in alone
+    assert "Makes the verdict" not in alone
+    beside = html(opened(**item, model=[own, "tfidf-nb"]))
+    assert "Makes the verdict" in beside and "#2 (" in beside
+
+
+def test_a_link_does_not_send_text_away_until_score_is_pressed(opened):
+    app = opened(text="Drink ___.", filler="tea", model=["tfidf-nb", "chat:judge"])
+    assert "The link asks for chat:judge" in html(app)
+    assert "Makes the verdict" not in html(app)
+    button(app, "Score").click().run()
+    assert "chat:judge could not answer" in html(app)
+
+
+@pytest.mark.parametrize(
+    ("query", "said"),
+    [
+        ({"long": "0123456789ab"}, "too long to keep in a link"),
+        ({"text": "Drink ___.", "filler": "tea", "model": ""}, "No model is chosen"),
+        ({"text": "Drink ___.", "filler": "tea", "model": "gone"}, "There is no model “gone”"),
+        ({"text": "Drink ___.", "filler": "tea", "pinned_text": "No blank"}, "cannot be scored"),
+        ({"text": " "}, "Paste an instruction"),
+    ],
+)
+def test_a_faulty_link_says_what_is_wrong(opened, query, said):
+    assert said in html(opened(**query))
