@@ -1,7 +1,7 @@
 """How soon the Compare page is ready in Chromium: python -m benchmarks.compare_page
 
 Ratings and stored scores are simulated, in a temporary data folder. A visit is timed from the
-request until both charts are drawn and the downloads are offered. Each visit is a new session,
+request until the chart is drawn and the downloads are offered. Each visit is a new session,
 which loads and computes everything again. The server is kept offline, so it downloads no model.
 The medians are taken after it has finished loading the models in the background.
 """
@@ -18,8 +18,11 @@ from playwright.sync_api import Page, sync_playwright
 
 from clozeplaus import scoring
 from clozeplaus.items import KINDS, Item
-from clozeplaus.store import ratings, snapshots
-from clozeplaus.store.records import ImportedRating, NewRating, NewScore
+from clozeplaus.store import items as stored_items
+from clozeplaus.store import ratings, scores
+from clozeplaus.store.db.database import study_transaction
+from clozeplaus.store.rater_records import ImportedRating, NewRating
+from clozeplaus.store.scores import NewScore
 from clozeplaus.studies import manage
 from tests.servers import Server, launch_chromium
 
@@ -27,7 +30,7 @@ SIZES = (10_000, 100_000)
 FILLERS, RATERS_PER_ITEM, RATERS, MODELS = 5, 4, 40, 8
 VISITS = 5
 
-_READY = """() => document.querySelectorAll('.js-plotly-plot:has(.xtick)').length == 2
+_READY = """() => document.querySelectorAll('.js-plotly-plot:has(.xtick)').length == 1
     && document.querySelector('[data-testid=stDownloadButton]')"""
 _LOADED = ".cp-headline"  # Score answers once the models have loaded, or failed to
 
@@ -44,18 +47,20 @@ def simulate(study: str, size: int) -> None:
     # Under the line-up's own versions, so that the page finds nothing left to score.
     versions = scoring.versions()
     versions |= {f"simulated-{n}": "0" for n in range(MODELS - len(versions))}
-    given, scores = [], []
-    for stored in snapshots.take(study_id, with_scores=False).items:
+    given, scored = [], []
+    for stored in stored_items.of_study(study_id):
         raters = random.choice(RATERS, RATERS_PER_ITEM, replace=False)
         for filler_id in stored.filler_ids:
             truth = random.uniform(1, 5)
             for rater in raters:
                 rating = NewRating(filler_id, min(max(round(random.normal(truth)), 1), 5), True)
-                given.append(ImportedRating(f"simulated {rater}", stored.id, rating, None, False))
+                given.append(ImportedRating(f"simulated {rater}", stored.id, rating))
             for rank, (model, version) in enumerate(versions.items()):
                 score = 3 + 2 * float(np.tanh(random.normal(truth - 3, 1 + rank / 3) / 2))
-                scores.append(NewScore(filler_id, model, version, score, score))
-    ratings.add_imported(study_id, given, scores)
+                scored.append(NewScore(filler_id, model, version, score, score))
+    with study_transaction(study_id) as (connection, found):
+        ratings.import_ratings(connection, found, given)
+        scores.write(connection, scored)
 
 
 def visit(page: Page, url: str) -> float:

@@ -1,43 +1,107 @@
-"""How often the 95% intervals hold the truth: python -m benchmarks.interval_coverage
+"""How often the 95% intervals hold the truth: python -m benchmarks.interval_coverage [STUDIES]
 
-Simulated studies with five fillers an item, three raters and two equally good models.
+Simulated studies with five fillers an item, three ratings a filler and four equally good models.
+The truth is each figure's value in one very large study of the same design.
 """
+
+import sys
+from collections import Counter
 
 import numpy as np
 
-from clozeplaus.analysis.agreement import compare
+from clozeplaus.analysis import (
+    agreement,
+    ceiling,
+    leave_one_out,
+    reliability,
+    verdicts,
+    within_item,
+)
 from clozeplaus.analysis.correlation import Floats, spearman
+from clozeplaus.analysis.estimate import Estimate
+from clozeplaus.analysis.ratings import Ratings
 
-STUDIES = 2_000
-FILLERS = 5
+FILLERS, RATINGS_A_FILLER, MODELS = 5, 3, "abcd"
+POINTS = range(1, 6)
+LARGE = 60_000
+# Items in the study, and how many of them one rater does; None is all.
+DESIGNS = ((5, None), (10, None), (20, None), (50, None), (200, None), (48, 4))
 
 
-def simulate(random: np.random.Generator, items: int) -> tuple[Floats, Floats, Floats]:
-    """Mean ratings and two models' scores. Truth and errors are partly shared within an item."""
+def simulate(
+    random: np.random.Generator, items: int, items_a_rater: int | None = None
+) -> tuple[Ratings, dict[str, Floats], Floats]:
+    """Ratings, scores and true values. Truth and models' errors are partly shared in an item."""
 
     def noise() -> Floats:
         shared = random.normal(0, 0.6, items).repeat(FILLERS)
         return shared + random.normal(0, 1, items * FILLERS)
 
-    truth = 3 + noise()
-    ratings = np.clip(np.round(random.normal(truth, 0.8, (3, len(truth)))), 1, 5)
-    return ratings.mean(axis=0), truth + noise(), truth + noise()
+    truth, item_of = 3 + noise(), np.arange(items).repeat(FILLERS)
+    fillers = np.arange(len(truth)).repeat(RATINGS_A_FILLER)
+    team = item_of[fillers] // (items_a_rater or items)
+    raters = team * RATINGS_A_FILLER + np.arange(len(fillers)) % RATINGS_A_FILLER
+    values = np.clip(np.round(random.normal(truth[fillers], 0.8)), POINTS[0], POINTS[-1])
+    scores = {name: truth + noise() for name in MODELS}
+    return Ratings(raters, fillers, values, item_of), scores, truth
+
+
+def figures(ratings: Ratings, scores: dict[str, Floats]) -> dict[str, Estimate]:
+    """The figures of one model that need no bootstrap."""
+    mean, items, own = ratings.means(), ratings.items, scores["a"]
+    tallies = reliability.tally(ratings.fillers, len(items), ratings.values.astype(int), POINTS)
+    within, other = (within_item.measure(mean, scores[name], items) for name in "ab")
+    return {
+        "alpha": reliability.ordinal_alpha(tallies, items),
+        "accuracy": verdicts.accuracy_estimate(*map(verdicts.positions, (mean, own)), items),
+        "within item": within.spearman,
+        "top-1": within.top1,
+        "top-1 gap": within.hits.less(other.hits),
+        "minus human": leave_one_out.measure(ratings, {"a": own}).models["a"].difference,
+    }
+
+
+def coverage(
+    items: int, items_a_rater: int | None, studies: int, large: int = LARGE
+) -> dict[str, float]:
+    """The share of intervals that hold the truth, and of studies with a false finding."""
+    random = np.random.default_rng(0)
+    ratings, scores, _ = simulate(random, large, items_a_rater)
+    truths = {name: one.value for name, one in figures(ratings, scores).items()}
+    truths |= {"Spearman": spearman(ratings.means(), scores["a"]), "top-1 gap": 0}
+    given: Counter[str] = Counter()
+    hits: Counter[str] = Counter()
+    for _ in range(studies):
+        ratings, scores, _ = simulate(random, items, items_a_rater)
+        compared = agreement.compare(ratings.means(), scores, ratings.items)
+        found = {
+            name: one.low <= (truths[name] or 0) <= one.high
+            for name, one in (
+                {"Spearman": compared.estimates["a"]} | figures(ratings, scores)
+            ).items()
+            if one.low is not None and one.high is not None
+        }
+        found["a pair differs"] = any(one.is_clear for one in compared.differences.values())
+        found["after Holm"] = any(one.is_significant for one in compared.differences.values())
+        given.update(list(found))
+        hits.update(name for name, hit in found.items() if hit)
+    return {name: hits[name] / given[name] for name in given}
 
 
 def main() -> None:
+    studies = int(sys.argv[1]) if sys.argv[1:] else 1_000
+    print(f"{studies:,} studies a row")
+    for items, items_a_rater in DESIGNS:
+        found = coverage(items, items_a_rater, studies)
+        shares = ", ".join(f"{name} {share:.1%}" for name, share in found.items())
+        print(f"{items} items, {items_a_rater or 'all'} a rater: {shares}", flush=True)
     random = np.random.default_rng(0)
-    truth = spearman(*simulate(random, 200_000)[:2]) or 0
-    print(f"True Spearman {truth:.3f}; {STUDIES:,} studies a row")
-    print("items  interval holds the truth  equal models called different")
-    for items in (5, 10, 20, 50, 200):
-        held = fooled = 0
-        for _ in range(STUDIES):
-            mean, a, b = simulate(random, items)
-            found = compare(mean, {"a": a, "b": b}, np.arange(items).repeat(FILLERS))
-            low, high = found.estimates["a"].low, found.estimates["a"].high
-            held += low is not None and high is not None and low <= truth <= high
-            fooled += any(gap.is_clear for gap in found.differences.values())
-        print(f"{items:5}  {held / STUDIES:24.1%}  {fooled / STUDIES:29.1%}", flush=True)
+    ratings, _, truth = simulate(random, LARGE)
+    found_ceilings = [ceiling.measure(simulate(random, 50)[0]).value or 0 for _ in range(100)]
+    print(
+        f"The true values reach {spearman(truth, ratings.means()):.3f}. The noise ceiling from 50 "
+        f"items is {np.mean(found_ceilings):.3f}, with an SD of {np.std(found_ceilings):.3f}."
+    )
 
 
 if __name__ == "__main__":

@@ -2,35 +2,42 @@
 
 import streamlit as st
 
-from clozeplaus.report import figures
-from clozeplaus.studies import data
+from clozeplaus.report import charts, markup
+from clozeplaus.report.selection import Filters
+from clozeplaus.studies import manage
 from clozeplaus.ui import access, study_scoring
-from clozeplaus.ui.compare import choices, findings
+from clozeplaus.ui.compare import choices, detail
+from clozeplaus.ui.studies import actions, chosen, dialogs
+from clozeplaus.ui.style import chart
 
 access.require_lead()
 st.title("Compare", anchor=False)
 
 controls = st.container(horizontal=True, vertical_alignment="bottom")
 with controls:
-    study = choices.study()
+    study = chosen.choose(width=220)
 if study is None:
-    st.write("Once people have rated some fillers, this page says which model agrees with them.")
-    choices.ways_to_get_ratings(None)
+    if not manage.list_studies():
+        st.write(
+            "Once people have rated some fillers, this page says which model agrees with them."
+        )
+        choices.ways_to_get_ratings(None)
     st.stop()
 
 with st.container():
-    study_scoring.show(study)
+    study_scoring.show(study.name)
 with st.spinner("Comparing the models with the raters"):
-    loaded = data.load(study)
-    with controls:
-        filters = choices.filters(loaded)
-    report = figures.build(loaded, filters)
+    report = choices.report(study, controls)
+    answer = markup.answer(report)
+    picture = charts.agreement(report, named=True) if report.agreement.contenders else None
 
-findings.answer(report)
-if filters == figures.Filters() and report.wants_ratings:
-    choices.ways_to_get_ratings(study)
-findings.models(report)
-findings.detail(report)
-if report.ratings:
-    st.divider()
-    findings.downloads(report)
+st.html(markup.STYLE)
+st.html(answer)
+with st.container():
+    if report.filters == Filters() and report.wants_ratings:
+        choices.ways_to_get_ratings(study.name)
+    if picture is not None:
+        chart(picture)
+detail.show(report)
+actions.show_outcome()
+dialogs.show()

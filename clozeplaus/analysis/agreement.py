@@ -5,32 +5,13 @@ from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
-from numpy.typing import NDArray
 
-from clozeplaus.analysis import bootstrap
-from clozeplaus.analysis.correlation import MIN_FILLERS, Floats, Integers, spearman
+from clozeplaus.analysis import bootstrap, estimate
+from clozeplaus.analysis.correlation import MIN_FILLERS, Floats, Integers, Mask, spearman
+from clozeplaus.analysis.estimate import Difference, Estimate
 
 # A model that scored less of the fillers than this share of the fullest is not in the running.
 CONTENDING_SHARE = 0.8
-
-_Mask = NDArray[np.bool_]
-
-
-@dataclass(frozen=True)
-class Estimate:
-    """A figure from `n` fillers of `items` items. `reason` says why it or its interval is None."""
-
-    value: float | None
-    low: float | None
-    high: float | None
-    n: int
-    items: int
-    reason: str = ""
-
-    @property
-    def is_clear(self) -> bool:
-        """Whether the 95% interval leaves out zero."""
-        return self.low is not None and self.high is not None and (self.low > 0 or self.high < 0)
 
 
 @dataclass(frozen=True)
@@ -43,32 +24,30 @@ class Agreement:
 
     estimates: dict[str, Estimate]
     contenders: tuple[str, ...]
-    differences: dict[tuple[str, str], Estimate]
+    differences: dict[tuple[str, str], Difference]
 
 
 def compare(target: Floats, scores: Mapping[str, Floats], items: Integers) -> Agreement:
     """Each array has a value for each filler, or NaN. `items` says which item a filler is of."""
-    known = {name: ~np.isnan(values) & ~np.isnan(target) for name, values in scores.items()}
-    samples: dict[bytes, _Sample] = {}
-
-    def sample(mask: _Mask) -> _Sample:
-        if (key := mask.tobytes()) not in samples:
-            whole = {name: one[mask] for name, one in scores.items() if known[name][mask].all()}
-            samples[key] = _Sample(target[mask], whole, items[mask])
-        return samples[key]
-
-    found = {name: sample(mask).estimate(name) for name, mask in known.items()}
+    samples = _Samples(target, scores, items)
+    found = {name: samples.scored_by(name).estimate(name) for name in scores}
     defined = [name for name, one in found.items() if one.value is not None]
     enough = CONTENDING_SHARE * max((found[name].n for name in defined), default=0)
     defined.sort(key=lambda name: (found[name].n < enough, -round(found[name].value or 0, 12)))
+    pairs = {pair: samples.scored_by(*pair).difference(*pair) for pair in combinations(defined, 2)}
     return Agreement(
         estimates={name: found[name] for name in (*defined, *found)},
         contenders=tuple(name for name in defined if found[name].n >= enough),
-        differences={
-            (a, b): sample(known[a] & known[b]).difference(a, b)
-            for a, b in combinations(defined, 2)
-        },
+        differences=estimate.with_holm(pairs),
     )
+
+
+def correlations(
+    target: Floats, scores: Mapping[str, Floats], items: Integers
+) -> dict[str, Estimate]:
+    """As `compare`'s estimates, in the order given and without the pairs."""
+    samples = _Samples(target, scores, items)
+    return {name: samples.scored_by(name).estimate(name) for name in scores}
 
 
 class _Sample:
@@ -83,26 +62,52 @@ class _Sample:
             self._reason = "every filler has the same mean rating"
         self._values = {name: spearman(target, one) for name, one in scores.items()}
         self._draws: dict[str, Floats] = {}
-        if not self._reason and self._items >= bootstrap.MIN_ITEMS:
+        if not self._reason and self._items >= estimate.MIN_ITEMS:
             draws = bootstrap.resampled(target, list(scores.values()), items)
             self._draws = dict(zip(scores, draws, strict=True))
 
     def estimate(self, name: str) -> Estimate:
         return self._estimate(self._values[name], self._draws.get(name))
 
-    def difference(self, a: str, b: str) -> Estimate:
+    def difference(self, a: str, b: str) -> Difference:
         first, second = self._values[a], self._values[b]
         value = None if first is None or second is None else first - second
-        return self._estimate(value, self._draws[a] - self._draws[b] if self._draws else None)
+        draws = self._draws[a] - self._draws[b] if self._draws else None
+        found = self._estimate(value, draws)
+        if value is None or draws is None or found.low is None:
+            return Difference(**vars(found))
+        # Counting draws beyond 0 cannot give the small p-values that a correction needs.
+        error = bootstrap.standard_error(draws, self._items)
+        return Difference(**vars(found), p=estimate.p_value(value, error, self._items - 1))
 
     def _estimate(self, value: float | None, draws: Floats | None) -> Estimate:
         if self._reason or value is None:
             reason = self._reason or "it gives every filler the same score"
             return Estimate(None, None, None, self._size, self._items, reason)
         if draws is None:
-            reason = f"needs {bootstrap.MIN_ITEMS} items"
+            reason = estimate.FEW_ITEMS
         elif bounds := bootstrap.interval(draws, self._items):
             return Estimate(value, *bounds, self._size, self._items)
         else:
-            reason = "too little variation for an interval"
+            reason = estimate.LITTLE_VARIATION
         return Estimate(value, None, None, self._size, self._items, reason)
+
+
+class _Samples:
+    """One sample for each distinct set of fillers, since models may have scored different ones."""
+
+    def __init__(self, target: Floats, scores: Mapping[str, Floats], items: Integers) -> None:
+        self._target, self._scores, self._items = target, scores, items
+        self._known = {name: ~np.isnan(one) & ~np.isnan(target) for name, one in scores.items()}
+        self._made: dict[bytes, _Sample] = {}
+
+    def scored_by(self, *names: str) -> _Sample:
+        mask: Mask = np.logical_and.reduce([self._known[name] for name in names])
+        if (key := mask.tobytes()) not in self._made:
+            whole = {
+                name: one[mask]
+                for name, one in self._scores.items()
+                if self._known[name][mask].all()
+            }
+            self._made[key] = _Sample(self._target[mask], whole, self._items[mask])
+        return self._made[key]

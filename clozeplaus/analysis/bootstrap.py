@@ -1,17 +1,17 @@
-"""A seeded bootstrap of Spearman's correlation that draws whole items.
+"""A seeded bootstrap that draws whole items.
 
 An item's fillers share a context and raters, so drawing fillers would give too narrow intervals.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from scipy import sparse, special
 
 from clozeplaus.analysis.correlation import Floats, Integers
+from clozeplaus.analysis.estimate import MIN_ITEMS, t_quantile
 
 SEED = 0
-MIN_ITEMS = 5
 
 _CELLS_AT_ONCE = 400_000
 
@@ -21,26 +21,33 @@ def resample_count(fillers: int) -> int:
     return int(np.clip(5_000_000 // fillers, 200, 1_000))
 
 
-def resampled(target: Floats, columns: Sequence[Floats], items: Integers) -> Floats:
-    """Each column's correlation with `target` (rows) in the same resamples; NaN if undefined."""
-    _, items = np.unique(items, return_inverse=True)
-    item_count, wanted = int(items.max()) + 1, resample_count(len(target))
-    target_ranker, *rankers = (_Ranker(values, items) for values in (target, *columns))
-    random = np.random.default_rng(SEED)
-    step = max(_CELLS_AT_ONCE // len(target), 8)
-    found = np.empty((len(columns), wanted))
+def resamples(item_count: int, fillers: int) -> Iterator[Floats]:
+    """How often each item (rows) is drawn in each resample (columns), some columns at a time."""
+    random, wanted = np.random.default_rng(SEED), resample_count(fillers)
+    step = max(_CELLS_AT_ONCE // fillers, 8)
     for start in range(0, wanted, step):
-        drawn = random.integers(item_count, size=(min(step, wanted - start), item_count))
-        counts = np.column_stack([np.bincount(one, minlength=item_count) for one in drawn])
-        times = counts.astype(float)
+        size = min(step, wanted - start)
+        drawn = random.integers(item_count, size=(size, item_count))
+        cells = drawn * size + np.arange(size)[:, None]
+        yield np.bincount(cells.ravel(), minlength=cells.size).reshape(-1, size).astype(float)
+
+
+def resampled(target: Floats, columns: Sequence[Floats], items: Integers) -> Floats:
+    """Each column's Spearman with `target` (rows) in the same resamples; NaN if undefined."""
+    _, items = np.unique(items, return_inverse=True)
+    target_ranker, *rankers = (_Ranker(values, items) for values in (target, *columns))
+    found = []
+    for times in resamples(int(items.max()) + 1, len(target)):
         target_ranks, target_spread = target_ranker.ranks(times)
         weighted = target_ranks * times[items]
-        for row, ranker in enumerate(rankers):
-            ranks, spread = ranker.ranks(times)
-            with np.errstate(invalid="ignore"):
-                product = np.einsum("ij,ij->j", weighted, ranks)
-                found[row, start : start + step] = product / np.sqrt(target_spread * spread)
-    return np.clip(found, -1, 1)
+        with np.errstate(invalid="ignore"):
+            found.append(
+                [
+                    np.einsum("ij,ij->j", weighted, ranks) / np.sqrt(target_spread * spread)
+                    for ranks, spread in (ranker.ranks(times) for ranker in rankers)
+                ]
+            )
+    return np.clip(np.concatenate(found, axis=1), -1, 1)
 
 
 def interval(draws: Floats, items: int) -> tuple[float, float] | None:
@@ -50,9 +57,13 @@ def interval(draws: Floats, items: int) -> tuple[float, float] | None:
     """
     if items < MIN_ITEMS or np.isnan(draws).mean() > 0.1:
         return None
-    tail = special.ndtr(np.sqrt(items / (items - 1)) * special.stdtrit(items - 1, 0.025))
+    tail = special.ndtr(-np.sqrt(items / (items - 1)) * t_quantile(items - 1))
     low, high = np.nanquantile(draws, [tail, 1 - tail])
     return float(low), float(high)
+
+
+def standard_error(draws: Floats, items: int) -> float:
+    return float(np.nanstd(draws, ddof=1) * np.sqrt(items / (items - 1)))
 
 
 class _Ranker:

@@ -5,6 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from clozeplaus.analysis import shares
+from clozeplaus.analysis.correlation import Floats, Integers
+from clozeplaus.analysis.estimate import Estimate
 from clozeplaus.items import IMPLAUSIBLE_UP_TO, PLAUSIBLE_FROM, Verdict
 
 Confusion = NDArray[np.int64]
@@ -19,12 +22,27 @@ def confusion(gold: Sequence[Verdict], predicted: Sequence[Verdict]) -> Confusio
     )
 
 
-def confusion_of_scores(gold: NDArray[np.float64], predicted: NDArray[np.float64]) -> Confusion:
-    """As `confusion`, for the verdicts of scores. A pair that holds a NaN is left out."""
-    pairs = np.column_stack([gold, predicted])
-    pairs = pairs[~np.isnan(pairs).any(axis=1)]
-    positions = (pairs > IMPLAUSIBLE_UP_TO).astype(int) + (pairs >= PLAUSIBLE_FROM)
-    return _counted(positions @ [3, 1])
+def positions(
+    values: Floats, bands: tuple[float, float] = (IMPLAUSIBLE_UP_TO, PLAUSIBLE_FROM)
+) -> Floats:
+    """Each value's verdict as its position in Verdict order; NaN stays NaN."""
+    implausible_up_to, plausible_from = bands
+    found = (values > implausible_up_to).astype(float) + (values >= plausible_from)
+    return np.where(np.isnan(values), np.nan, found)
+
+
+def confusion_of_positions(gold: Floats, predicted: Floats) -> Confusion:
+    """As `confusion`. A pair that holds a NaN is left out."""
+    cells = 3 * gold + predicted
+    return _counted(cells[~np.isnan(cells)])
+
+
+def accuracy_estimate(gold: Floats, predicted: Floats, items: Integers) -> Estimate:
+    """From verdicts' positions, with an interval that allows for fillers sharing an item."""
+    known = ~np.isnan(gold + predicted)
+    _, numbers = np.unique(items[known], return_inverse=True)
+    right = np.bincount(numbers, gold[known] == predicted[known]).astype(float)
+    return shares.estimate(right, np.bincount(numbers).astype(float), int(known.sum()))
 
 
 def accuracy(matrix: Confusion) -> float:

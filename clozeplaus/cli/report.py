@@ -6,44 +6,96 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from clozeplaus.cli.console import print_table, progress_bars, warn
+from clozeplaus.cli.console import print_table, progress_bars, say, warn
 from clozeplaus.errors import InputError, ModelError
 from clozeplaus.files import write_whole
 
 if TYPE_CHECKING:
-    from clozeplaus.report.figures import Report
+    from clozeplaus.report.files import ReportFiles
+
+_Several = list[str] | None
 
 
 def report(
     name: Annotated[str, typer.Argument(help="The study.")],
     as_json: Annotated[bool, typer.Option("--json", help="Print every figure as JSON.")] = False,
     out: Annotated[
-        Path | None,
-        typer.Option(help="Also write the report (.html) or the fillers’ figures (.csv)."),
+        list[Path] | None,
+        typer.Option(
+            help="Also write the report (.html), the fillers’ figures (.csv), LaTeX tables (.tex), "
+            "the methods paragraph (.txt), its references (.bib), the chart (.svg, .pdf) or "
+            "everything (.zip); repeatable."
+        ),
     ] = None,
-    rater: Annotated[list[str] | None, typer.Option(help="Only this rater; repeatable.")] = None,
-    kind: Annotated[list[str] | None, typer.Option(help="Only this kind; repeatable.")] = None,
+    rater: Annotated[_Several, typer.Option(help="Only this rater; repeatable.")] = None,
+    kind: Annotated[_Several, typer.Option(help="Only this kind; repeatable.")] = None,
+    where: Annotated[
+        _Several,
+        typer.Option(metavar="COLUMN=VALUE", help="Only fillers with this value; repeatable."),
+    ] = None,
+    answer: Annotated[
+        _Several,
+        typer.Option(metavar="QUESTION=ANSWER", help="Only raters who answered so; repeatable."),
+    ] = None,
     blind: Annotated[bool, typer.Option("--blind", help="Only blind ratings.")] = False,
+    z_scores: Annotated[
+        bool, typer.Option("--z-scores", help="Standardise each rater’s ratings first.")
+    ] = False,
+    by: Annotated[
+        str | None, typer.Option(metavar="COLUMN", help="A table by `kind` or an extra column.")
+    ] = None,
+    focus: Annotated[
+        str | None,
+        typer.Option(metavar="MODEL", help="Whose scatter and disagreements; else the best’s."),
+    ] = None,
+    everything: Annotated[
+        bool,
+        typer.Option("--all", help="Also print raters, disagreements, own words and the methods."),
+    ] = False,
     score: Annotated[bool, typer.Option(help="First score the items that lack scores.")] = True,
 ) -> None:
     """Say which model agrees best with a study's raters, and how sure that is."""
-    from clozeplaus.report import figures, tables
+    from clozeplaus.report import files, selection
+    from clozeplaus.report.as_json import to_json
+    from clozeplaus.report.figures import Report
     from clozeplaus.studies import data
 
-    if out and out.suffix.lower() not in (".html", ".csv"):
-        raise InputError(f"Cannot write a report as {out.name}. End the name in .html or .csv.")
+    for path in out or ():
+        files.check_name(path)
+    filters = selection.Filters(
+        tuple(rater or ()), tuple(kind or ()), blind, _pairs(where), _pairs(answer)
+    )
     if score:
         _score(name)
-    filters = figures.Filters(tuple(rater or ()), tuple(kind or ()), blind)
-    built = figures.build(data.load(name), filters)
-    if out:
-        from clozeplaus.report.document import to_html
-
-        write_whole(out, tables.to_csv(built) if out.suffix.lower() == ".csv" else to_html(built))
+    built = Report(data.load(name), filters, z_scores=z_scores)
+    with progress_bars() as progress:
+        saved = files.ReportFiles(
+            built,
+            selection.known("model", [focus], built.models)[0] if focus else built.best,
+            selection.grouping(built.data, by),
+            ask_model=score,
+            progress=progress,
+        )
+        for path in out or ():
+            write_whole(path, saved.named(path))
+        if (as_json or everything) and saved.own_words.problem:
+            warn(saved.own_words.problem)
     if as_json:
-        print(json.dumps(tables.to_json(built), indent=2, allow_nan=False))
+        print(
+            json.dumps(to_json(built, saved.by, saved.own_words.items), indent=2, allow_nan=False)
+        )
     else:
-        _print(built)
+        _print(saved, everything)
+
+
+def _pairs(given: _Several) -> dict[str, tuple[str, ...]]:
+    found: dict[str, tuple[str, ...]] = {}
+    for pair in given or ():
+        name, equals, value = pair.partition("=")
+        if not equals:
+            raise InputError(f"“{pair}” has no equals sign. Write it as NAME=VALUE.")
+        found[name] = (*found.get(name, ()), value)
+    return found
 
 
 def _score(name: str) -> None:
@@ -60,17 +112,16 @@ def _score(name: str) -> None:
             warn(f"{model} did not answer. {reason}")
 
 
-def _print(built: "Report") -> None:
-    from clozeplaus.report import tables, wording
+def _print(saved: "ReportFiles", everything: bool) -> None:
+    from clozeplaus.report import sections
 
-    def section(sentences: list[str], table: tables.Table | None = None) -> None:
-        print("\n".join(filter(None, sentences)), end="\n\n")
-        if table and table.rows:
-            print_table(table.header, table.rows)
-            print()
-
-    opening = [*wording.headline(built), wording.scope(built), *wording.cautions(built)]
-    section(opening, tables.models(built))
-    section([wording.yardstick(built), wording.reliability(built)])
-    if built.gold:
-        section([wording.gold(built), wording.GOLD], tables.gold(built))
+    shown = sections.overview(saved.report, saved.by)
+    if everything:
+        shown += sections.in_detail(saved.report, saved.model, saved.own_words.items)
+    for section in shown:
+        findings = list(filter(None, section.findings))
+        rows = section.table.rows if section.table else []
+        if findings or rows:
+            say("\n".join([f"\n{section.title}"] * bool(section.title) + findings))
+        if section.table and rows:
+            print_table(section.table.header, [list(map(str, row)) for row in rows])

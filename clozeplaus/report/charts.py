@@ -1,4 +1,8 @@
-"""A report's Plotly figures. Their colours work on light and on dark, and none is a verdict's."""
+"""A report's Plotly figures. Their colours work on light and on dark, and none is a verdict's.
+
+They use only what `drawing` can also save as a file: scatter traces, lines, rectangles and
+annotations, on numeric axes.
+"""
 
 from html import escape
 from typing import Any
@@ -9,80 +13,74 @@ import plotly.graph_objects as go
 
 from clozeplaus.items import Verdict
 from clozeplaus.report.figures import Report
-from clozeplaus.report.wording import MAX_DOTS, MAX_LABELLED_DOTS, bounds, number
+from clozeplaus.report.phrases import bounds, number, shortened
 
-MAX_SEATS = 150
+MAX_RATERS = 150
+MAX_DOTS = 2_000
+MAX_LABELLED_DOTS = 10
 
-_PEOPLE = "people"
-_MODEL, _PERSON, _FAINT = "#009E73", "#E69F00", "rgba(128,128,128,.55)"
+_MODEL, _PERSON, _GREY = "#009E73", "#E69F00", "#888888"
+# A model's leave-one-out mark sits this far below its interval, in rows.
+_BELOW = 0.26
 
 
-def correlations(report: Report) -> go.Figure:
-    """Each model's correlation with the mean rating, and its interval."""
+def agreement(report: Report, *, named: bool = False, label_width: int = 30) -> go.Figure:
+    """Models, people and the noise ceiling. Only if `named` does it hold the raters' names."""
     shown = {name: one for name, one in report.agreement.estimates.items() if one.value is not None}
+    measured = report.leave_one_out
+    labels = ["people"] * (measured.people is not None)
+    rows = {name: row for row, name in enumerate(shown, len(labels))}
+    labels += [_label(name, label_width) for name in shown]
     figure = go.Figure()
     figure.add_scatter(
         x=[x for one in shown.values() for x in (one.low, one.high, None)],
-        y=[name for name in shown for _ in range(3)],
+        y=[row for row in rows.values() for _ in range(3)],
         mode="lines",
         line={"color": _MODEL, "width": 3},
         hoverinfo="skip",
+        showlegend=False,
     )
-    hover = [f"n = {one.n:,}; {bounds(one)}" for one in shown.values()]
-    _add_marks(figure, {name: one.value or 0 for name, one in shown.items()}, hover, "circle")
-    lowest = min(min(one.value or 0, one.low or 0) for one in shown.values())
-    return _by_row(figure, list(shown), lowest, "Spearman with the mean rating")
-
-
-def yardstick(report: Report, *, named: bool) -> go.Figure:
-    """People and models in the same seats. Only if `named` does it hold the raters' names."""
-    measured = report.yardstick
-    seats = [seat for seat in measured.seats if seat.own is not None]
-    seats = sorted(seats, key=lambda seat: -seat.n)[:MAX_SEATS]
-    labels = [
-        (f"{_label(report.raters[seat.rater])}: " if named else "") + f"n = {seat.n:,}"
-        for seat in seats
-    ]
-    dots = {_PEOPLE: [seat.own or 0 for seat in seats]}
-    dots |= {name: [seat.models[name] for seat in seats] for name in measured.models}
-    means = {_PEOPLE: measured.people or 0, **measured.models}
-    figure = go.Figure()
-    for name, values in dots.items():
-        figure.add_scatter(
-            x=values,
-            y=[name] * len(values),
-            mode="markers",
-            marker={
-                "color": _colour(name),
-                "size": 8,
-                "opacity": 0.4 if len(values) < 30 else 0.15,
-            },
-            hovertext=[f"{number(x)} ({label})" for x, label in zip(values, labels, strict=True)],
-            hoverinfo="text",
-        )
-    _add_marks(figure, means, ["average over the seats"] * len(means), "diamond")
-    _add_line(figure, x0=means[_PEOPLE], x1=means[_PEOPLE], y0=0, y1=1, yref="paper")
-    order = sorted(means, key=lambda name: -means[name])
-    lowest = min(min(values) for values in dots.values())
-    return _by_row(figure, order, lowest, "Spearman with the other raters’ mean")
+    _add_dots(
+        figure,
+        [(one.value or 0, rows[name]) for name, one in shown.items()],
+        [f"{_label(name)}: {bounds(one)}; n = {one.n:,}" for name, one in shown.items()],
+        {"color": _MODEL, "size": 12},
+        name="Against the mean rating, 95% interval",
+        labelled=True,
+    )
+    if measured.people is not None:
+        _add_people(figure, report, rows, named)
+    if (ceiling := report.ceiling.value) is not None:
+        _add_box(figure, _GREY, 0.15, x0=ceiling, x1=1, y0=-1.1, y1=len(labels) - 0.4)
+        text = f"noise ceiling {number(ceiling)}"
+        figure.add_annotation(x=1, y=-0.85, text=text, showarrow=False, xanchor="right")
+    lowest = min([0, *(x for trace in figure.data for x in trace.x if x is not None)])
+    across = {"title": "Spearman’s correlation", "range": [lowest - 0.06, 1.04], "showgrid": True}
+    down = _ticks(labels) | {"range": [len(labels) - 0.4, -1.1], "showgrid": True}
+    figure = _laid_out(figure, 130 + 44 * len(labels), across, down)
+    legend = {"orientation": "h", "x": 0, "xref": "container", "y": 1, "yanchor": "bottom"}
+    return figure.update_layout(
+        showlegend=True, legend=legend | {"itemclick": False, "itemdoubleclick": False}
+    )
 
 
 def scatter(report: Report, model: str) -> go.Figure:
     """A dot a filler, up to MAX_DOTS of them. Many dots are spread a little sideways."""
-    rated = report.rated.assign(score=report.scores[model][report.rated.index])
-    rated = rated.dropna(subset="score")
+    scores, scale = report.scores[model], report.scale
+    rated = report.fillers.assign(score=scores.shown, mean=report.target)
+    rated = rated.dropna(subset=["score", "mean"])
     rated = rated.sample(min(len(rated), MAX_DOTS), random_state=0).sort_index()
     few = len(rated) <= MAX_LABELLED_DOTS
     spread = 0 if few else np.random.default_rng(0).uniform(-0.07, 0.07, len(rated))
     hover = [
         f"{_label(report.items[item_id].filled(f'[{filler}]'), 90)}<br>"
-        f"{_label(filler)}: people {mean:.1f}, model {score:.1f}"
+        f"{_label(filler)}: people {mean:.1f}, model {score:.3g}"
         for item_id, filler, mean, score in rated[["item_id", "filler", "mean", "score"]].to_numpy()
     ]
     figure = go.Figure()
     figure.add_scatter(
-        x=(rated["mean"] + spread).round(3).tolist(),
-        y=rated["score"].round(3).tolist(),
+        x=(rated["mean"] + (0 if report.z_scores else spread)).round(3).tolist(),
+        y=rated["score"].tolist(),
         mode="markers+text" if few else "markers",
         text=[_label(filler, 24) for filler in rated["filler"]] if few else None,
         textposition=_label_places(rated) if few else None,
@@ -95,90 +93,135 @@ def scatter(report: Report, model: str) -> go.Figure:
         hovertext=hover,
         hoverinfo="text",
     )
-    _add_line(figure, x0=1, y0=1, x1=5, y1=5)
-    scale = {"range": [0.6, 5.4], "tickvals": [1, 2, 3, 4, 5]}
-    return _laid_out(figure, 360, {"title": "Mean rating", **scale}, {"title": "Score", **scale})
+    across: dict[str, Any] = {"title": "Mean z-score"}
+    if not report.z_scores:
+        across = {"title": f"Mean rating ({scale})", **_points(scale.points)}
+    down = {"title": f"Raw value ({'lower' if scores.lower_is_better else 'higher'} is better)"}
+    if scores.verdicts is not None:
+        down = {"title": "Score (1–5)", **_points(range(1, 6))}
+        if not report.z_scores:
+            _add_line(figure, _GREY, x0=scale.low, y0=1, x1=scale.high, y1=5)
+    return _laid_out(figure, 360, across, down)
 
 
-def confusion(report: Report, model: str) -> go.Figure:
-    matrix = report.confusions[model]
-    names = [verdict.capitalize() for verdict in Verdict]
+def scatter_note(report: Report, model: str) -> str:
+    fillers = report.agreement.estimates[model].n
+    parts = ["A dot is a filler."]
+    if report.scores[model].verdicts is not None and not report.z_scores:
+        parts.append("On the dotted line, its score matches its mean rating.")
+    if fillers > MAX_DOTS:
+        parts.append(f"A random {MAX_DOTS:,} of the {fillers:,} are drawn.")
+    if fillers > MAX_LABELLED_DOTS and not report.z_scores:
+        parts.append("Dots are spread a little sideways.")
+    return " ".join(parts)
+
+
+def confusion(report: Report, model: str) -> go.Figure | None:
+    """None for a model that gives no verdicts."""
+    if (matrix := report.confusion(model)) is None:
+        return None
     figure = go.Figure()
-    figure.add_heatmap(
-        z=matrix.tolist(),
-        x=names,
-        y=names,
-        zmin=0,
-        colorscale=[[0, "rgba(0,158,115,.06)"], [1, "rgba(0,158,115,.7)"]],
-        showscale=False,
-        xgap=3,
-        ygap=3,
-        hovertemplate="People: %{y}<br>Model: %{x}<br>Fillers: %{z:,}<extra></extra>",
+    for (y, x), count in np.ndenumerate(matrix):
+        strength = 0.06 + 0.64 * count / max(matrix.max(), 1)
+        _add_box(figure, _MODEL, strength, x0=x - 0.49, x1=x + 0.49, y0=y - 0.49, y1=y + 0.49)
+        figure.add_annotation(x=x, y=y, text=f"{count:,}", showarrow=False, font={"size": 16})
+    names = _ticks([verdict.capitalize() for verdict in Verdict]) | {"showgrid": False}
+    across = names | {"title": "Model’s verdict", "range": [-0.5, 2.5]}
+    down = names | {"title": "People’s verdict", "range": [2.5, -0.5], "tickangle": -90}
+    return _laid_out(figure, 360, across, down)
+
+
+def _add_people(figure: go.Figure, report: Report, rows: dict[str, int], named: bool) -> None:
+    measured = report.leave_one_out
+    people = measured.people or 0
+    raters = sorted((one for one in measured.raters if one.own is not None), key=lambda one: -one.n)
+    raters = raters[:MAX_RATERS]
+    _add_dots(
+        figure,
+        [(one.own or 0, 0) for one in raters],
+        [
+            f"{_label(report.raters[one.rater]) if named else 'a rater'}: {number(one.own or 0)}; "
+            f"n = {one.n:,}"
+            for one in raters
+        ],
+        {"color": _PERSON, "size": 7, "opacity": 0.45 if len(raters) < 30 else 0.2},
     )
-    # A heat map's own labels pick black or white by the cell's colour, ignoring its transparency.
-    counts = [
-        {"x": x, "y": y, "text": f"{count:,}", "showarrow": False, "font": {"size": 16}}
-        for (y, x), count in np.ndenumerate(matrix)
-    ]
-    figure.update_layout(annotations=counts)
-    across = {"title": "Model’s verdict", "showgrid": False}
-    down = {"title": "People’s verdict", "showgrid": False, "tickangle": -90}
-    return _laid_out(figure, 360, across, down | {"autorange": "reversed"})
+    diamond = {"color": _PERSON, "size": 13, "symbol": "diamond"}
+    _add_dots(figure, [(people, 0)], ["average over raters"], diamond, labelled=True)
+    _add_dots(
+        figure,
+        [(one.model, rows[name] + _BELOW) for name, one in measured.models.items()],
+        [
+            f"{_label(name)}, leaving one rater out: {number(one.model)}"
+            for name, one in measured.models.items()
+        ],
+        diamond | {"size": 9, "symbol": "diamond-open"},
+        name="Leave one rater out",
+    )
+    _add_line(figure, _PERSON, x0=people, x1=people, y0=0, y1=len(rows) + 0.6)
+
+
+def _add_dots(
+    figure: go.Figure,
+    places: list[tuple[float, float]],
+    hover: list[str],
+    marker: dict[str, Any],
+    *,
+    name: str = "",
+    labelled: bool = False,
+) -> None:
+    figure.add_scatter(
+        x=[x for x, _ in places],
+        y=[y for _, y in places],
+        mode="markers+text" if labelled else "markers",
+        text=[number(x) for x, _ in places] if labelled else None,
+        textposition="top center",
+        cliponaxis=False,
+        marker=marker,
+        hovertext=hover,
+        hoverinfo="text",
+        name=name,
+        showlegend=bool(name),
+    )
+
+
+def _add_line(figure: go.Figure, colour: str, **ends: float) -> None:
+    line = {"color": colour, "dash": "dot", "width": 1.5}
+    figure.add_shape(type="line", line=line, layer="below", **ends)
+
+
+def _add_box(figure: go.Figure, colour: str, opacity: float, **corners: float) -> None:
+    look = {"fillcolor": colour, "opacity": opacity, "line": {"width": 0}, "layer": "below"}
+    figure.add_shape(type="rect", **look, **corners)
 
 
 def _label(text: str, width: int = 60) -> str:
     """Users' text, kept from being read as Plotly's HTML tags."""
-    line = " ".join(text.split())
-    return escape(line if len(line) <= width else line[: width - 1] + "…", quote=False)
+    return escape(shortened(text, width), quote=False)
 
 
 def _label_places(rated: pd.DataFrame) -> list[str]:
     """Dots with the same mean rating take turns, so that their labels seldom overlap."""
     turns = rated.groupby("mean")["score"].rank(method="first", ascending=False).astype(int) - 1
-    sides = np.where(rated["mean"] > 3, "left", "right")
+    sides = np.where(rated["mean"] > rated["mean"].mean(), "left", "right")
     return [
         f"{('top', 'bottom')[turn % 2]} {side}" for turn, side in zip(turns, sides, strict=True)
     ]
 
 
-def _colour(row: str) -> str:
-    return _PERSON if row == _PEOPLE else _MODEL
+def _ticks(labels: list[str]) -> dict[str, Any]:
+    return {"tickvals": list(range(len(labels))), "ticktext": labels}
 
 
-def _add_marks(figure: go.Figure, values: dict[str, float], hover: list[str], symbol: str) -> None:
-    figure.add_scatter(
-        x=list(values.values()),
-        y=list(values),
-        mode="markers+text",
-        text=[number(value) for value in values.values()],
-        textposition="top center",
-        cliponaxis=False,
-        marker={"color": [_colour(row) for row in values], "size": 13, "symbol": symbol},
-        hovertext=hover,
-        hoverinfo="text",
-    )
-
-
-def _add_line(figure: go.Figure, **ends: Any) -> None:
-    figure.add_shape(type="line", line={"color": _FAINT, "dash": "dot"}, layer="below", **ends)
-
-
-def _by_row(figure: go.Figure, rows: list[str], lowest: float, title: str) -> go.Figure:
-    across = {"title": title, "range": [min(lowest, 0) - 0.06, 1.06], "showgrid": True}
-    down = {
-        "type": "category",
-        "categoryorder": "array",
-        "categoryarray": rows,
-        "range": [len(rows) - 0.5, -0.8],
-    }
-    return _laid_out(figure, 80 + 44 * len(rows), across, down)
+def _points(points: range) -> dict[str, Any]:
+    return {"range": [points[0] - 0.4, points[-1] + 0.4], "tickvals": list(points)}
 
 
 def _laid_out(
     figure: go.Figure, height: int, across: dict[str, Any], down: dict[str, Any]
 ) -> go.Figure:
     # Fixed ranges let a finger scroll the page where it would otherwise zoom the chart.
-    axis = {"fixedrange": True, "automargin": True, "zeroline": False}
+    axis = {"fixedrange": True, "automargin": True, "zeroline": False, "exponentformat": "e"}
     figure.update_layout(
         height=height,
         showlegend=False,

@@ -1,63 +1,76 @@
 """Every figure of a report, from a study's data."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from clozeplaus.analysis import agreement, reliability, verdicts, yardstick
-from clozeplaus.analysis.agreement import Agreement, Estimate
-from clozeplaus.analysis.bootstrap import MIN_ITEMS
-from clozeplaus.analysis.correlation import Floats, Integers
-from clozeplaus.errors import InputError
-from clozeplaus.items import Item
+from clozeplaus import scoring
+from clozeplaus.analysis import (
+    agreement,
+    ceiling,
+    leave_one_out,
+    ratings,
+    reliability,
+    verdicts,
+    within_item,
+)
+from clozeplaus.analysis.correlation import Floats
+from clozeplaus.analysis.estimate import MIN_ITEMS, Difference, Estimate, with_holm
+from clozeplaus.models.seen import Overlap
+from clozeplaus.report import model_scores, selection
+from clozeplaus.report.selection import Filters
 from clozeplaus.results import ENSEMBLE
-from clozeplaus.store.keys import name_key
 from clozeplaus.studies.data import StudyData
 
 # The raters, where they are listed beside the models.
 RATERS = "mean rating"
 
 
-@dataclass(frozen=True)
-class Filters:
-    """Which ratings count. No `raters` or no `kinds` means all of them."""
-
-    raters: tuple[str, ...] = ()
-    kinds: tuple[str, ...] = ()
-    blind_only: bool = False
-
-
-@dataclass(frozen=True)
 class Report:
-    """A study's figures under `filters`.
+    """A study's figures under `filters`. Each is computed when it is first read.
 
-    `fillers` has item_id, item, filler, kind, gold, ratings (their number) and mean; `tallies` and
-    each model's `scores` go by its rows. The yardstick numbers raters as `raters` lists them.
-    `gold` compares raters and models with the items' gold scores, if there are any.
+    - `ratings`: the rows of `data.ratings` that count, and `left_out` those that do not.
+    - `fillers`: the chosen rows of `data.fillers`, with ratings (their number), mean and sd.
+      `tallies`, `target` and each model's `scores` go by its rows.
+    - `target`: what correlations are taken with: the mean rating, or the mean z-score.
+    - `raters`: their names, as `leave_one_out` numbers them.
     """
 
-    study: str
-    filters: Filters
-    items: dict[int, Item]
-    fillers: pd.DataFrame
-    tallies: Integers
-    scores: dict[str, Floats]
-    versions: dict[str, list[str]]
-    raters: tuple[str, ...]
-    ratings: int
-    not_blind: int
-    excluded: int
-    agreement: Agreement
-    confusions: dict[str, verdicts.Confusion]
-    alpha: reliability.Alpha
-    yardstick: yardstick.Yardstick
-    gold: dict[str, Estimate]
+    def __init__(
+        self, data: StudyData, filters: Filters | None = None, *, z_scores: bool = False
+    ) -> None:
+        self.data, self.filters, self.z_scores = data, filters or Filters(), z_scores
+        self.study, self.scale, self.items = data.study.name, data.study.scale, data.items
+        fillers = selection.fillers(data, self.filters).reset_index(drop=True)
+        filler_ids, self.item_ids = pd.Index(fillers["filler_id"]), fillers["item_id"].to_numpy()
+
+        chosen = selection.of_raters(
+            data, self.filters, _with_z(data) if z_scores else data.ratings
+        )
+        chosen = chosen[chosen["filler_id"].isin(filler_ids)]
+        chosen = chosen[chosen["blind"]] if self.filters.blind_only else chosen
+        self.ratings, self.left_out = chosen[~chosen["excluded"]], chosen[chosen["excluded"]]
+        rows = filler_ids.get_indexer(pd.Index(self.ratings["filler_id"]))
+        numbers, names = pd.factorize(self.ratings["rater"], sort=True)
+        self.raters: tuple[str, ...] = tuple(names)
+
+        raw, self._compared = (
+            ratings.Ratings(numbers, rows, self.ratings[column].to_numpy(float), self.item_ids)
+            for column in ("rating", "z" if z_scores else "rating")
+        )
+        self.fillers = fillers.assign(ratings=raw.counts(), mean=raw.means(), sd=raw.deviations())
+        self.rated = self.fillers[self.fillers["ratings"] > 0]
+        self.target = self._compared.means()
+        self.tallies = reliability.tally(
+            rows, len(fillers), self.ratings["rating"].to_numpy(), self.scale.points
+        )
+        self.scores = model_scores.by_model(data.scores, filler_ids)
+        self.values = {name: one.values for name, one in self.scores.items()}
 
     @property
-    def rated(self) -> pd.DataFrame:
-        return self.fillers[self.fillers["ratings"] > 0]
+    def not_blind(self) -> int:
+        return int((~self.ratings["blind"]).sum())
 
     @property
     def wants_ratings(self) -> bool:
@@ -69,96 +82,90 @@ class Report:
         """Those that scored a rated filler, the best first."""
         return [name for name, one in self.agreement.estimates.items() if one.n]
 
+    @property
+    def best(self) -> str | None:
+        return next(iter(self.models), None)
 
-def build(data: StudyData, filters: Filters | None = None) -> Report:
-    filters = filters or Filters()
-    fillers = data.fillers
-    if filters.kinds:
-        fillers = fillers[fillers["kind"].isin(_known("kind", filters.kinds, kinds(data)))]
-    positions = pd.Index(fillers["filler_id"])
-    chosen = _chosen_ratings(data, filters, positions)
-    ratings = chosen[~chosen["excluded"]]
-    rows, values = (
-        positions.get_indexer(pd.Index(ratings["filler_id"])),
-        ratings["rating"].to_numpy(),
-    )
-    seats, names = pd.factorize(ratings["rater"], sort=True)
+    @cached_property
+    def agreement(self) -> agreement.Agreement:
+        return agreement.compare(self.target, self.values, self.item_ids)
 
-    tallies = reliability.tally(rows, len(fillers), values)
-    counts = tallies.sum(axis=1)
-    mean = tallies @ np.arange(1, 6) / np.where(counts, counts, np.nan)
-    scores, versions = _scores(data.scores, positions)
-    items = fillers["item_id"].to_numpy()
-    compared = agreement.compare(mean, scores, items)
-    contending = {name: scores[name] for name in compared.contenders}
-    return Report(
-        study=data.study.name,
-        filters=filters,
-        items=data.items,
-        fillers=fillers.assign(ratings=counts, mean=mean).reset_index(drop=True),
-        tallies=tallies,
-        scores=scores,
-        versions=versions,
-        raters=tuple(names),
-        ratings=len(ratings),
-        not_blind=int((~ratings["blind"]).sum()),
-        excluded=len(chosen) - len(ratings),
-        agreement=compared,
-        confusions={name: verdicts.confusion_of_scores(mean, one) for name, one in scores.items()},
-        alpha=reliability.ordinal_alpha(tallies),
-        yardstick=yardstick.measure(seats, rows, values, contending),
-        gold=_against_gold(fillers["gold"].to_numpy(), mean, scores, items),
-    )
+    @cached_property
+    def within_item(self) -> dict[str, within_item.WithinItem]:
+        return {
+            name: within_item.measure(self.target, values, self.item_ids)
+            for name, values in self.values.items()
+        }
 
+    @cached_property
+    def top1_differences(self) -> dict[tuple[str, str], Difference]:
+        """For the pairs of `agreement.differences`."""
+        hits = {name: one.hits for name, one in self.within_item.items()}
+        return with_holm({(a, b): hits[a].less(hits[b]) for a, b in self.agreement.differences})
 
-def kinds(data: StudyData) -> list[str]:
-    """The clarification kinds that the study's items have."""
-    return sorted(kind for kind in data.fillers["kind"].unique() if kind)
+    @cached_property
+    def accuracy(self) -> dict[str, Estimate]:
+        """Of the models that give verdicts."""
+        return {
+            name: verdicts.accuracy_estimate(self._verdicts, one.verdicts, self.item_ids)
+            for name, one in self.scores.items()
+            if one.verdicts is not None
+        }
 
+    def confusion(self, model: str) -> verdicts.Confusion | None:
+        own = self.scores[model].verdicts
+        return None if own is None else verdicts.confusion_of_positions(self._verdicts, own)
 
-def raters(data: StudyData) -> list[str]:
-    """Those with a rating that counts."""
-    return sorted(data.ratings.loc[~data.ratings["excluded"], "rater"].unique(), key=name_key)
+    @cached_property
+    def alpha(self) -> Estimate:
+        return reliability.ordinal_alpha(self.tallies, self.item_ids)
 
+    @cached_property
+    def ceiling(self) -> ceiling.Ceiling:
+        return ceiling.measure(self._compared)
 
-def _chosen_ratings(data: StudyData, filters: Filters, positions: pd.Index) -> pd.DataFrame:
-    keep = data.ratings["filler_id"].isin(positions)
-    if filters.raters:
-        keep &= data.ratings["rater"].isin(_known("rater", filters.raters, raters(data)))
-    if filters.blind_only:
-        keep &= data.ratings["blind"]
-    return data.ratings[keep]
+    @cached_property
+    def leave_one_out(self) -> leave_one_out.LeaveOneOut:
+        ranking = [name for name, one in self.agreement.estimates.items() if one.value is not None]
+        return leave_one_out.measure(self._compared, {name: self.values[name] for name in ranking})
 
+    @cached_property
+    def gold(self) -> dict[str, Estimate]:
+        """Raters and models against the gold scores.
 
-def _known(what: str, asked: Sequence[str], names: Sequence[str]) -> list[str]:
-    by_key = {name_key(name): name for name in names}
-    for name in asked:
-        if name_key(name) not in by_key:
-            remedy = f"Choose from: {', '.join(names[:20])}." if names else "Leave the filter out."
-            raise InputError(f"No rating that counts goes with the {what} “{name}”. {remedy}")
-    return [by_key[name_key(name)] for name in asked]
+        On the rated fillers, so that all face the same test; on all of them until one is rated.
+        """
+        gold, compared = self.fillers["gold"].to_numpy(), self.values
+        if np.isnan(gold).all():
+            return {}
+        if not np.isnan(gold + self.target).all():
+            gold = np.where(np.isnan(self.target), np.nan, gold)
+            compared = {RATERS: self.target, **compared}
+        return agreement.compare(gold, compared, self.item_ids).estimates
 
+    @cached_property
+    def overlap(self) -> dict[str, Overlap]:
+        """By model, which of the report's items it was trained or calibrated on."""
+        own = [name for name, one in self.scores.items() if not one.uploaded]
+        members = [name for name in own if name != ENSEMBLE]
+        items = [self.items[item_id] for item_id in pd.unique(self.item_ids)]
+        found = scoring.overlap(items, members or own)
+        if found and ENSEMBLE in own:
+            training = {at for one in found.values() for at in one.training}
+            calibration = {at for one in found.values() for at in one.calibration}
+            found = {ENSEMBLE: Overlap(tuple(training), tuple(calibration)), **found}
+        return {name: one for name, one in found.items() if name in own}
 
-def _scores(
-    stored: pd.DataFrame, positions: pd.Index
-) -> tuple[dict[str, Floats], dict[str, list[str]]]:
-    """By model, the ensemble first: each filler's score or NaN, and the versions behind them."""
-    stored = stored.assign(row=positions.get_indexer(pd.Index(stored["filler_id"])))
-    by_model = {str(name): own for name, own in stored[stored["row"] >= 0].groupby("model")}
-    scores, versions = {}, {}
-    for name in sorted(by_model, key=lambda name: name != ENSEMBLE):
-        own = by_model[name]
-        scores[name] = np.full(len(positions), np.nan)
-        scores[name][own["row"].to_numpy()] = own["score"].to_numpy()
-        versions[name] = sorted(own["version"].unique())
-    return scores, versions
+    @cached_property
+    def _verdicts(self) -> Floats:
+        return verdicts.positions(self.fillers["mean"].to_numpy(), self.scale.bands)
 
 
-def _against_gold(
-    gold: Floats, mean: Floats, scores: dict[str, Floats], items: Integers
-) -> dict[str, Estimate]:
-    """On the rated fillers, so that all face the same test; on all of them until one is rated."""
-    rated_gold = np.where(np.isnan(mean), np.nan, gold)
-    if not np.isnan(rated_gold).all():
-        return agreement.compare(rated_gold, {RATERS: mean, **scores}, items).estimates
-    return {} if np.isnan(gold).all() else agreement.compare(gold, scores, items).estimates
+def _with_z(data: StudyData) -> pd.DataFrame:
+    """From all of a rater's ratings that count, so that a filter does not move their z-scores."""
+    counted = data.ratings[~data.ratings["excluded"]]
+    found = ratings.z_scores(pd.factorize(counted["rater"])[0], counted["rating"].to_numpy(float))
+    return data.ratings.assign(z=pd.Series(found, index=counted.index))
+
+
+build = Report

@@ -1,125 +1,164 @@
-"""A report as tables of text, as JSON and as a CSV file."""
+"""A report's tables, as text for a page, a terminal or LaTeX."""
 
-from dataclasses import asdict, dataclass
-from typing import Any
+from collections.abc import Callable
+from dataclasses import dataclass
 
-from clozeplaus.analysis import verdicts
-from clozeplaus.analysis.agreement import Estimate
-from clozeplaus.formats.tables import write_table
+from clozeplaus.analysis.estimate import Estimate
+from clozeplaus.report.cloze import Cloze
 from clozeplaus.report.figures import Report
-from clozeplaus.report.wording import bounds, number
+from clozeplaus.report.groups import Breakdown
+from clozeplaus.report.phrases import bounds, number, p_value, percent, signed
+from clozeplaus.report.planning import Plan
 
 UNDEFINED = "undefined"
-
-_ESTIMATE = ["Spearman", "95% interval", "n"]
+NOTHING = "–"
 
 
 @dataclass(frozen=True)
-class Table:
+class EstimateCell:
+    estimate: Estimate
+    written: Callable[[float], str] = number
+
+    @property
+    def value(self) -> str:
+        return UNDEFINED if self.estimate.value is None else self.written(self.estimate.value)
+
+    @property
+    def remark(self) -> str:
+        """The interval, or why it or the value is missing."""
+        return bounds(self.estimate, self.written)
+
+    def __str__(self) -> str:
+        return f"{self.value} ({self.remark})"
+
+
+Cell = str | EstimateCell
+
+
+@dataclass(frozen=True)
+class TextTable:
     header: list[str]
-    rows: list[list[str]]
+    rows: list[list[Cell]]
 
 
-def models(report: Report) -> Table:
-    rows = [
-        [name, *_cells(one), f"{verdicts.accuracy(report.confusions[name]):.0%}" if one.n else "–"]
+def models(report: Report) -> TextTable:
+    rows: list[list[Cell]] = [
+        [
+            name,
+            EstimateCell(one),
+            EstimateCell(report.within_item[name].spearman),
+            EstimateCell(report.within_item[name].top1, percent),
+            EstimateCell(report.accuracy[name], percent) if name in report.accuracy else NOTHING,
+            f"{one.n:,}",
+        ]
         for name, one in report.agreement.estimates.items()
     ]
-    return Table(["Model", *_ESTIMATE, "Verdict accuracy"], rows)
+    return TextTable(["Model", "Spearman", "Within item", "Top-1", "Verdict accuracy", "n"], rows)
 
 
-def differences(report: Report) -> Table:
-    rows = [
-        [a, b, *_cells(gap), "–" if gap.low is None else "yes" if gap.is_clear else "no"]
-        for (a, b), gap in report.agreement.differences.items()
-    ]
-    return Table(["Model", "Against", "Difference", *_ESTIMATE[1:], "More than noise"], rows)
-
-
-def seats(report: Report) -> Table:
-    names = list(report.yardstick.models)
-    rows = [
+def differences(report: Report) -> TextTable:
+    rows: list[list[Cell]] = [
         [
-            report.raters[seat.rater],
-            f"{seat.n:,}",
-            f"{UNDEFINED}: {seat.reason}" if seat.own is None else number(seat.own),
-            *(number(seat.models[name]) if seat.models else "–" for name in names),
+            *pair,
+            EstimateCell(gap, signed),
+            p_value(gap.p_holm),
+            NOTHING if gap.low is None else "yes" if gap.is_significant else "no",
+            EstimateCell(report.top1_differences[pair], percent),
+            f"{gap.n:,}",
         ]
-        for seat in report.yardstick.seats
+        for pair, gap in report.agreement.differences.items()
     ]
-    return Table(["Rater", "n", "Their own", *names], rows)
+    header = ["Model", "Against", "Spearman gap", "Holm’s p", "More than noise", "Top-1 gap", "n"]
+    return TextTable(header, rows)
 
 
-def gold(report: Report) -> Table:
-    rows = [[name, *_cells(one)] for name, one in report.gold.items()]
-    return Table(["Against gold", *_ESTIMATE], rows)
+def against_people(report: Report) -> TextTable:
+    rows: list[list[Cell]] = [
+        [
+            name,
+            number(one.model),
+            number(one.people),
+            EstimateCell(one.difference, signed),
+            p_value(one.difference.p_holm),
+            f"{one.beats:,} of {one.compared:,}" if one.compared else NOTHING,
+        ]
+        for name, one in report.leave_one_out.models.items()
+    ]
+    header = ["Model", "Spearman", "Human", "Model minus human", "Holm’s p", "Beats"]
+    return TextTable(header, rows)
 
 
-def versions(report: Report) -> Table:
-    rows = [[name, ", ".join(known)] for name, known in report.versions.items()]
-    return Table(["Model", "Version"], rows)
+def raters(report: Report) -> TextTable:
+    names = list(report.leave_one_out.models)
+    rows: list[list[Cell]] = [
+        [
+            report.raters[one.rater],
+            f"{one.n:,}",
+            f"{UNDEFINED}: {one.reason}" if one.own is None else number(one.own),
+            *(number(one.models[name]) if name in one.models else NOTHING for name in names),
+        ]
+        for one in report.leave_one_out.raters
+    ]
+    return TextTable(["Rater", "n", "Their own", *names], rows)
 
 
-def to_json(report: Report) -> dict[str, Any]:
-    """What `clozeplaus study report --json` prints."""
-    yardstick = report.yardstick
-    return {
-        "study": report.study,
-        "filters": asdict(report.filters),
-        "ratings": report.ratings,
-        "raters": len(report.raters),
-        "not_blind": report.not_blind,
-        "excluded": report.excluded,
-        "alpha": report.alpha.value,
-        "alpha_reason": report.alpha.reason or None,
-        "models": {
-            name: _fields("spearman", one)
-            | {
-                "accuracy": verdicts.accuracy(report.confusions[name]) if one.n else None,
-                "confusion": report.confusions[name].tolist(),
-                "versions": report.versions[name],
-            }
-            for name, one in report.agreement.estimates.items()
-        },
-        "differences": [
-            {"model": a, "against": b} | _fields("difference", gap)
-            for (a, b), gap in report.agreement.differences.items()
-        ],
-        "yardstick": {
-            "people": yardstick.people,
-            "models": yardstick.models,
-            "raters": {
-                report.raters[seat.rater]: {
-                    "spearman": seat.own,
-                    "n": seat.n,
-                    "models": seat.models,
-                    "reason": seat.reason or None,
-                }
-                for seat in yardstick.seats
-            },
-        },
-        "gold": {name: _fields("spearman", one) for name, one in report.gold.items()},
-    }
+def designs(plan: Plan) -> TextTable:
+    rows: list[list[Cell]] = [
+        [
+            f"{one.raters:.3g}",
+            f"{one.items:,}",
+            f"{one.new_ratings:,}" if place else "as now",
+            number(one.noise_ceiling),
+            f"{number(one.spearman)} ± {one.margin:.{2 if plan.margin > 0.05 else 3}f}",
+        ]
+        for place, one in enumerate(plan.designs)
+    ]
+    return TextTable(["Raters a filler", "Items", "New ratings", "Noise ceiling", plan.model], rows)
 
 
-def to_csv(report: Report) -> bytes:
-    """A row for each rated filler, with all that is needed to recompute the correlations."""
-    rated = report.rated
-    frame = rated.assign(
-        sentence=[report.items[item_id].sentence for item_id in rated["item_id"]],
-        mean_rating=rated["mean"],
-        **{name: scores[rated.index] for name, scores in report.scores.items()},
-    )
-    columns = ["item", "kind", "sentence", "filler", "ratings", "mean_rating", "gold"]
-    columns += report.scores
-    rows = frame[columns].itertuples(index=False)
-    return write_table([dict(zip(columns, row, strict=True)) for row in rows], ".csv", columns)
+def breakdown(report: Report, found: Breakdown) -> TextTable:
+    rows: list[list[Cell]] = [
+        [
+            one.value or "(none)",
+            f"{one.fillers:,}",
+            number(one.mean) + ("" if one.sd is None else f" ({number(one.sd)})"),
+            EstimateCell(one.alpha),
+            *map(EstimateCell, one.models.values()),
+        ]
+        for one in found.groups
+    ]
+    return TextTable([found.column, "n", "Mean (SD)", "Alpha", *report.models], rows)
 
 
-def _cells(one: Estimate) -> list[str]:
-    return [UNDEFINED if one.value is None else number(one.value), bounds(one), f"{one.n:,}"]
+def words(found: Cloze) -> TextTable:
+    rows: list[list[Cell]] = [
+        [
+            word.text,
+            f"{percent(word.people)} ({word.raters:,} of {found.answers:,})",
+            NOTHING if word.model is None else f"{word.model:.1%}",
+            "yes" if word.is_filler else "no",
+        ]
+        for word in found.words()
+    ]
+    return TextTable(["Word", "Cloze probability", "Language model", "A filler"], rows)
 
 
-def _fields(name: str, one: Estimate) -> dict[str, Any]:
-    fields = asdict(one)
-    return {name: fields.pop("value")} | fields | {"reason": one.reason or None}
+def gold(report: Report) -> TextTable:
+    rows: list[list[Cell]] = [
+        [name, EstimateCell(one), f"{one.n:,}"] for name, one in report.gold.items()
+    ]
+    return TextTable(["Against gold", "Spearman", "n"], rows)
+
+
+def versions(report: Report) -> TextTable:
+    rows: list[list[Cell]] = [
+        [name, ", ".join(one.versions), "uploaded" if one.uploaded else "scored here"]
+        for name, one in report.scores.items()
+    ]
+    return TextTable(["Model", "Version", "Source"], rows)
+
+
+def to_json(report: Report) -> dict[str, object]:
+    from clozeplaus.report import as_json, cloze, selection
+
+    return as_json.to_json(report, selection.grouping(report.data, None), cloze.of_report(report))

@@ -1,113 +1,95 @@
-"""A report's findings as plain sentences."""
+"""The findings below a report's headline, and what its figures mean, as plain sentences."""
 
-from collections.abc import Sequence
-
-from clozeplaus.analysis import bootstrap, verdicts
-from clozeplaus.analysis.agreement import Estimate
 from clozeplaus.analysis.correlation import MIN_FILLERS
-from clozeplaus.items import IMPLAUSIBLE_UP_TO, PLAUSIBLE_FROM
-from clozeplaus.report.figures import RATERS, Filters, Report
-from clozeplaus.results import ENSEMBLE
+from clozeplaus.analysis.leave_one_out import MIN_FILLERS_TO_BEAT
+from clozeplaus.report import planning
+from clozeplaus.report.figures import RATERS, Report
+from clozeplaus.report.groups import MAX_GROUPS, Breakdown
+from clozeplaus.report.phrases import (
+    called,
+    counted,
+    number,
+    opening,
+    percent,
+    signed,
+    with_interval,
+)
 
-MAX_DOTS = 2_000
-MAX_LABELLED_DOTS = 10
-
-SPEARMAN = (
-    "Spearman’s correlation is 1 when a model puts the fillers in the same order as people’s mean "
-    "rating does, and 0 when the orders are unrelated. Intervals come from resampling the items."
+MODELS = (
+    "Spearman’s correlation is 1 when a model puts all fillers in the order of people’s mean "
+    "ratings, and 0 when the orders are unrelated. “Within item” takes it in each item and "
+    "averages. Top-1 is the share of items whose best-scored filler has the highest mean rating. "
+    "With each figure is its 95% interval."
 )
 DIFFERENCES = (
-    "Each pair is compared on the same fillers and the same resamples. A difference is more than "
-    "noise if its interval leaves out 0."
+    "Each pair is compared on the fillers that both scored. A difference in Spearman is more than "
+    "noise if its interval leaves out 0 and p, with Holm’s correction for all pairs, is under 0.05."
 )
-YARDSTICK = (
-    "Each rater is set against the mean of the other raters. Each model then takes that rater’s "
-    "seat: same fillers, same mean. A dot is one seat, and a diamond the average."
+LEAVE_ONE_OUT = (
+    "Leave one rater out: each rater is correlated with the mean of the others, and so is each "
+    "model, on the same fillers. The figures are averages over raters. “Beats” counts only raters "
+    f"with {MIN_FILLERS_TO_BEAT} fillers or more."
 )
-GOLD = (
-    "Gold scores came with the items. The models were fitted on CLAIRE’s train and dev items, "
-    "so on those their figures flatter them."
+PLAN = (
+    "These are projections from the present ratings. More raters raise the ceiling and every "
+    "model’s correlation; more items narrow the intervals."
+)
+GOLD = "Gold scores came with the items, or were added by the study’s lead."
+CLOZE = (
+    "A word’s cloze probability is the share of raters who typed it before they saw any filler. "
+    "The language model’s probability is given for its five best single words."
 )
 
 
-def number(value: float) -> str:
-    return f"{value:.2f}".replace("-0.00", "0.00").replace("-", "−")
-
-
-def bounds(estimate: Estimate) -> str:
-    """The interval, or why there is none."""
-    if estimate.low is None or estimate.high is None:
-        return estimate.reason
-    return f"{number(estimate.low)} to {number(estimate.high)}"
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
-def called(model: str) -> str:
-    return f"the {model}" if model == ENSEMBLE else model
-
-
-def opening(*models: str) -> str:
-    """Models at the start of a sentence, where their own names keep their small letters."""
-    return _models(models).replace("the ", "The ") if models[0] == ENSEMBLE else _models(models)
-
-
-def headline(report: Report) -> tuple[str, str]:
-    """Which model agrees best, and how sure that is."""
-    estimates, contenders = report.agreement.estimates, report.agreement.contenders
-    if not contenders:
-        return "There is no figure yet.", _why_no_figure(report)
-    best = estimates[contenders[0]]
-    value = best.value or 0
-    leaders = [name for name in contenders if abs((estimates[name].value or 0) - value) < 1e-12]
-    whom = "this rater" if len(report.raters) == 1 else "these raters"
-    figure = f"Spearman {number(value)} on {counted(best.n, 'filler')}"
-    if value <= 0:
-        answer = f"No model agrees with {whom}; the closest is {called(leaders[0])} ({figure})."
-    elif len(leaders) > 1:
-        answer = f"{opening(*leaders)} agree equally well with {whom} ({figure})."
-    else:
-        answer = f"{opening(leaders[0])} agrees best with {whom} ({figure})."
-    return answer, _certainty(report, best)
-
-
-def scope(report: Report) -> str:
-    """What the figures rest on."""
-    rated, filters = report.rated, report.filters
-    if not report.ratings:
+def within_item(report: Report) -> str:
+    """Whether the lead in the pooled correlation holds in picking an item's best filler."""
+    found = {name: report.within_item[name] for name in report.agreement.contenders}
+    top1 = {name: one.top1.value for name, one in found.items() if one.top1.value is not None}
+    if not top1:
         return ""
-    parts = [
-        f"{counted(report.ratings, 'rating')} by {counted(len(report.raters), 'rater')} of "
-        f"{counted(len(rated), 'filler')} in {counted(rated['item_id'].nunique(), 'item')}."
-    ]
-    only = ["the chosen raters"] * bool(filters.raters) + ["blind ratings"] * filters.blind_only
-    only += [f"the kind {_listed(filters.kinds, 'or')}"] if filters.kinds else []
-    if only:
-        parts.append(f"Narrowed to {_listed(only)}.")
-    if report.excluded:
-        parts.append(f"Left out: {counted(report.excluded, 'excluded rating')}.")
-    return " ".join(parts)
+    leader, *rivals = top1
+    sentence = (
+        f"{opening(leader)} picks people’s best filler in {percent(top1[leader])} of "
+        f"{counted(found[leader].top1.items, 'item')}; chance is "
+        f"{percent(found[leader].chance or 0)}."
+    )
+    if not rivals:
+        return sentence
+    rival = max(rivals, key=lambda name: top1[name])
+    if not report.top1_differences[leader, rival].is_significant:
+        verdict = "On top-1 the two cannot be told apart."
+    else:
+        verdict = "The gap is more than noise."
+    return f"{sentence} {opening(rival)} does so in {percent(top1[rival])}. {verdict}"
 
 
-def cautions(report: Report) -> list[str]:
-    """What could make the figures mislead."""
-    found = []
-    if report.not_blind:
-        share = (
-            f"{report.not_blind:,} of the ratings {'is' if report.not_blind == 1 else 'are'} not"
+def people(report: Report) -> str:
+    """The best model against a single rater."""
+    measured = report.leave_one_out
+    if measured.people is None:
+        return (
+            "To set models against people, two raters must have rated the same "
+            f"{MIN_FILLERS} or more fillers, and not all alike."
         )
-        found.append(
-            f"{'No rating is' if report.not_blind == report.ratings else share} blind: seeing the "
-            "models’ scores first can sway a rater towards them."
+    sentence = f"A rater agrees with the others at {number(measured.people)} on average."
+    best = next((name for name in report.agreement.contenders if name in measured.models), None)
+    if best is None:
+        return sentence
+    one = measured.models[best]
+    gap = one.difference
+    sentence += (
+        f" In the same test {called(best)} reaches {number(one.model)}. Model minus human is "
+        f"{with_interval(gap, signed)}"
+    )
+    if gap.low is not None:
+        sentence += (
+            ", which is more than noise" if gap.is_significant else ", which is within noise"
         )
-    rated = len(report.rated)
-    if partial := [name for name, one in report.agreement.estimates.items() if one.n < rated]:
-        found.append(f"Some of the {rated:,} rated fillers have no score from {_models(partial)}.")
-    if mixed := [name for name, versions in report.versions.items() if len(versions) > 1]:
-        found.append(f"The scores of {_models(mixed)} come from more than one version.")
-    return found
+        sentence += " after Holm’s correction" * (gap.is_clear and not gap.is_significant)
+    if not one.compared:
+        return f"{sentence}."
+    whom = f"the {counted(one.compared, 'rater')} with {MIN_FILLERS_TO_BEAT} fillers or more"
+    return f"{sentence}. It beats {one.beats:,} of {whom}."
 
 
 def reliability(report: Report) -> str:
@@ -115,49 +97,71 @@ def reliability(report: Report) -> str:
     if alpha.value is None:
         return f"Krippendorff’s alpha is undefined: {alpha.reason}."
     return (
-        f"Among the raters, Krippendorff’s ordinal alpha is {number(alpha.value)} on "
-        f"{counted(alpha.n, 'filler')} (1 is full agreement, 0 is chance)."
+        f"Among the raters, Krippendorff’s ordinal alpha is {with_interval(alpha)} on "
+        f"{counted(alpha.n, 'filler')}; 1 is full agreement, 0 is chance."
     )
 
 
-def yardstick(report: Report) -> str:
-    people, models = report.yardstick.people, report.yardstick.models
-    if people is None:
-        return (
-            f"The yardstick needs two people who have rated the same {MIN_FILLERS} or more "
-            "fillers, and not all alike."
-        )
-    sentence = f"A rater agrees with the others at {number(people)} on average."
-    if not models:
-        return sentence
-    best = max(models, key=lambda name: models[name])
-    seats = [seat for seat in report.yardstick.seats if seat.own is not None]
-    beaten = sum(seat.models[best] > (seat.own or 0) + 1e-12 for seat in seats)
+def ceiling(report: Report) -> str:
+    found = report.ceiling
+    if found.value is None:
+        return f"There is no noise ceiling: {found.reason}."
+    sentence = (
+        f"The noise ceiling is {number(found.value)}: the mean ratings are noisy, so even a "
+        "perfect model would correlate with them only about that well."
+    )
+    needed = found.raters_for(planning.WANTED_CEILING) or 0
+    if needed <= found.raters:
+        return f"{sentence} More raters would add little."
     return (
-        f"{sentence} In their seats, {called(best)} reaches {number(models[best])}, and beats "
-        f"{beaten:,} of {counted(len(seats), 'rater')}."
+        f"{sentence} A ceiling of {planning.WANTED_CEILING} takes {needed:,} raters a filler, "
+        f"where there are now {found.raters:.3g}."
+    )
+
+
+def plan(report: Report, found: planning.Plan) -> str:
+    items = report.agreement.estimates[found.model].items
+    sentence = (
+        f"To narrow the interval of {called(found.model)} from ±{found.margin:.2g} to "
+        f"±{found.wanted_margin:.2g}, add about {counted(found.items_for_margin - items, 'item')}."
+    )
+    if found.rival is None or found.items_to_separate is None:
+        return sentence
+    return (
+        f"{sentence} If its lead over {called(found.rival)} is as large as it looks, showing that "
+        f"takes about {counted(found.items_to_separate, 'item')} in all."
+    )
+
+
+def breakdown(found: Breakdown) -> str:
+    sentence = (
+        "Each model’s Spearman within a group, with its 95% interval. Mean and SD are of the "
+        "fillers’ mean ratings."
+    )
+    if not found.omitted:
+        return sentence
+    return (
+        f"{sentence} These are the {MAX_GROUPS} largest of {MAX_GROUPS + found.omitted:,} groups."
     )
 
 
 def verdict_accuracy(report: Report, model: str) -> str:
-    matrix = report.confusions[model]
+    matrix = report.confusion(model)
+    if matrix is None:
+        return f"{opening(model)} ranks fillers on a scale of its own, and gives no verdicts."
+    accuracy = report.accuracy[model]
     return (
-        f"{opening(model)} gives people’s verdict for {verdicts.accuracy(matrix):.0%} of "
-        f"{counted(int(matrix.sum()), 'filler')}. Always giving the commonest verdict would reach "
-        f"{matrix.sum(axis=1).max() / matrix.sum():.0%}."
+        f"{opening(model)} gives people’s verdict for {with_interval(accuracy, percent)} of "
+        f"{counted(accuracy.n, 'filler')}. Always giving the commonest verdict would reach "
+        f"{percent(matrix.sum(axis=1).max() / matrix.sum())}. {bands(report)}"
     )
 
 
-def scatter(report: Report, model: str) -> str:
-    fillers = report.agreement.estimates[model].n
-    dots = "A dot is a filler; on the dotted line, its score equals its mean rating."
-    if fillers > MAX_DOTS:
-        dots += f" A random {MAX_DOTS:,} of the {fillers:,} are drawn."
-    if fillers > MAX_LABELLED_DOTS:
-        dots += " Dots are spread a little sideways."
+def bands(report: Report) -> str:
+    implausible_up_to, plausible_from = report.scale.bands
     return (
-        f"{dots} A verdict is implausible up to {IMPLAUSIBLE_UP_TO:g} and plausible from "
-        f"{PLAUSIBLE_FROM:g}."
+        f"On the {report.scale} scale, a mean rating is implausible up to {implausible_up_to:g} "
+        f"and plausible from {plausible_from:g}."
     )
 
 
@@ -172,58 +176,3 @@ def gold(report: Report) -> str:
     if not parts:
         return "Too few of the gold scores, or too similar ones, can be compared so far."
     return f"The gold scores agree with {' and with '.join(parts)}."
-
-
-def _why_no_figure(report: Report) -> str:
-    rated = report.rated
-    if not report.ratings:
-        if report.filters != Filters():
-            return "No rating passes these filters. Loosen them."
-        return "All ratings are excluded." if report.excluded else "Nobody has rated anything."
-    if len(rated) < MIN_FILLERS:
-        return (
-            f"A correlation needs at least {MIN_FILLERS} rated fillers, and there "
-            f"{'is one' if len(rated) == 1 else f'are {len(rated)}'}. Rate some more."
-        )
-    if rated["mean"].nunique() == 1:
-        return (
-            "Every filler has the same mean rating, so there is no order for a model to match. "
-            "Rate some that fit better or worse."
-        )
-    if report.models:
-        return f"For {report.models[0]}: {report.agreement.estimates[report.models[0]].reason}."
-    return "No model has scored the rated fillers so far."
-
-
-def _certainty(report: Report, best: Estimate) -> str:
-    leader, *rivals = report.agreement.contenders
-    if best.items < bootstrap.MIN_ITEMS:
-        return (
-            f"With only {counted(best.items, 'item')}, this may well be noise. Rate "
-            f"{bootstrap.MIN_ITEMS - best.items} more to see how sure it is."
-        )
-    if not best.is_clear:
-        return f"That cannot be told from no agreement at all ({bounds(best)})."
-    if not rivals:
-        return f"The 95% interval is {bounds(best)}. There is no other model to set it against."
-    gaps = {name: report.agreement.differences[leader, name] for name in rivals}
-    close = [name for name, gap in gaps.items() if not (gap.is_clear and (gap.value or 0) > 0)]
-    if not close:
-        gap = gaps[rivals[0]]
-        return (
-            f"Its lead is more than noise: {number(gap.value or 0)} over {called(rivals[0])} "
-            f"(95% interval {bounds(gap)})."
-        )
-    sentence = f"The gap from {called(leader)} to {_models(close)} is within noise."
-    if behind := [name for name in rivals if name not in close]:
-        whom = called(behind[0]) if len(behind) == 1 else f"the other {len(behind)} models"
-        sentence += f" Its lead over {whom} is more than noise."
-    return sentence
-
-
-def _models(names: Sequence[str]) -> str:
-    return _listed([called(name) for name in names])
-
-
-def _listed(names: Sequence[str], joiner: str = "and") -> str:
-    return f"{', '.join(names[:-1])} {joiner} {names[-1]}" if len(names) > 1 else names[0]

@@ -5,11 +5,13 @@ import numpy as np
 import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
+from scipy import stats
 from scipy.stats import spearmanr
 from sklearn import metrics
 
-from clozeplaus.analysis import reliability, verdicts, yardstick
+from clozeplaus.analysis import leave_one_out, reliability, verdicts
 from clozeplaus.analysis.correlation import spearman
+from clozeplaus.analysis.ratings import Ratings
 from clozeplaus.items import Verdict
 
 scores = st.sampled_from([1, 2.5, 3, 4, 5]) | st.floats(1, 5)
@@ -25,11 +27,10 @@ sheets = (
 )
 
 
-def alpha(sheet):
+def alpha(sheet, points=range(1, 6)):
     raters, fillers = np.nonzero(sheet)
-    return reliability.ordinal_alpha(
-        reliability.tally(fillers, sheet.shape[1], sheet[raters, fillers])
-    )
+    tallies = reliability.tally(fillers, sheet.shape[1], sheet[raters, fillers], points)
+    return reliability.ordinal_alpha(tallies, np.arange(sheet.shape[1]))
 
 
 @given(st.lists(st.tuples(scores, scores), max_size=30))
@@ -49,6 +50,7 @@ def test_alpha_is_the_krippendorff_packages(sheet):
     assume(len(set(shared.flat) - {0}) > 1)
     expected = krippendorff.alpha(np.where(sheet, sheet, np.nan), level_of_measurement="ordinal")
     assert alpha(sheet).value == pytest.approx(expected, abs=1e-9)
+    assert alpha(sheet, range(10)).value == pytest.approx(expected, abs=1e-9)
 
 
 @pytest.mark.parametrize(
@@ -70,32 +72,76 @@ def test_verdict_figures_are_scikit_learns(pairs):
     gold, predicted = ([Verdict.of(pair[side]) for pair in pairs] for side in (0, 1))
     matrix, labels = verdicts.confusion(gold, predicted), list(Verdict)
     assert (matrix == metrics.confusion_matrix(gold, predicted, labels=labels)).all()
-    assert (matrix == verdicts.confusion_of_scores(*np.array([*pairs, (np.nan, 1)]).T)).all()
+    positions = map(verdicts.positions, np.array([*pairs, (np.nan, 1)]).T)
+    assert (matrix == verdicts.confusion_of_positions(*positions)).all()
     assert verdicts.accuracy(matrix) == pytest.approx(metrics.accuracy_score(gold, predicted))
     expected = metrics.f1_score(gold, predicted, labels=labels, average=None, zero_division=0)
     assert verdicts.f_scores(matrix) == pytest.approx(expected)
 
 
+def left_out(sheet, model):
+    """By rater: their fillers, and their own and the model's Spearman with the others' mean."""
+    found = {}
+    for rater, own in enumerate(sheet):
+        others = np.delete(sheet, rater, axis=0)
+        shared = [at for at in np.flatnonzero(own * ~np.isnan(model)) if others[:, at].any()]
+        rest = [others[:, at].sum() / np.count_nonzero(others[:, at]) for at in shared]
+        if len(shared) >= 3 and len(set(rest)) > 1 and len(set(own[shared])) > 1:
+            found[rater] = (len(shared), *(spearmanr(one[shared], rest)[0] for one in (own, model)))
+    return found
+
+
+def averages(found):
+    sizes, *figures = np.array(list(found.values())).T
+    return np.average(figures, axis=1, weights=sizes)
+
+
+def measured(sheet, scores, items=None):
+    raters, fillers = np.nonzero(sheet)
+    items = np.arange(sheet.shape[1]) if items is None else items
+    return leave_one_out.measure(
+        Ratings(raters, fillers, sheet[raters, fillers] * 1.0, items), scores
+    )
+
+
 @given(sheets)
 def test_a_rater_and_a_model_face_the_same_mean_on_the_same_fillers(sheet):
-    model = np.random.default_rng(0).uniform(1, 5, sheet.shape[1])
-    model[0] = np.nan
-    raters, fillers = np.nonzero(sheet)
-    measured = yardstick.measure(raters, fillers, sheet[raters, fillers], {"model": model})
-    figures = []
-    for seat in measured.seats:
-        own, others = sheet[seat.rater], np.delete(sheet, seat.rater, axis=0)
-        shared = [at for at in range(1, len(own)) if own[at] and others[:, at].any()]
-        rest = [others[:, at].sum() / np.count_nonzero(others[:, at]) for at in shared]
-        assert seat.n == len(shared)
-        if len(shared) < 3 or len(set(rest)) < 2 or len(set(own[shared])) < 2:
-            assert seat.own is None
-            assert seat.reason
+    whole = np.random.default_rng(0).uniform(1, 5, sheet.shape[1])
+    scores = {"whole": whole, "part": np.concatenate([[np.nan], whole[1:]])}
+    found, expected = measured(sheet, scores), left_out(sheet, whole)
+    for one in found.raters:
+        if one.rater in expected:
+            assert (one.n, one.own, one.models["whole"]) == pytest.approx(expected[one.rater])
         else:
-            expected = [spearmanr(one[shared], rest).statistic for one in (own, model)]
-            assert [seat.own, seat.models["model"]] == pytest.approx(expected)
-            figures += [expected] * len(shared)
-    if figures:
-        assert [measured.people, measured.models["model"]] == pytest.approx(np.mean(figures, 0))
-    else:
-        assert measured.people is None
+            assert (one.own, bool(one.reason)) == (None, True)
+    assert found.people == (pytest.approx(averages(expected)[0]) if expected else None)
+    for name, model in scores.items():
+        if expected := left_out(sheet, model):
+            one, (people, own) = found.models[name], averages(expected)
+            assert (one.people, one.model) == pytest.approx((people, own))
+            assert one.difference.value == pytest.approx(own - people)
+        else:
+            assert name not in found.models
+
+
+def test_model_minus_human_has_the_jackknifes_interval():
+    random = np.random.default_rng(2)
+    truth, items = random.uniform(1, 5, 30), np.arange(10).repeat(3)
+    sheet = random.normal(truth, 1, (4, 30)).round().clip(1, 5) * (random.random((4, 30)) < 0.8)
+    model = random.normal(truth)
+    gap = measured(sheet, {"a": model}, items).models["a"].difference
+    rounds = [
+        np.diff(averages(left_out(sheet[:, items != item], model[items != item])))[0]
+        for item in range(10)
+    ]
+    error = np.sqrt(9 * np.var(rounds))
+    assert (gap.low, gap.high) == pytest.approx(stats.t.interval(0.95, 9, gap.value, error))
+    assert gap.p == pytest.approx(2 * stats.t.sf(abs(gap.value) / error, 9))
+
+
+def test_only_raters_with_twenty_fillers_can_be_beaten():
+    truth = np.tile([1, 2, 3, 4, 5], 4)
+    sheet = np.array([truth, truth, np.roll(truth, 1), *[np.pad([3, 2, 1], (0, 17))] * 2])
+    found = measured(sheet, {"a": truth * 1.0})
+    assert [one.own is not None for one in found.raters] == [True] * 5
+    assert (found.models["a"].beats, found.models["a"].compared) == (1, 3)

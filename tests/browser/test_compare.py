@@ -5,7 +5,8 @@ from playwright.sync_api import expect
 from scipy.stats import spearmanr
 
 from clozeplaus import scoring
-from clozeplaus.report.wording import number
+from clozeplaus.report.phrases import number
+from clozeplaus.studies import data
 from tests.report import study
 from tests.report.study import AWKWARD, FILLERS, RATERS, RATINGS, SCORES
 
@@ -37,26 +38,54 @@ def test_from_an_empty_page_to_a_newcomers_first_item(app, page):
     page.get_by_text("Blind ratings only").click()
     expect(page.locator(".cp-answer")).to_contain_text("No rating passes these filters")
 
+    study.create("words", given=[], scores=scored(), own_word=True)
+    study.rate_in_person("Anna", RATINGS[0], "words", word="flour")
+    page.goto(f"{app.url}/compare?study=words")
+    page.get_by_role("tab", name="Own words").click()
+    expect(page.locator("tr", has_text="flour")).to_contain_text("100% (1 of 1)")
+    page.get_by_role("button", name="Make it a filler").click()
+    expect(page.locator("tr", has_text="flour")).to_contain_text("yes")
+    assert next(iter(data.load("words").items.values())).fillers == (*FILLERS, "flour")
+
 
 def test_a_lead_filters_explores_and_sends_the_report(app, page, new_page, tmp_path):
     study.create(scores=scored())
-    study.create("newer", given=[[0]], scores=scored())
-    page.goto(f"{app.url}/compare?study=pilot")
+    study.create("newer", given=[], scores=scored())
+    page.goto(f"{app.url}/compare?study=deleted")
+    expect(page.get_by_text("There is no study “deleted”")).to_be_visible()
+    expect(page.locator(".cp-answer")).to_have_count(0)
+    page.goto(f"{app.url}/studies?study=pilot")
+    expect(page.get_by_role("tab", name="Items")).to_be_visible()
+    page.get_by_role("link", name="Compare").first.click()
     answer = page.locator(".cp-answer")
     expect(answer).to_contain_text(finding(RATINGS))
     expect(page.locator(".ytick", has_text="people")).to_be_visible()
+    expect(page.locator(".js-plotly-plot")).to_have_count(1)
 
-    for tab, words in [("Gold", "The gold scores agree"), ("Model pairs", "More than noise")]:
+    for tab, words in [
+        ("Gold", "The gold scores agree"),
+        ("People", "Model minus human is"),
+        ("Groups", "metonymy"),
+        ("For a paper", "We analysed 108 ratings"),
+    ]:
         page.get_by_role("tab", name=tab).click()
         expect(page.get_by_text(words).first).to_be_visible()
+    with page.expect_download() as started:
+        page.get_by_role("button", name="Main chart (SVG)").click()
+    assert ">people<" in started.value.path().read_text()
+
     page.get_by_role("tab", name="Disagreements").click()
-    case = page.locator(".cp-cases > div").first
+    case = page.locator(".cp-case").first
     expect(case).to_contain_text(f"Step 0: add <i>the</i> {AWKWARD}.")
     link = case.get_by_role("link", name="Open in Score").get_attribute("href")
     assert parse_qs(urlsplit(link).query)["filler"] == list(FILLERS)
 
-    page.get_by_role("heading", name="Compare").click()
-    page.get_by_role("button", name="Raters and kinds").click()
+    page.get_by_role("button", name="Open item").first.click()
+    expect(page.get_by_role("dialog")).to_contain_text("Adjudicate")
+    page.keyboard.press("Escape")
+    expect(page.get_by_role("dialog")).to_have_count(0)
+
+    page.get_by_role("button", name="Filters").click()
     page.get_by_role("combobox", name="Raters").click()
     for rater in (RATERS[0], RATERS[2]):
         page.get_by_role("option", name=rater, exact=True).click()
@@ -78,7 +107,7 @@ def test_a_lead_filters_explores_and_sends_the_report(app, page, new_page, tmp_p
     reader.on("request", lambda request: requests.append(request.url.partition(":")[0]))
     reader.goto(files["Report (HTML)"].as_uri())
     expect(reader.locator(".cp-answer")).to_contain_text(finding(RATINGS[[0, 2]]))
-    expect(reader.locator(".js-plotly-plot:has(.xtick)")).to_have_count(4)
+    expect(reader.locator(".js-plotly-plot:has(.xtick)")).to_have_count(3)
     expect(reader.locator("mark").first).to_have_text(AWKWARD)
     assert set(requests) <= {"file", "data"}
     assert "Anna" not in reader.locator("body").inner_html()

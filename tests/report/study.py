@@ -1,14 +1,21 @@
 """A small study of simulated ratings and scores, whose figures SciPy can recompute."""
 
 import numpy as np
+import pytest
+from scipy.stats import spearmanr
 
 from clozeplaus import scoring
 from clozeplaus.formats.tables import write_table
 from clozeplaus.items import Item
+from clozeplaus.report.figures import Report
+from clozeplaus.report.files import ReportFiles
 from clozeplaus.store import items as stored_items
-from clozeplaus.store import ratings
-from clozeplaus.store.records import NewScore
-from clozeplaus.studies import imports, manage
+from clozeplaus.store import participants, ratings
+from clozeplaus.store import scores as stored_scores
+from clozeplaus.store.db.database import study_transaction
+from clozeplaus.store.rater_records import ImportedRating, NewRating
+from clozeplaus.store.scores import NewScore
+from clozeplaus.studies import data, manage, raters, rating_session, uploaded_scores
 
 AWKWARD = '=<img src=x onerror="window.hit=1"> $5-$6 **b** </script>'
 RATERS = ("Anna", "Ben", "<s>Cy</s> **C**")
@@ -20,6 +27,7 @@ RATINGS = np.clip(_random.normal(GOLD, 0.8, (3, 36)).round(), 1, 5).astype(int)
 RATINGS[:, 2] = [1, 5, 1]
 SCORES = {"good": np.clip(_random.normal(GOLD, 0.4), 1, 5), "poor": _random.uniform(1, 5, 36)}
 SCORES["good"][2] = 5
+SCORES = {name: values.round(4) for name, values in SCORES.items()}
 ITEMS = [
     Item(
         f"Step {n}: add <i>the</i> ______.",
@@ -27,28 +35,66 @@ ITEMS = [
         id=f"i{n}",
         kind="metonymy" if n < 6 else "fused head",
         gold=tuple(GOLD[3 * n : 3 * n + 3].tolist()),
+        columns=(("list", "AB"[n % 2]),),
+        filler_columns=(("condition", ("word", "number", AWKWARD)),),
     )
     for n in range(12)
 ]
 
 
-def create(name="pilot", given=RATINGS, scores=SCORES):
-    """`given` has a row a rater, with 0 for no rating. Anna's ratings are not blind."""
-    study_id = manage.create(name).id
-    manage.add_items(name, ITEMS)
-    rows = [
-        {"rater": RATERS[rater], "item": f"i{at // 3}", "filler": FILLERS[at % 3]}
-        | {"rating": rating, "blind": rater > 0}
-        for (rater, at), rating in np.ndenumerate(given)
-        if rating
+def create(name="pilot", given=RATINGS, scores=SCORES, items=ITEMS, **rules):
+    """`given` has a row a rater, for the first fillers. Anna's ratings are not blind."""
+    study_id = manage.create(name, **rules).id
+    manage.add_items(name, items)
+    stored = stored_items.of_study(study_id)
+    ids = [id for one in stored for id in one.filler_ids]
+    rated = [
+        ImportedRating(RATERS[row], stored[at // 3].id, NewRating(ids[at], int(rating), row > 0))
+        for (row, at), rating in np.ndenumerate(given)
     ]
-    if rows:
-        imports.add_ratings(name, write_table(rows, ".csv"))
-    ids = [id for one in stored_items.of_study(study_id) for id in one.filler_ids]
     versions = scoring.versions()
     new = [
         NewScore(id, model, versions.get(model, "1"), None, float(score))
         for model, values in scores.items()
         for id, score in zip(ids, values, strict=False)
     ]
-    ratings.add_imported(study_id, [], new)
+    with study_transaction(study_id) as (connection, found):
+        ratings.import_ratings(connection, found, rated)
+        stored_scores.write(connection, new)
+
+
+def upload(model, values, name="pilot", **options):
+    """For the first fillers, as many as there are `values`."""
+    rows = [
+        {"item": f"i{at // 3}", "filler": FILLERS[at % 3], "score": float(value)}
+        for at, value in enumerate(values)
+    ]
+    uploaded_scores.add(name, model, write_table(rows, ".csv"), **options)
+
+
+def rate_in_person(rater_name, row, name="pilot", word=None, answers=None):
+    """Give the ratings in `row` as the Rate page does, at two seconds each."""
+    _, rater = raters.invited(raters.invite(name, rater_name))
+    rating_session.consent(rater)
+    with study_transaction(rater.study_id) as (connection, _):
+        participants.add_answers(connection, rater.id, answers or {})
+    places = {one.sentence: at for at, one in enumerate(ITEMS)}
+    while turn := rating_session.current(rater):
+        if turn.needs_word:
+            rating_session.give_word(rater, turn.item_id, word)
+        at = 3 * places[turn.item.sentence] + FILLERS.index(turn.filler)
+        rating_session.rate(rater, turn.filler_id, int(row[at]), 2.0)
+    return rater
+
+
+def built(filters=None, **options):
+    return Report(data.load("pilot"), filters, **options)
+
+
+def saved(report=None):
+    report = report or built()
+    return ReportFiles(report, report.best, "kind", ask_model=False).writers()
+
+
+def rho(a, b):
+    return pytest.approx(spearmanr(a, b).statistic)

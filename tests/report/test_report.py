@@ -2,34 +2,33 @@ import csv
 import io
 import json
 import re
+from dataclasses import replace
 
 import krippendorff
 import numpy as np
 import pytest
-from scipy.stats import spearmanr
+from scipy import stats
 
 from clozeplaus import scoring
+from clozeplaus.datasets import claire
 from clozeplaus.errors import InputError
-from clozeplaus.report import disagreements, document, figures, tables, wording
-from clozeplaus.report.figures import Filters
-from clozeplaus.studies import data, raters
+from clozeplaus.items import Verdict
+from clozeplaus.rating_scale import RatingScale
+from clozeplaus.report import charts, headline, summary, wording
+from clozeplaus.report.disagreements import Disagreements
+from clozeplaus.report.phrases import number
+from clozeplaus.report.selection import Filters
+from clozeplaus.studies import editing, raters, rating_session
 from tests.report import study
-from tests.report.study import AWKWARD, GOLD, ITEMS, RATERS, RATINGS, SCORES
+from tests.report.study import AWKWARD, GOLD, ITEMS, RATERS, RATINGS, SCORES, built, rho, saved
 
-GOOD = SCORES["good"]
-
-
-def built(filters=None):
-    return figures.build(data.load("pilot"), filters)
+GOOD, MEAN = SCORES["good"], RATINGS.mean(axis=0)
 
 
-def rho(a, b):
-    return pytest.approx(spearmanr(a, b).statistic)
-
-
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")  # from SciPy, for equal ratings
 def test_the_figures_match_independent_ones():
     study.create()
-    found, mean = tables.to_json(built()), RATINGS.mean(axis=0)
+    found, mean = summary("pilot"), MEAN
     assert (found["ratings"], found["raters"], found["not_blind"]) == (108, 3, 36)
     assert found["alpha"] == pytest.approx(
         krippendorff.alpha(RATINGS, level_of_measurement="ordinal")
@@ -42,7 +41,119 @@ def test_the_figures_match_independent_ones():
     assert (ben["spearman"], ben["models"]["good"]) == (rho(RATINGS[1], rest), rho(GOOD, rest))
     assert found["gold"]["mean rating"]["spearman"] == rho(GOLD, mean)
     assert found["gold"]["good"]["spearman"] == rho(GOLD, GOOD)
-    assert tables.to_json(built()) == found
+    by_item = zip(GOOD.reshape(12, 3), mean.reshape(12, 3), strict=True)
+    within, top = np.array(
+        [(stats.spearmanr(a, b)[0], b[a.argmax()] == b.max()) for a, b in by_item]
+    ).T
+    assert (good["within_item"], good["top1"]) == pytest.approx((np.nanmean(within), top.mean()))
+    assert found["alpha_low"] < found["alpha"] < found["alpha_high"] < 1
+    assert good["accuracy_low"] < good["accuracy"] < good["accuracy_high"]
+    assert found["split_half"] < found["reliability"] < found["noise_ceiling"] < 1
+    gap = found["yardstick"]["models"]["good"] - found["yardstick"]["people"]
+    assert good["minus_human"]["difference"] == pytest.approx(gap)
+    assert [one["sd"] for one in found["fillers"]] == pytest.approx(stats.tstd(RATINGS, axis=0))
+    assert summary("pilot") == found
+
+
+def test_a_table_by_kind_or_by_any_column():
+    study.create()
+    assert [one["value"] for one in summary("pilot")["groups"]] == ["fused head", "metonymy"]
+    groups = {one["value"]: one for one in summary("pilot", by="Condition")["groups"]}
+    assert set(groups) == {"word", "number", AWKWARD}
+    assert groups["number"]["models"]["good"]["spearman"] == rho(GOOD[1::3], MEAN[1::3])
+    assert (groups["number"]["n"], groups["number"]["mean"]) == pytest.approx(
+        (12, MEAN[1::3].mean())
+    )
+
+
+def test_z_scores_change_the_correlations_and_not_alpha_or_verdicts():
+    study.create()
+    plain, found = summary("pilot"), summary("pilot", z_scores=True)
+    means = stats.zscore(RATINGS, axis=1, ddof=1).mean(axis=0).round(9)
+    assert found["models"]["good"]["spearman"] == rho(GOOD, means) != rho(GOOD, MEAN).expected
+    assert found["alpha"] == plain["alpha"]
+    assert found["models"]["good"]["confusion"] == plain["models"]["good"]["confusion"]
+    narrowed = summary("pilot", z_scores=True, kinds="metonymy")
+    assert narrowed["models"]["good"]["spearman"] == rho(GOOD[:18], means[:18])
+
+
+@pytest.mark.parametrize("scale", [RatingScale(1, 7), RatingScale(0, 4)], ids=str)
+def test_verdicts_and_charts_follow_the_scale(scale):
+    given = np.random.default_rng(0).integers(scale.low, scale.high + 1, (3, 36))
+    means, items = given.mean(axis=0), [replace(one, gold=()) for one in ITEMS]
+    study.create(given=given, scores={"exact": scale.to_five(means)}, items=items, scale=scale)
+    found = summary("pilot")
+    assert found["alpha"] == pytest.approx(
+        krippendorff.alpha(given, level_of_measurement="ordinal")
+    )
+    expected = [sum(scale.verdict(mean) is one for mean in means) for one in Verdict]
+    assert found["models"]["exact"]["confusion"] == np.diag(expected).tolist()
+    assert Disagreements(built(), "exact").rows == []
+    assert charts.scatter(built(), "exact").layout.xaxis.tickvals == tuple(scale.points)
+
+
+def test_differences_too_small_to_show_are_ties():
+    study.create(scores={"flat": 1.6737 + MEAN * 1e-8})
+    study.upload("also flat", 1.6737 + MEAN * 1e-8)
+    study.upload("tiny", GOOD * 1e-12)
+    found = summary("pilot")
+    assert [found["models"][name]["spearman"] for name in ("flat", "also flat")] == [None, None]
+    assert found["models"]["tiny"]["spearman"] == rho(GOOD, MEAN)
+    assert "also flat and flat differ too little to show" in " ".join(found["cautions"])
+
+
+def test_uploaded_models_stand_everywhere_and_change_nothing_about_the_people():
+    study.create()
+    before = summary("pilot")
+    study.upload(AWKWARD, 100 - GOOD**2, lower_is_better=True)
+    study.upload("begun", MEAN[:15])
+    found = summary("pilot")
+    for figure in ("raters", "ratings", "alpha", "noise_ceiling"):
+        assert found[figure] == before[figure]
+    assert found["yardstick"]["people"] == before["yardstick"]["people"]
+    own, begun = found["models"][AWKWARD], found["models"]["begun"]
+    assert (own["spearman"], own["accuracy"], own["confusion"]) == (rho(GOOD, MEAN), None, None)
+    assert (begun["spearman"], begun["n"], begun["minus_human"]["n"]) == (1, 15, 15)
+    assert "begun scored 15 of the 36 rated fillers, too few to lead." in found["cautions"]
+    for table in (found["yardstick"]["models"], found["gold"], found["groups"][1]["models"]):
+        assert {AWKWARD, "begun"} <= set(table)
+    assert len(charts.agreement(built()).layout.yaxis.ticktext) == 5
+    disagreements = Disagreements(built(), AWKWARD)
+    assert "ranks it above 9" in disagreements.described(disagreements.rows)[0].account
+    assert Disagreements(built(), "begun").rows == []
+
+
+def test_a_study_of_a_models_own_items_is_pointed_out(claire_dir):
+    seen = claire.load("dev")[:2]
+    items = [*ITEMS, *(replace(one, id=f"dev{one.id}") for one in seen)]
+    study.create(items=items, scores=dict.fromkeys(["ensemble", "ngram-linear", "good"], GOOD))
+    found = summary("pilot")
+    assert (
+        "2 of the 14 items are among the calibration items of the ensemble and ngram-linear."
+        in found["cautions"][0]
+    )
+    assert [one["calibration_overlap"] for one in found["models"].values()] == [2, 0, 2]
+    assert not summary("pilot", where={"list": "A"})["models"]["ensemble"]["calibration_overlap"]
+
+
+def test_a_pooled_lead_that_is_a_tie_on_top1_is_said():
+    offsets = np.random.default_rng(0).normal(0, 9, 12).repeat(3)
+    study.create(scores={"good": GOOD})
+    study.upload("shifted", GOOD + offsets)
+    assert "lead is more than noise" in headline.answer(built())[1]
+    assert "cannot be told apart" in wording.within_item(built())
+
+
+def test_the_plan_follows_from_the_ceiling_and_the_interval():
+    study.create()
+    found = summary("pilot")
+    now, more_raters, *_, more_items = found["plan"]["designs"]
+    assert (now["noise_ceiling"], now["new_ratings"]) == (found["noise_ceiling"], 0)
+    assert (more_raters["raters"], more_raters["new_ratings"]) == (4, 36)
+    reliability = found["reliability"] * 4 / 3 / (1 + found["reliability"] / 3)
+    assert more_raters["noise_ceiling"] == pytest.approx(np.sqrt(reliability))
+    assert (more_items["items"], more_items["new_ratings"]) == (48, 324)
+    assert more_items["margin"] == pytest.approx(now["margin"] / 2)
 
 
 @pytest.mark.parametrize(
@@ -51,14 +162,15 @@ def test_the_figures_match_independent_ones():
         (Filters(raters=(" anna", "BEN")), slice(0, 2), slice(None)),
         (Filters(blind_only=True), slice(1, 3), slice(None)),
         (Filters(kinds=("Fused head",)), slice(None), slice(18, None)),
+        (Filters(where={"CONDITION": ("Number",)}), slice(None), slice(1, None, 3)),
     ],
 )
 def test_filters(filters, rows, columns):
     study.create()
     report, kept = built(filters), RATINGS[rows, columns]
-    assert report.ratings == kept.size
+    assert len(report.ratings) == kept.size
     assert report.agreement.estimates["good"].value == rho(GOOD[columns], kept.mean(axis=0))
-    assert "Narrowed to" in wording.scope(report)
+    assert "Narrowed to" in headline.scope(report)
 
 
 def test_an_unknown_rater_is_refused():
@@ -67,11 +179,21 @@ def test_an_unknown_rater_is_refused():
         built(Filters(raters=("Ann",)))
 
 
+def test_an_item_counts_only_once_its_rater_has_finished_it():
+    study.create(raters_per_item=4)
+    _, rater = raters.invited(raters.invite("pilot", "Dee"))
+    counts = []
+    for _ in range(3):
+        rating_session.rate(rater, rating_session.current(rater).filler_id, 3)
+        counts.append(summary("pilot")["ratings"])
+    assert counts == [108, 108, 111]
+
+
 def test_an_excluded_rater_counts_nowhere():
     study.create()
     raters.exclude("pilot", RATERS[2], "too fast")
     report = built()
-    assert (report.raters, report.excluded) == (RATERS[:2], 36)
+    assert (report.raters, len(report.left_out)) == (RATERS[:2], 36)
     assert report.agreement.estimates["good"].value == rho(GOOD, RATINGS[:2].mean(axis=0))
 
 
@@ -89,42 +211,46 @@ def test_an_excluded_rater_counts_nowhere():
         ([[5, 1, 4]], {"a": [4, 2, 3]}, "this rater .Spearman 1.00 on 3 fillers.*Rate 4 more"),
         ([[5, 1]], SCORES, "at least 3 rated fillers, and there are 2"),
         (np.full((3, 36), 4), SCORES, "same mean rating"),
-        ([[0]], SCORES, "Nobody has rated"),
+        ([], SCORES, "Nobody has rated"),
     ],
 )
 def test_every_state_has_a_sentence_and_no_nan(given, scores, words):
     study.create(given=given, scores=scores)
     report = built()
-    assert re.search(words, " ".join(wording.headline(report)))
-    json.dumps(tables.to_json(report), allow_nan=False)
-    body = document.to_html(report).rpartition("</head>")[2]
-    assert not re.search(r"\b(nan|NaN|None)\b", body + tables.to_csv(report).decode())
+    assert re.search(words, " ".join(headline.answer(report)))
+    json.dumps(summary("pilot"), allow_nan=False)
+    for name, write in saved(report).items():
+        if not name.endswith((".pdf", ".zip", ".svg")):
+            text = content if isinstance(content := write(), str) else content.decode()
+            assert not re.search(r"\b(nan|NaN|None)\b", text.rpartition("</head>")[2]), name
 
 
-def test_partial_scoring_is_pointed_out():
-    study.create(scores={"good": GOOD, "begun": RATINGS.mean(axis=0)[:6]})
-    report = built()
-    assert wording.headline(report)[0].startswith("good agrees best")
-    assert "no score from begun" in " ".join(wording.cautions(report))
-
-
-def test_the_widest_disagreements_come_first():
+def test_all_disagreements_are_listed_with_the_widest_first():
     study.create()
+    editing.adjudicate("pilot", editing.find_item("pilot", "i0"), AWKWARD, 2)
     report = built()
-    first = disagreements.with_model(report, "good")[0]
+    with_model, among_people = Disagreements(report, "good"), Disagreements(report)
+    first = with_model.described(with_model.rows)[0]
     assert (first.item.id, first.filler) == ("i0", AWKWARD)
-    assert first.account == "good gives 5.0, but 3 raters gave 1, 1, 5 (mean 2.3)."
-    assert disagreements.among_people(report)[0].account == "3 raters gave 1, 1, 5 (mean 2.3)."
+    given = "3 raters gave 1, 1, 5 (mean 2.3). Adjudicated: 2."
+    assert first.account == f"good gives 5.0, but {given}"
+    assert among_people.described(among_people.rows)[0].account == given
+    assert set(among_people.rows) == set(np.flatnonzero(np.ptp(RATINGS, axis=0) >= 2))
+    far = np.flatnonzero(abs(SCORES["poor"] - MEAN) >= 1)
+    assert len(far) > 8
+    assert set(Disagreements(report, "poor").rows) == set(far)
 
 
 def test_the_csv_is_enough_to_recompute_a_correlation():
     study.create()
-    rows = list(csv.DictReader(io.StringIO(tables.to_csv(built()).decode("utf-8-sig"))))
+    rows = list(csv.DictReader(io.StringIO(saved()["fillers.csv"]().decode("utf-8-sig"))))
     assert rows[2]["filler"] == f"'{AWKWARD}"
     means, scores = ([float(row[name]) for row in rows] for name in ("mean_rating", "good"))
     assert built().agreement.estimates["good"].value == rho(means, scores)
+    assert (rows[1]["condition"], float(rows[2]["sd"])) == ("number", pytest.approx(2.3094, 1e-4))
 
 
+@pytest.mark.slow
 def test_the_command_scores_what_is_unscored_and_reports(cli, tmp_path, monkeypatch):
     monkeypatch.setenv("HF_HUB_OFFLINE", "1")
     monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path / "no checkpoints"))
@@ -133,12 +259,21 @@ def test_the_command_scores_what_is_unscored_and_reports(cli, tmp_path, monkeypa
     results = scoring.score_items(ITEMS, ["ngram-linear"])
     scores = [one.models["ngram-linear"].score for result in results for one in result.fillers]
     found = json.loads(done.stdout)["models"]["ngram-linear"]
-    assert found["spearman"] == rho(scores, RATINGS[1:].mean(axis=0))
-    assert f"<td>{wording.number(found['spearman'])}</td>" in (tmp_path / "a.html").read_text()
+    assert found["spearman"] == rho(np.round(scores, 4), RATINGS[1:].mean(axis=0))
+    assert f"<td>{number(found['spearman'])}<small>" in (tmp_path / "a.html").read_text()
 
 
-def test_the_command_prints_the_answer_first(cli):
+@pytest.mark.slow
+def test_the_command_prints_the_answer_first_and_writes_each_file(cli, tmp_path):
     study.create()
-    assert cli("study", "report", "pilot", "--no-score").stdout.startswith("good agrees best")
-    refused = cli("study", "report", "pilot", "--out", "report.pdf")
+    names = ("a.tex", "a.svg", "methods.tex")
+    options = [part for name in names for part in ("--out", tmp_path / name)]
+    options += ["--where", "list=a", "--by", "condition", "--focus", "poor", "--z-scores"]
+    printed = cli("study", "report", "pilot", "--no-score", "--all", *options).stdout
+    assert printed.startswith("good agrees best")
+    for words in ("on 18 fillers", "By condition", "Where poor and people", "raters’ z-scores"):
+        assert words in printed
+    for name, words in zip(names, (r"\toprule", "<svg", r"\citep"), strict=True):
+        assert words in (tmp_path / name).read_text()
+    refused = cli("study", "report", "pilot", "--out", "report.docx")
     assert (refused.returncode, ".html or .csv" in refused.stderr) == (2, True)

@@ -1,1 +1,1 @@
-"""The Compare page: `choices` asks what to compare, and `findings` shows the report."""
+"""The Compare page: `choices` asks what to compare, and `detail` has the tabs below the answer."""

@@ -1,0 +1,161 @@
+"""The top of a report: the answer, what it rests on, and what could make it mislead."""
+
+from clozeplaus.analysis import ties
+from clozeplaus.analysis.correlation import MIN_FILLERS
+from clozeplaus.analysis.estimate import MIN_ITEMS, Estimate
+from clozeplaus.report.figures import Report
+from clozeplaus.report.phrases import bounds, called, counted, listed, number, opening
+from clozeplaus.report.selection import Filters
+
+# Rounding ties some values by chance in any large study. It is pointed out above this share.
+_MANY_MERGED = 0.5
+
+
+def answer(report: Report) -> tuple[str, str]:
+    """Which model agrees best, and how sure that is."""
+    estimates, contenders = report.agreement.estimates, report.agreement.contenders
+    if not contenders:
+        return "There is no figure yet.", _why_no_figure(report)
+    best = estimates[contenders[0]]
+    value = best.value or 0
+    leaders = [name for name in contenders if abs((estimates[name].value or 0) - value) < 1e-12]
+    whom = "this rater" if len(report.raters) == 1 else "these raters"
+    figure = f"Spearman {number(value)} on {counted(best.n, 'filler')}"
+    if value <= 0:
+        finding = f"No model agrees with {whom}; the closest is {called(leaders[0])} ({figure})."
+    elif len(leaders) > 1:
+        finding = f"{opening(*leaders)} agree equally well with {whom} ({figure})."
+    else:
+        finding = f"{opening(leaders[0])} agrees best with {whom} ({figure})."
+    return finding, _certainty(report, best)
+
+
+def scope(report: Report) -> str:
+    """What the figures rest on."""
+    rated = report.rated
+    if report.ratings.empty:
+        return ""
+    parts = [
+        f"{counted(len(report.ratings), 'rating')} by {counted(len(report.raters), 'rater')} of "
+        f"{counted(len(rated), 'filler')} in {counted(rated['item_id'].nunique(), 'item')}.",
+        narrowing(report.filters),
+        "Correlations use each rater’s z-scores." * report.z_scores,
+    ]
+    if len(report.left_out):
+        parts.append(f"Left out: {counted(len(report.left_out), 'excluded or unfinished rating')}.")
+    return " ".join(filter(None, parts))
+
+
+def narrowing(filters: Filters) -> str:
+    only = ["the chosen raters"] * bool(filters.raters) + ["blind ratings"] * filters.blind_only
+    only += [f"the kind {listed(filters.kinds, 'or')}"] if filters.kinds else []
+    for whom, wanted in [("fillers with", filters.where), ("raters with", filters.answers)]:
+        only += [f"{whom} {name} = {listed(own, 'or')}" for name, own in wanted.items() if own]
+    return f"Narrowed to {listed(only)}." if only else ""
+
+
+def overlap(report: Report) -> str:
+    """Empty unless a model has seen some of the items before."""
+    found = report.overlap
+    uses = {
+        "training": {name: one.training for name, one in found.items() if one.training},
+        "calibration": {name: one.calibration for name, one in found.items() if one.calibration},
+    }
+    parts = []
+    for use, by_model in uses.items():
+        if count := len(set().union(*by_model.values())):
+            parts.append(
+                f"{count:,} of the {counted(report.fillers['item_id'].nunique(), 'item')} "
+                f"{'is' if count == 1 else 'are'} among the {use} items of {called(*by_model)}."
+            )
+    if not parts:
+        return ""
+    advice = "A model looks better on items that it has seen than it would on new ones."
+    return " ".join(["This study overlaps the models’ own data.", *parts, advice])
+
+
+def cautions(report: Report) -> list[str]:
+    found = []
+    if count := report.not_blind:
+        share = f"{count:,} of the ratings {'is' if count == 1 else 'are'} not"
+        found.append(
+            f"{'No rating is' if count == len(report.ratings) else share} blind: seeing the "
+            "models’ scores first can sway a rater towards them."
+        )
+    found += _coverage(report)
+    if tied := [name for name, one in report.scores.items() if one.merged > _MANY_MERGED]:
+        found.append(
+            f"Many values of {called(*tied)} differ too little to show (past "
+            f"{ties.SCORE_DECIMALS} decimals, or {ties.RAW_DIGITS} digits of a raw value), and "
+            "count as ties."
+        )
+    return found
+
+
+def _coverage(report: Report) -> list[str]:
+    rated, agreement = len(report.rated), report.agreement
+    alike: dict[tuple[int, bool], list[str]] = {}
+    for name, one in agreement.estimates.items():
+        if one.n < rated:
+            barred = one.value is not None and name not in agreement.contenders
+            alike.setdefault((one.n, barred), []).append(name)
+    return [
+        f"{opening(*names)} scored {scored:,} of the {counted(rated, 'rated filler')}"
+        + (", too few to lead." if barred else ".")
+        for (scored, barred), names in alike.items()
+    ] + ["Each comparison uses the fillers that both sides have."] * bool(alike)
+
+
+def _why_no_figure(report: Report) -> str:
+    rated = report.rated
+    if report.ratings.empty:
+        if report.filters != Filters():
+            return "No rating passes these filters. Loosen them."
+        if len(report.left_out):
+            return "All ratings are excluded, or belong to items that their rater has not finished."
+        return "Nobody has rated anything."
+    if len(rated) < MIN_FILLERS:
+        return (
+            f"A correlation needs at least {MIN_FILLERS} rated fillers, and there "
+            f"{'is one' if len(rated) == 1 else f'are {len(rated)}'}. Rate some more."
+        )
+    if rated["mean"].nunique() == 1:
+        return (
+            "Every filler has the same mean rating, so there is no order for a model to match. "
+            "Rate some that fit better or worse."
+        )
+    if report.models:
+        return f"For {report.models[0]}: {report.agreement.estimates[report.models[0]].reason}."
+    return "No model has scored the rated fillers so far."
+
+
+def _certainty(report: Report, best: Estimate) -> str:
+    leader, *rivals = report.agreement.contenders
+    if best.items < MIN_ITEMS:
+        return (
+            f"With only {counted(best.items, 'item')}, this may well be noise. Rate "
+            f"{MIN_ITEMS - best.items} more to see how sure it is."
+        )
+    if not best.is_clear:
+        return f"That cannot be told from no agreement at all ({bounds(best)})."
+    if not rivals:
+        others = " with enough scores" * (len(report.scores) > 1)
+        return (
+            f"The 95% interval is {bounds(best)}. There is no other model{others} to set it "
+            "against."
+        )
+    gaps = {name: report.agreement.differences[leader, name] for name in rivals}
+    close = [
+        name for name, gap in gaps.items() if not (gap.is_significant and (gap.value or 0) > 0)
+    ]
+    if not close:
+        gap = gaps[rivals[0]]
+        return (
+            f"Its lead is more than noise: {number(gap.value or 0)} over {called(rivals[0])} "
+            f"(95% interval {bounds(gap)})."
+        )
+    sentence = f"The gap from {called(leader)} to {called(*close)} is within noise."
+    if behind := [name for name in rivals if name not in close]:
+        whom = called(behind[0]) if len(behind) == 1 else f"the other {len(behind)} models"
+        sentence += f" Its lead over {whom} is more than noise."
+    return sentence

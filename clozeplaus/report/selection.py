@@ -1,0 +1,96 @@
+"""Which of a study's fillers and ratings a report uses."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+import pandas as pd
+
+from clozeplaus.errors import InputError
+from clozeplaus.store.keys import name_key
+from clozeplaus.studies.data import StudyData
+
+KIND = "kind"
+
+
+@dataclass(frozen=True)
+class Filters:
+    """What to keep; an empty field keeps everything.
+
+    `where` has values by the heading of an item file's extra column, and `answers` by the name of a
+    question that the lead asked the raters.
+    """
+
+    raters: tuple[str, ...] = ()
+    kinds: tuple[str, ...] = ()
+    blind_only: bool = False
+    where: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    answers: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+
+
+def raters(data: StudyData) -> list[str]:
+    """Those with a rating that counts."""
+    return sorted(data.ratings.loc[~data.ratings["excluded"], "rater"].unique(), key=name_key)
+
+
+def columns(data: StudyData) -> pd.DataFrame:
+    """By `filler_id`, what fillers can be grouped by: their kind and the extra columns."""
+    kinds = data.fillers.set_index("filler_id")[[KIND]]
+    return kinds.join(data.columns.drop(columns=KIND, errors="ignore"))
+
+
+def values(cells: "pd.Series[str]") -> list[str]:
+    """The distinct cells that are not empty. Those that differ only in case count as one."""
+    by_key = {name_key(cell): cell for cell in cells.unique()[::-1] if cell}
+    return [by_key[key] for key in sorted(by_key)]
+
+
+def groupings(data: StudyData) -> list[str]:
+    """The columns that divide the fillers: the kind, then those with the fewest values."""
+    sizes = columns(data).nunique()
+    return sorted(sizes.index[sizes > 1], key=lambda name: (name != KIND, sizes[name]))
+
+
+def grouping(data: StudyData, asked: str | None) -> str | None:
+    """The column that was asked for, or else the first that divides the fillers."""
+    if asked is None:
+        return next(iter(groupings(data)), None)
+    return known("column", [asked], list(columns(data)))[0]
+
+
+def fillers(data: StudyData, filters: Filters) -> pd.DataFrame:
+    wanted = {KIND: filters.kinds, **filters.where}
+    return data.fillers[_matching(columns(data), wanted, "column").to_numpy()]
+
+
+def of_raters(data: StudyData, filters: Filters, rows: pd.DataFrame) -> pd.DataFrame:
+    """The rows whose `rater` passes the filters."""
+    if filters.raters:
+        rows = rows[rows["rater"].isin(known("rater", filters.raters, raters(data)))]
+    if filters.answers:
+        answered = data.answers[_matching(data.answers, filters.answers, "question")]
+        rows = rows[rows["rater"].isin(answered.index)]
+    return rows
+
+
+def known(what: str, asked: Iterable[str], names: Sequence[str]) -> list[str]:
+    """The `names` that were asked for, whatever their case."""
+    by_key = {name_key(name): name for name in names}
+    for name in asked:
+        if name_key(name) not in by_key:
+            remedy = f"Choose from: {', '.join(names[:20])}." if names else "Leave the option out."
+            raise InputError(f"No rating that counts goes with the {what} “{name}”. {remedy}")
+    return [name if name in names else by_key[name_key(name)] for name in asked]
+
+
+def _matching(
+    table: pd.DataFrame, wanted: Mapping[str, Sequence[str]], what: str
+) -> "pd.Series[bool]":
+    keep = pd.Series(True, index=table.index)
+    for name, asked in wanted.items():
+        if asked:
+            (heading,) = known(what, [name], list(table.columns))
+            keys = set(map(name_key, known(heading, asked, values(table[heading]))))
+            keep &= table[heading].isin(
+                [cell for cell in table[heading].unique() if name_key(cell) in keys]
+            )
+    return keep
