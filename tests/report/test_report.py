@@ -124,7 +124,7 @@ def test_uploaded_models_stand_everywhere_and_change_nothing_about_the_people():
 
 
 def test_a_study_of_a_models_own_items_is_pointed_out(claire_dir):
-    seen = claire.load("dev")[:2]
+    seen = [one.item for one in claire.load("dev")[:2]]
     items = [*ITEMS, *(replace(one, id=f"dev{one.id}") for one in seen)]
     study.create(items=items, scores=dict.fromkeys(["ensemble", "ngram-linear", "good"], GOOD))
     found = summary("pilot")
