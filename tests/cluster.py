@@ -14,6 +14,7 @@ from tests.servers import ROOT, free_port
 @dataclass(frozen=True)
 class Cluster:
     address: str
+    scheduler: "subprocess.Popen[bytes]"
     workers: list["subprocess.Popen[bytes]"]
     client: Any
 
@@ -36,7 +37,7 @@ def running(workers: int, **worker_env: str) -> Iterator[Cluster]:
         processes += [start("worker", address, *options, **worker_env) for _ in range(workers)]
         with distributed.Client(address, timeout=120, set_as_default=False) as client:
             client.wait_for_workers(workers, timeout=120)
-            yield Cluster(address, processes[1:], client)
+            yield Cluster(address, processes[0], processes[1:], client)
     finally:
         for process in processes:
             process.kill()

@@ -6,7 +6,7 @@ def test_the_time_left_follows_the_pace_after_the_first_step():
     tracker = Tracker("Scoring", lambda: next(times))
     tracker("Scoring", 0, 10_000)
     tracker("Downloading", 1, 4)
-    assert str(tracker) == "Downloading: 25%"
+    assert str(tracker) == "Scoring: 0 of 10,000 (Downloading: 25%)"
     tracker("Scoring", 10, 10_000)
     assert str(tracker) == "Scoring: 10 of 10,000"
     tracker("Scoring", 20, 10_000)

@@ -1,7 +1,9 @@
 """Scoring a job's parts on the workers of a Dask scheduler. Dask is imported only when used."""
 
-from collections.abc import Callable, Generator, Mapping
+from collections.abc import Callable, Generator, Iterator, Mapping
 from concurrent.futures import CancelledError
+from contextlib import contextmanager
+from queue import Empty, SimpleQueue
 from typing import Any
 
 from clozeplaus import scoring
@@ -36,33 +38,45 @@ def score(
         ) from error
     with client:
         futures = client.map(Part.score, list(parts.values()), pure=False)
-        left, had_workers = dict(zip(futures, parts, strict=True)), True
-        while left:
-            try:
-                distributed.wait(list(left), _POLL_SECONDS, return_when="FIRST_COMPLETED")
-            except TimeoutError:
-                has_workers = client.status != "running" or bool(client.nthreads())
-                if had_workers and not has_workers:
-                    warn(f"Waiting for a worker. Start one with `dask worker {address}`.")
-                had_workers = has_workers
-            except (CancelledError, OSError) as error:
-                raise ModelError(f"The scheduler at {address} has gone. {_KEPT}") from error
-            for future in [one for one in left if one.done()]:
-                index = left.pop(future)
-                yield index, _checked(parts[index], _result(future))
+        indexes = dict(zip(futures, parts, strict=True))
+        finished: SimpleQueue[Any] = SimpleQueue()
+        for future in futures:
+            future.add_done_callback(finished.put)
+        for _ in futures:
+            with _explained():
+                future = _next(finished, client, address, warn)
+                results = future.result()
+            yield indexes[future], _checked(parts[indexes[future]], results)
 
 
-def _result(future: Any) -> list[Result]:
+def _next(
+    finished: SimpleQueue[Any], client: Any, address: str, warn: Callable[[str], None]
+) -> Any:
+    warned = False
+    while True:
+        try:
+            return finished.get(timeout=_POLL_SECONDS)
+        except Empty:
+            if client.status != "running":
+                raise CancelledError from None
+            if not (warned or client.nthreads()):
+                warn(f"Waiting for a worker. Start one with `dask worker {address}`.")
+                warned = True
+
+
+@contextmanager
+def _explained() -> Iterator[None]:
     try:
-        results: list[Result] = future.result()
+        yield
     except ClozeplausError as error:
         raise ModelError(f"On a worker: {error}") from error
+    except CancelledError as error:
+        raise ModelError(f"The scheduler has gone, or has cancelled the job. {_KEPT}") from error
     except Exception as error:  # whatever a worker raised, or Dask's word that a part kills workers
         raise ModelError(
             f"The cluster failed with {type(error).__name__}: {error}. The scheduler and each "
             f"worker need this version of clozeplaus, and memory for the models. {_KEPT}"
         ) from error
-    return results
 
 
 def _checked(part: Part, results: list[Result]) -> list[Result]:

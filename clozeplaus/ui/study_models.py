@@ -1,5 +1,6 @@
 """The Models tab of Studies: which models score a study, and scores from elsewhere."""
 
+import time
 from collections.abc import Callable
 
 import streamlit as st
@@ -15,6 +16,7 @@ from clozeplaus.ui import access
 from clozeplaus.ui.style import notice
 
 _OUTCOME = "study-models-outcome"
+_OUTCOME_SECONDS = 30  # so that it outlasts the redrawing at the end of a short scoring
 _ROUND = "study-models-round"
 
 
@@ -23,7 +25,8 @@ def draw(study: str) -> None:
     # Widgets start afresh for another study and after each change.
     key = f"{status.study.id}-{st.session_state.get(_ROUND, 0)}"
     with st.container():
-        if outcome := st.session_state.pop(_OUTCOME, None):
+        study_id, until, outcome = st.session_state.get(_OUTCOME, (0, 0, ""))
+        if study_id == status.study.id and time.monotonic() < until:
             notice(outcome, "success")
         if status.unknown:
             notice(f"This installation has no model {', '.join(status.unknown)}.", "warning")
@@ -81,7 +84,7 @@ def _choice(status: Status, key: str) -> None:
         agreed = st.checkbox("Send this study’s text there", key=f"study-models-send-{key}")
     if st.button("Save models", type="primary"):
         if agreed:
-            _change(lambda: ["Models saved.", *model_choice.choose(study, models)])
+            _change(status, lambda: ["Models saved.", *model_choice.choose(study, models)])
         else:
             notice("Nothing was saved. Tick the box above, or leave that model out.", "error")
 
@@ -114,7 +117,7 @@ def _upload(status: Status, key: str) -> None:
     kind = "warning" if preview.unmatched or preview.replaced else "info"
     notice("\n".join([preview.summary(), *preview.details()]), kind)
     if st.button("Add scores", type="primary"):
-        _change(lambda: ["Scores added.", add(dry_run=False).summary()])
+        _change(status, lambda: ["Scores added.", add(dry_run=False).summary()])
 
 
 def _removal(status: Status, key: str) -> None:
@@ -129,16 +132,17 @@ def _removal(status: Status, key: str) -> None:
     with st.expander("Remove an uploaded model"):
         model = st.selectbox("Uploaded model", uploaded, key=f"study-scores-removal-{key}")
         if st.button("Remove it and its scores"):
-            _change(remove)
+            _change(status, remove)
 
 
-def _change(change: Callable[[], list[str]]) -> None:
+def _change(status: Status, change: Callable[[], list[str]]) -> None:
     """Make a change and show what it returns, which may hold users' text, on the redrawn tab."""
     access.require_lead()
     try:
-        st.session_state[_OUTCOME] = " ".join(change())
+        outcome = " ".join(change())
     except ClozeplausError as error:
         notice(str(error), "error")
         return
+    st.session_state[_OUTCOME] = (status.study.id, time.monotonic() + _OUTCOME_SECONDS, outcome)
     st.session_state[_ROUND] = st.session_state.get(_ROUND, 0) + 1
     st.rerun()

@@ -50,6 +50,18 @@ def test_workers_give_a_local_runs_results_and_a_killed_one_loses_nothing(
         with pytest.raises(ModelError, match="A worker has another version of tfidf-nb"):
             clozeplaus.score_many(file, ["tfidf-nb"], scheduler=dask.address, progress=False)
 
+        said = []
+
+        def kill_the_scheduler(message):
+            said.append(message)
+            dask.scheduler.kill()
+
+        dask.workers[1].kill()
+        job = run.scored(ITEMS, models, scheduler=dask.address, warn=kill_the_scheduler)
+        with pytest.raises(ModelError, match="run this again to go on"), job:
+            pass
+        assert said[0].startswith("Waiting for a worker")
+
 
 def test_a_scheduler_that_is_not_there_is_named(monkeypatch):
     monkeypatch.setattr(cluster, "CONNECT_SECONDS", 1)

@@ -11,7 +11,7 @@ import clozeplaus
 COUNT = 40
 
 
-@pytest.mark.filterwarnings("ignore:These columns are not used")
+@pytest.mark.filterwarnings("ignore:.*filer3")
 def test_a_file_is_scored_by_the_chosen_models_and_outlives_other_use(server, page, tmp_path):
     bad, good = tmp_path / "bad.csv", tmp_path / "steps.csv"
     bad.write_text("sentence,filler1\nNo gap.,cake\n")
@@ -51,5 +51,7 @@ def test_a_file_is_scored_by_the_chosen_models_and_outlives_other_use(server, pa
     assert "tfidf-nb" not in written[0]
 
     grid = tab.get_by_test_id("stDataFrame")
-    grid.click(position={"x": 150, "y": 35 * 3.5})  # the third row is the second item's
+    third_row = {"x": 32, "y": 35 * 3.5}  # it is the second item's
+    grid.hover(position=third_row)
+    grid.click(position=third_row, delay=100)
     expect(page.get_by_role("textbox").first).to_have_value(re.compile("Cover pot 1 "))

@@ -172,7 +172,7 @@ def test_a_study_that_another_process_scores_is_left_to_it(database, scored):
     study_id = manage.find(STUDY).id
     assert studies.claim_scoring(study_id, 600)
     job = scoring_jobs.start(STUDY)
-    wait_until(lambda: "Another app process" in job.progress.label)
+    wait_until(lambda: "Another app process" in str(job.progress))
     assert scoring_jobs.start(STUDY) is job
     assert scored == []
     studies.renew_scoring(study_id, 0)

@@ -13,6 +13,7 @@ from clozeplaus.items import Item, Verdict
 from clozeplaus.results import Result
 from clozeplaus.ui import style
 from clozeplaus.ui.score import state
+from clozeplaus.ui.studies import tables
 
 _ROWS_SHOWN = 5000
 _ALL, _NONE, _SEVERAL = "All items", "No plausible filler", "Several plausible fillers"
@@ -52,9 +53,9 @@ def draw(job: FileJob, results: Sequence[Result]) -> None:
             )
     if shown != _ALL:
         wanted = [at for at, n in enumerate(plausible) if (n == 0 if shown == _NONE else n > 1)]
-        _table(job, rows[rows.index.isin(wanted)], shown)
+        _table(job, rows[rows.index.isin(wanted)])
     else:
-        _table(job, rows, shown)
+        _table(job, rows)
 
 
 def counted(count: int, noun: str) -> str:
@@ -70,7 +71,7 @@ def _rows(job: FileJob) -> pd.DataFrame:
     own = pd.DataFrame(
         [_own_columns(job.items[at], place) for at, place in places], [at for at, _ in places]
     )
-    return table.beside(own, table.of_results(job.results or []), lambda _: None).round(4)
+    return table.beside(own, table.of_results(job.results or []), lambda _: None)
 
 
 def _own_columns(item: Item, place: int) -> dict[str, str]:
@@ -93,26 +94,22 @@ def _verdict_bar(verdicts: Counter[Verdict]) -> None:
     )
 
 
-def _table(job: FileJob, rows: pd.DataFrame, shown: str) -> None:
+def _table(job: FileJob, rows: pd.DataFrame) -> None:
     if rows.empty:
         st.write("There is no such item in this file.")
         return
-    key, head = f"score.upload.rows.{job.id}.{shown}", rows.head(_ROWS_SHOWN)
-
-    def open_row() -> None:
-        if cells := st.session_state[key].selection.cells:
-            state.open_item(job.items[head.index[cells[0][0]]])
-
-    beside_a_score = [f"{name}_{part}" for name in rows for part in ("verdict", "raw")]
-    columns = [name for name in rows if name not in beside_a_score and rows[name].notna().any()]
-    if not rows["notes"].any():
-        columns.remove("notes")
-    cut = f" These are the first {len(head):,} of {len(rows):,} rows." * (len(head) < len(rows))
-    st.caption(f"Click a row to open its item.{cut}")
-    st.dataframe(
-        head[columns].round(2).reset_index(drop=True),
-        hide_index=True,
-        key=key,
-        on_select=open_row,
-        selection_mode="single-cell",
+    head = rows.head(_ROWS_SHOWN)
+    # "open" is the column of buttons.
+    hidden = {"open", *(f"{name}_{part}" for name in rows for part in ("verdict", "raw"))}
+    number = st.column_config.NumberColumn(format="%.2f")
+    columns = {
+        name: number if column.dtype == "float64" else {}
+        for name, column in ((str(name), rows[name]) for name in rows)
+        if name not in hidden and column.replace("", None).notna().any()
+    }
+    items = [job.items[at] for at in head.index]
+    tables.with_open_buttons(
+        head.reset_index(drop=True), columns, items, state.open_item, "score.upload.rows"
     )
+    if len(head) < len(rows):
+        st.caption(f"The first {len(head):,} of {len(rows):,} rows. The downloads hold all.")

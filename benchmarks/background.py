@@ -1,0 +1,44 @@
+"""How much a study's background scoring slows one text on Score: python -m benchmarks.background"""
+
+import time
+from collections.abc import Sequence
+
+from benchmarks.scratch import data_folder, spread
+from clozeplaus import scoring
+from clozeplaus.datasets import claire
+from clozeplaus.items import Item
+from clozeplaus.studies import manage, scoring_jobs
+
+TEXTS = 15
+
+
+def milliseconds(items: Sequence[Item]) -> list[float]:
+    times = []
+    for item in items:
+        time.sleep(0.5)  # so that the background job is at work when the text arrives
+        start = time.perf_counter()
+        scoring.score_items([item])
+        times.append(1000 * (time.perf_counter() - start))
+    return times
+
+
+def main() -> None:
+    dev = [one.item for one in claire.load("dev")]
+    with data_folder():
+        scoring.score_items(dev[-2:])
+        print(f"Alone: {spread(milliseconds(dev[:TEXTS]))}")
+        manage.create("long")
+        manage.add_items("long", dev[TEXTS:])
+        job = scoring_jobs.start("long")
+        assert job
+        while job.running and job.progress.done < 4 * scoring_jobs.BATCH:
+            time.sleep(0.2)  # by then the first texts' passes have left the cache
+        print(f"Beside background scoring: {spread(milliseconds(dev[:TEXTS]))}")
+        print(job.progress)
+        scoring_jobs.set_paused("long", True)
+        while job.running:
+            time.sleep(0.2)
+
+
+if __name__ == "__main__":
+    main()
