@@ -2,12 +2,14 @@
 
 from dataclasses import dataclass
 
-from sqlalchemy import case, exists, func, select
+from typing import Any
+
+from sqlalchemy import ColumnElement, Connection, Select, case, exists, func, select
 
 from clozeplaus.store import counted
 from clozeplaus.store.db.database import reading
-from clozeplaus.store.records import Study
-from clozeplaus.store.schema.rater_tables import raters, ratings
+from clozeplaus.store.records import AssignmentState, Study
+from clozeplaus.store.schema.rater_tables import assignments, raters, ratings
 from clozeplaus.store.schema.study_tables import fillers, items
 
 
@@ -33,52 +35,25 @@ class Completion:
 
 
 def of_study(study: Study) -> Completion:
-    counting = (ratings.c.filler_id == fillers.c.id) & counted.usable(study.id)
-    in_use = (items.c.study_id == study.id) & counted.IN_USE
-    by_filler = (
-        select(
-            items.c.id.label("item_id"),
-            (items.c.extra_raters + study.raters_per_item).label("wanted"),
-            select(func.count()).where(counting).scalar_subquery().label("given"),
-        )
-        .select_from(items.join(fillers))
-        .where(in_use)
-        .cte()
-        .prefix_with("MATERIALIZED")  # or the ratings are counted again at each use of `given`
-    )
-    wanted, given = by_filler.c.wanted, by_filler.c.given
-    totals = select(
-        func.count(by_filler.c.item_id.distinct()),
-        func.count(case((given < wanted, by_filler.c.item_id)).distinct()),
-        func.sum(wanted),
-        func.sum(case((given < wanted, given), else_=wanted)),
-        func.sum(given),
-    )
-    own = ratings.c.rater_id == raters.c.id
-    # Tested for each rating, so that the search ends at a rater's first one that counts.
-    of_item_in_use = (
-        select(counted.IN_USE)
-        .select_from(fillers.join(items))
-        .where(fillers.c.id == ratings.c.filler_id)
-        .scalar_subquery()
-    )
-    excluded, begun = raters.c.excluded_at.is_not(None), exists().where(own)
-    people = select(
-        func.count().filter(
-            ~excluded, exists().where(own, counted.usable(study.id), of_item_in_use)
-        ),
-        func.count(),
-        func.count().filter(excluded),
-        func.count().filter(begun),
-        func.count().filter(begun, excluded),
-    ).where(raters.c.study_id == study.id)
-    retired = select(func.count()).where(
-        items.c.study_id == study.id, items.c.retired, items.c.replaced_by.is_(None)
-    )
+    own = items.c.study_id == study.id
+    counts = select(
+        func.count().filter(counted.IN_USE),
+        func.count().filter(items.c.retired, items.c.replaced_by.is_(None)),
+    ).where(own)
+    wanted = select(func.sum(counted.wanted(study))).select_from(items.join(fillers))
     with reading() as connection:
-        count, incomplete, *sums = (int(one or 0) for one in connection.execute(totals).one())
-        others = [*connection.execute(people).one(), connection.scalar(retired)]
-    return Completion(count, count - incomplete, *sums, *others)
+        in_use, retired = connection.execute(counts).one()
+        total = int(connection.scalar(wanted.where(own, counted.IN_USE)) or 0)
+        incomplete, lacking = connection.execute(_lacking(study)).one()
+        return Completion(
+            items=in_use,
+            complete=in_use - incomplete,
+            retired=retired,
+            wanted=total,
+            filled=total - int(lacking or 0),
+            ratings=_ratings_that_count(connection, study.id),
+            **connection.execute(_raters(study.id)).one()._asdict(),
+        )
 
 
 def size(study_id: int) -> tuple[int, int]:
@@ -95,8 +70,59 @@ def size(study_id: int) -> tuple[int, int]:
 def turns_wanted(study: Study) -> tuple[int, int]:
     """How often items must be handed to a rater: in all, and the most for one item."""
     each = select(func.count()).where(fillers.c.item_id == items.c.id).scalar_subquery()
-    turns = (items.c.extra_raters + study.raters_per_item) * (each if study.latin_square else 1)
+    turns = counted.wanted(study) * (each if study.latin_square else 1)
     query = select(func.sum(turns), func.max(turns)).where(items.c.study_id == study.id)
     with reading() as connection:
         total, most = connection.execute(query.where(counted.IN_USE)).one()
     return int(total or 0), int(most or 0)
+
+
+def _lacking(study: Study) -> Select[Any]:
+    """How many items lack ratings, and how many ratings they lack."""
+    # The queue's `holders` counts reservations too. Any other item that it calls full is complete.
+    reserved = select(assignments.c.item_id).where(assignments.c.state == AssignmentState.OPEN)
+    unsure = (items.c.holders < study.raters_per_item) | items.c.id.in_(reserved)
+    given = select(func.count()).where(ratings.c.filler_id == fillers.c.id, counted.usable(study.id))
+    by_filler = (
+        select(items.c.id, (counted.wanted(study) - given.scalar_subquery()).label("lacks"))
+        .select_from(items.join(fillers))
+        .where(items.c.study_id == study.id, counted.IN_USE, unsure)
+        .cte()
+        .prefix_with("MATERIALIZED")  # or the ratings are counted again at each use of `lacks`
+    )
+    totals = select(func.count(by_filler.c.id.distinct()), func.sum(by_filler.c.lacks))
+    return totals.where(by_filler.c.lacks > 0)
+
+
+def _ratings_that_count(connection: Connection, study_id: int) -> int:
+    """All of them, which an index counts, less the few that do not count."""
+    included = select(raters.c.id).where(raters.c.study_id == study_id, raters.c.excluded_at.is_(None))
+    given = select(func.count()).where(ratings.c.rater_id.in_(included))
+    unused = select(items.c.id).where(items.c.study_id == study_id, ~counted.IN_USE)
+    of_unused_items = select(func.count()).where(
+        ratings.c.filler_id.in_(select(fillers.c.id).where(fillers.c.item_id.in_(unused))),
+        counted.usable(study_id),
+    )
+    not_usable = given.where(~ratings.c.finished | ratings.c.left_out.is_not(None))
+    every, *less = (connection.scalar(one) or 0 for one in (given, not_usable, of_unused_items))
+    return every - sum(less)
+
+
+def _raters(study_id: int) -> Select[Any]:
+    own = ratings.c.rater_id == raters.c.id
+    # Tested for each rating, so that the search ends at a rater's first one that counts.
+    of_item_in_use = (
+        select(counted.IN_USE)
+        .select_from(fillers.join(items))
+        .where(fillers.c.id == ratings.c.filler_id)
+        .scalar_subquery()
+    )
+    counts = exists().where(own, counted.usable(study_id), of_item_in_use)
+    excluded, begun = raters.c.excluded_at.is_not(None), exists().where(own)
+    return select(
+        func.count(case((excluded, None), (counts, 1))).label("raters"),
+        func.count().label("enrolled"),
+        func.count().filter(excluded).label("excluded"),
+        func.count().filter(begun).label("begun"),
+        func.count().filter(begun, excluded).label("begun_and_excluded"),
+    ).where(raters.c.study_id == study_id)

@@ -2,6 +2,7 @@
 
 from sqlalchemy import ColumnElement, case, func, select
 
+from clozeplaus.store.records import Study
 from clozeplaus.store.schema.rater_tables import raters, ratings
 from clozeplaus.store.schema.study_tables import fillers, items
 
@@ -35,3 +36,8 @@ def usable(study_id: int) -> ColumnElement[bool]:
         people.c.study_id == study_id, people.c.excluded_at.is_not(None)
     )
     return ratings.c.finished & ratings.c.left_out.is_(None) & ratings.c.rater_id.not_in(excluded)
+
+
+def wanted(study: Study) -> ColumnElement[int]:
+    """How many ratings each filler of a row of `items` is to have."""
+    return items.c.extra_raters + study.raters_per_item

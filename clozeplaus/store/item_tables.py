@@ -67,7 +67,7 @@ def filler_table(
         case Selection.DISPUTED:
             query = query.where(~items.c.retired).having(_disputed(study))
         case Selection.INCOMPLETE:
-            query = query.where(~items.c.retired).having(_wanted(study) > _COUNT)
+            query = query.where(~items.c.retired).having(counted.wanted(study) > _COUNT)
         case Selection.COMMENTED:
             query = query.where(fillers.c.id.in_(select(flags.c.filler_id)))
         case Selection.ADJUDICATED:
@@ -122,7 +122,7 @@ def _summary(study: Study) -> Select[Any]:
             items.c.sentence,
             fillers.c.text.label("filler"),
             _COUNT.label("ratings"),
-            _wanted(study).label("wanted"),
+            counted.wanted(study).label("wanted"),
             func.avg(value, type_=Double).label("mean"),
             func.sum(value * value, type_=Double).label("squares"),
             func.coalesce(_disputed(study), False).label("disputed"),
@@ -133,7 +133,8 @@ def _summary(study: Study) -> Select[Any]:
             items.c.retired,
         )
         .select_from(items.join(fillers).outerjoin(adjudications).outerjoin(ratings, counting))
-        .where(items.c.study_id == study.id)
+        # By id, so that the rows come in order and a limit ends the work early.
+        .where(items.c.id.in_(select(items.c.id).filter_by(study_id=study.id).correlate(None)))
         .group_by(items.c.id, fillers.c.id, adjudications.c.filler_id)
         .order_by(items.c.id, fillers.c.id)
     )
@@ -145,10 +146,6 @@ def _read(query: Select[Any]) -> pd.DataFrame:
     count = table["ratings"]
     variance = (table["squares"] - count * table["mean"] ** 2) / (count - 1).where(count > 1)
     return table.assign(squares=variance.clip(lower=0) ** 0.5).rename(columns={"squares": "sd"})
-
-
-def _wanted(study: Study) -> ColumnElement[int]:
-    return items.c.extra_raters + study.raters_per_item
 
 
 def _disputed(study: Study) -> ColumnElement[bool]:

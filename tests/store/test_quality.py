@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy.stats import spearmanr
 
-from clozeplaus.studies import data, manage, quality, raters, rating_session, standing
+from clozeplaus.studies import data, editing, manage, quality, raters, rating_session, standing
 from tests.store.making import STUDY, items, rate, rater, study
 
 
@@ -62,12 +62,19 @@ def test_each_raters_figures_match_scipy_and_numpy(database):
             rate(rater(name), 1, lambda turn: int(random.integers(1, 6)), random.random() * 9)
         if name == "Out":
             raters.exclude(STUDY, name, "a test")
+    editing.retire(STUDY, editing.find_items(STUDY, ["5"]))
+    editing.leave_out(STUDY, editing.find_item(STUDY, "1"), "lid", "A", "a slip")
     given, table = data.load(STUDY).ratings, quality.by_rater(STUDY).set_index("rater")
-    for name, own in given[given["reason"] != data.UNFINISHED].groupby("rater"):
+    for name, own in given[~given["reason"].isin([data.UNFINISHED, "a slip"])].groupby("rater"):
         others = given[~given["excluded"] & (given["rater"] != name)]
         means = own["filler_id"].map(others.groupby("filler_id")["rating"].mean())
         assert table.loc[name, "agreement"] == pytest.approx(spearmanr(own["rating"], means)[0])
-        median = own.groupby("item_id")["seconds"].sum().median()
-        assert table.loc[name, "seconds_per_item"] == pytest.approx(median)
+    timed = data.load(STUDY, with_retired=True).ratings.query("reason != @data.UNFINISHED")
+    medians = timed.groupby(["rater", "item_id"])["seconds"].sum().groupby("rater").median()
+    assert table["seconds_per_item"].to_dict() == pytest.approx(medians.to_dict())
+    counting = given[~given["excluded"]].groupby(["item_id", "filler_id"]).size()
+    far = manage.completion(STUDY)
+    assert (far.ratings, far.filled, far.wanted) == (counting.sum(), counting.sum(), 60)
+    assert far.complete == (counting.groupby("item_id").min() == 4).sum() == 1
     assert table["ratings"].tolist() == [18, 18, 12, 15, 4]
     assert table["items"].tolist() == [6, 6, 4, 5, 1]
