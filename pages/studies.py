@@ -22,9 +22,8 @@ TABS: dict[str, Callable[[Study], None]] = {
 access.require_lead()
 st.title("Studies", anchor=False)
 if study := overview.choose():
-    with st.container():
-        overview.show_standing(study)
-        study_scoring.show(study.name)
+    overview.show_standing(study)
+    scoring = st.container()
     if "next-tab" in st.session_state:
         st.session_state["tab"] = st.session_state.pop("next-tab")
     elif st.session_state.get("tabs-of") != study.id or "tab" not in st.session_state:
@@ -40,3 +39,6 @@ if access.needs_password():
     st.button("Sign out", type="tertiary", icon=":material/logout:", on_click=access.sign_out)
 actions.show_outcome()
 dialogs.show()
+if study:
+    with scoring:  # last, since counting a large study's scores takes seconds
+        study_scoring.show(study.name)

@@ -1,10 +1,9 @@
 """How far a study is, counted by the database."""
 
 from dataclasses import dataclass
-
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Select, case, exists, func, select
+from sqlalchemy import Connection, Select, case, exists, func, select
 
 from clozeplaus.store import counted
 from clozeplaus.store.db.database import reading
@@ -82,7 +81,9 @@ def _lacking(study: Study) -> Select[Any]:
     # The queue's `holders` counts reservations too. Any other item that it calls full is complete.
     reserved = select(assignments.c.item_id).where(assignments.c.state == AssignmentState.OPEN)
     unsure = (items.c.holders < study.raters_per_item) | items.c.id.in_(reserved)
-    given = select(func.count()).where(ratings.c.filler_id == fillers.c.id, counted.usable(study.id))
+    given = select(func.count()).where(
+        ratings.c.filler_id == fillers.c.id, counted.usable(study.id)
+    )
     by_filler = (
         select(items.c.id, (counted.wanted(study) - given.scalar_subquery()).label("lacks"))
         .select_from(items.join(fillers))
@@ -96,7 +97,9 @@ def _lacking(study: Study) -> Select[Any]:
 
 def _ratings_that_count(connection: Connection, study_id: int) -> int:
     """All of them, which an index counts, less the few that do not count."""
-    included = select(raters.c.id).where(raters.c.study_id == study_id, raters.c.excluded_at.is_(None))
+    included = select(raters.c.id).where(
+        raters.c.study_id == study_id, raters.c.excluded_at.is_(None)
+    )
     given = select(func.count()).where(ratings.c.rater_id.in_(included))
     unused = select(items.c.id).where(items.c.study_id == study_id, ~counted.IN_USE)
     of_unused_items = select(func.count()).where(

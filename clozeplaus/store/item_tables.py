@@ -5,7 +5,7 @@ from enum import StrEnum
 from typing import Any
 
 import pandas as pd
-from sqlalchemy import ColumnElement, Double, Select, Text, cast, func, or_, select
+from sqlalchemy import ColumnElement, Double, Select, Text, cast, func, or_, select, true
 
 from clozeplaus.errors import InputError
 from clozeplaus.store import counted, scores, snapshots
@@ -61,22 +61,29 @@ def filler_table(
     adjudicated, note, retired. Each word of `search` must be in the item's texts, its id, its extra
     columns or the filler.
     """
-    query = _summary(study).where(items.c.replaced_by.is_(None))
-    query = query.where(items.c.is_check == (selection is Selection.CHECKS))
-    match selection:
-        case Selection.DISPUTED:
-            query = query.where(~items.c.retired).having(_disputed(study))
-        case Selection.INCOMPLETE:
-            query = query.where(~items.c.retired).having(counted.wanted(study) > _COUNT)
-        case Selection.COMMENTED:
-            query = query.where(fillers.c.id.in_(select(flags.c.filler_id)))
-        case Selection.ADJUDICATED:
-            query = query.where(adjudications.c.value.is_not(None))
-        case Selection.RETIRED:
-            query = query.where(items.c.retired)
-    for word in search.split():
-        query = query.where(_mentions(word))
-    return _read(query.limit(limit))
+    narrower = {
+        Selection.DISPUTED: ~items.c.retired,
+        Selection.INCOMPLETE: ~items.c.retired,
+        Selection.COMMENTED: fillers.c.id.in_(select(flags.c.filler_id)),
+        Selection.ADJUDICATED: fillers.c.id.in_(select(adjudications.c.filler_id)),
+        Selection.RETIRED: items.c.retired,
+    }
+    by_ratings = {
+        Selection.DISPUTED: _disputed(study),
+        Selection.INCOMPLETE: counted.wanted(study) > _COUNT,
+    }
+    which = [
+        items.c.replaced_by.is_(None),
+        items.c.is_check == (selection is Selection.CHECKS),
+        narrower.get(selection, true()),
+        *map(_mentions, search.split()),
+    ]
+    if selection in by_ratings:
+        return _read(_summary(study).where(*which).having(by_ratings[selection]).limit(limit))
+    # The limit comes first, so that only these fillers' ratings are read.
+    first = select(fillers.c.id).join(items).where(items.c.study_id == study.id, *which)
+    first = first.order_by(items.c.id, fillers.c.id).limit(limit).correlate(None)
+    return _read(_summary(study).where(fillers.c.id.in_(first)))
 
 
 def disputed(study: Study) -> list[int]:
@@ -133,8 +140,7 @@ def _summary(study: Study) -> Select[Any]:
             items.c.retired,
         )
         .select_from(items.join(fillers).outerjoin(adjudications).outerjoin(ratings, counting))
-        # By id, so that the rows come in order and a limit ends the work early.
-        .where(items.c.id.in_(select(items.c.id).filter_by(study_id=study.id).correlate(None)))
+        .where(items.c.study_id == study.id)
         .group_by(items.c.id, fillers.c.id, adjudications.c.filler_id)
         .order_by(items.c.id, fillers.c.id)
     )
