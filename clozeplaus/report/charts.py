@@ -58,7 +58,7 @@ def agreement(report: Report, *, named: bool = False, label_width: int = 30) -> 
     across = {"title": "Spearman’s correlation", "range": [lowest - 0.06, 1.04], "showgrid": True}
     down = _ticks(labels) | {"range": [len(labels) - 0.4, -1.1], "showgrid": True}
     figure = _laid_out(figure, 130 + 44 * len(labels), across, down)
-    legend = {"orientation": "h", "x": 0, "xref": "container", "y": 1, "yanchor": "bottom"}
+    legend = {"orientation": "h", "x": 1, "xanchor": "right", "y": 1, "yanchor": "bottom"}
     return figure.update_layout(
         showlegend=True, legend=legend | {"itemclick": False, "itemdoubleclick": False}
     )

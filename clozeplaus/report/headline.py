@@ -61,13 +61,14 @@ def overlap(report: Report) -> str:
         "training": {name: one.training for name, one in found.items() if one.training},
         "calibration": {name: one.calibration for name, one in found.items() if one.calibration},
     }
-    parts = []
+    fitted = [name for name, one in report.scores.items() if one.verdicts is not None]
+    items, parts = report.fillers["item_id"].nunique(), []
     for use, by_model in uses.items():
         if count := len(set().union(*by_model.values())):
-            parts.append(
-                f"{count:,} of the {counted(report.fillers['item_id'].nunique(), 'item')} "
-                f"{'is' if count == 1 else 'are'} among the {use} items of {called(*by_model)}."
-            )
+            which = "Every item is" if count == items else f"{count:,} of the {items:,} items"
+            verb = "" if count == items else " is" if count == 1 else " are"
+            whose = "every fitted model" if len(by_model) == len(fitted) > 2 else called(*by_model)
+            parts.append(f"{which}{verb} among the {use} items of {whose}.")
     if not parts:
         return ""
     advice = "A model looks better on items that it has seen than it would on new ones."

@@ -127,7 +127,12 @@ def breakdown(report: Report, found: Breakdown) -> TextTable:
         ]
         for one in found.groups
     ]
-    return TextTable([found.column, "n", "Mean (SD)", "Alpha", *report.models], rows)
+    header = [found.column, "n", "Mean (SD)", "Alpha", *report.models]
+    if len(rows) + 1 >= len(header):
+        return TextTable(header, rows)
+    # Turned, it is narrower.
+    first, *turned = ([heading, *(row[at] for row in rows)] for at, heading in enumerate(header))
+    return TextTable(list(map(str, first)), turned)
 
 
 def words(found: Cloze) -> TextTable:
