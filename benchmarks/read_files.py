@@ -14,7 +14,7 @@ from pathlib import Path
 
 from clozeplaus.formats import workbooks  # noqa: F401  (so that importing it is not timed)
 from clozeplaus.formats.items import read_items
-from clozeplaus.formats.tables import write_table
+from clozeplaus.formats.writing import write_table
 
 SIZES = (4_000, 40_000)
 WORDS = ("stir", "the", "sauce,", "slowly", "café", "until", "it", "thickens.", 'a 5" pan', "and")

@@ -17,6 +17,7 @@ from clozeplaus.studies import data
 _WORD = re.compile(rf"{BLANK}|[^\W_]+")
 _JOINT = re.compile(r"\s+-\s+|\s*[:|/\[]\s*|[_.\- ]")
 _SAME_SENTENCE_REWORDED = 0.6
+_LONGEST_HEADING = 2_000
 
 
 class Unmatched(Exception):
@@ -63,7 +64,7 @@ class FillerIndex:
 
     def identify(self, heading: str) -> tuple[str, str] | None:
         """The id and filler that a column is about: `tea:leaves`, `tea_1`, `SENTENCE - leaves`."""
-        for found in self._readings(heading.strip()):
+        for found in self._readings(heading.strip()[-_LONGEST_HEADING:]):
             if len(found := _preferred(found)) == 1:
                 return self.labels[found[0].stored.id], found[0].filler
         return None

@@ -19,7 +19,9 @@ _LIST_MARKER = re.compile(
     re.IGNORECASE,
 )
 # These lead into the next word, so their stop never ends a sentence.
-_LEADING = re.compile(r"(?i:e\.?g|i\.?e|vs|cf|viz|approx|appr|ca|incl|esp)|Mr|Mrs|Ms|Dr|Prof|St|Mt")
+_LEADING = re.compile(
+    r"(?i:e\.?g|i\.?e|vs|cf|viz|approx|appr|ca|incl|esp)|Mr|Mrs|Ms|Dr|Prof|St|Mt|(?:[A-Z]\.)+[A-Z]"
+)
 # These may end a sentence or not.
 _ABBREVIATION = re.compile(
     r"(?:tsp|tbsp|tbs|tbl|oz|fl|lb|pt|qt|pkg|pkt|doz|ft|yd|sq|cu|mm|cm|km|ml|mg|kg|min|sec|hr|wk"

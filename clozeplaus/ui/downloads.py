@@ -2,6 +2,7 @@
 
 import secrets
 import tempfile
+from datetime import UTC, datetime
 from pathlib import Path
 from weakref import WeakValueDictionary
 
@@ -18,6 +19,7 @@ class LargeFile:
     def __init__(self, name: str) -> None:
         self._folder = tempfile.TemporaryDirectory(prefix="clozeplaus-")
         self.name, self.path = name, Path(self._folder.name) / "download"
+        self.made_at = datetime.now(UTC)
         token = secrets.token_hex(16)
         self.route = f"api/download/{token}"
         _offered[token] = self

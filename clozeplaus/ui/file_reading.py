@@ -1,5 +1,6 @@
 """Reading an upload on a page: its faults and notes, and assigning its columns by hand."""
 
+import re
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
@@ -25,6 +26,7 @@ _LABELS = {
     KEEP: "an extra column",
     IGNORE: "not used",
 }
+_OPTION = re.compile(r"\(`--(?:column|last-word|na-empty)[^`]*`\)")
 _LISTED_AT_MOST = 30
 _SAMPLE_LENGTH = 70
 
@@ -51,8 +53,18 @@ def attempt(read: Callable[[], Read]) -> Read | None:
         except InputError as error:
             is_long = str(error).count("\n") > 8
             with st.container(height=260 if is_long else "content", border=False):
-                notice(str(error), "error")
+                notice(_for_a_page(str(error)), "error")
             return None
+
+
+def show_notes(notes: Sequence[str]) -> None:
+    if notes:
+        notice(_for_a_page("\n".join(notes)), "warning")
+
+
+def _for_a_page(message: str) -> str:
+    """The reader's advice names a command's options, for which a page has controls."""
+    return _OPTION.sub("(under “Columns”)", message)
 
 
 def assigned(upload: UploadedFile) -> tuple[tuple[str, str], ...]:

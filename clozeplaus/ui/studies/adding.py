@@ -17,7 +17,6 @@ from clozeplaus.studies.item_imports import Change, ItemPlan, Offer, OnCorrectio
 from clozeplaus.studies.standing import counted
 from clozeplaus.ui import file_reading
 from clozeplaus.ui.studies import actions
-from clozeplaus.ui.style import notice
 
 PREVIEW_ROWS = 1_000
 _ON_CORRECTION = {
@@ -87,8 +86,7 @@ def _preview(study: Study, offer: Offer) -> None:
     has_gold = all(item.gold for item in offer.items)
     checks = has_gold and st.session_state.get(actions.fresh("checks"), False)
     plan = item_imports.plan(study.name, offer, checks=checks)
-    if plan.notes:
-        notice("\n".join(plan.notes), "warning")
+    file_reading.show_notes(plan.notes)
     dropped = 0
     if plan.new:
         kept = _kept(plan.new)
@@ -137,7 +135,7 @@ def _kept(new: Sequence[Item]) -> list[Item]:
 
 def _on_correction(corrections: Sequence[Change]) -> OnCorrection:
     rows = [(one.stored.item.id, line) for one in corrections[:PREVIEW_ROWS] for line in one.lines]
-    st.write(f"Like a correction of an item in the study: **{counted(len(corrections), 'item')}**.")
+    st.write(f"The file seems to correct **{counted(len(corrections), 'item')}** of the study.")
     table = pd.DataFrame(rows, columns=["Id", "Change"])
     st.dataframe(table, hide_index=True, height=min(38 + 35 * len(rows), 250))
     return st.radio(

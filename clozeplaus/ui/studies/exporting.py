@@ -80,6 +80,7 @@ def _buttons(
             size = f"{file.path.stat().st_size / 1e6:,.1f} MB"
             address = f"{links.address().rstrip('/')}/{file.route}"
             st.link_button(f"Save the {suffix} file ({size})", address, type="primary", icon=_ICON)
+            st.caption(f"It holds the study as it was at {file.made_at:%H:%M} UTC.")
 
 
 def _prepare(study: Study, file: LargeFile, suffix: str, rows: Rows, pseudonyms: bool) -> None:

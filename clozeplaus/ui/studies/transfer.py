@@ -16,7 +16,6 @@ from clozeplaus.studies import exports, imports, restoring
 from clozeplaus.studies.imports import RatingsReport
 from clozeplaus.ui import file_reading
 from clozeplaus.ui.studies import actions, chosen, dialogs, exporting
-from clozeplaus.ui.style import notice
 from clozeplaus.ui.waiting import progress_bar
 
 _REPLACEMENTS_SHOWN = 1_000
@@ -76,8 +75,7 @@ def _preview(study: Study, upload: UploadedFile) -> None:
         file_reading.assign(upload, columns, roles, "not used")
     if not report:
         return
-    if report.notes:
-        notice("\n".join(report.notes), "warning")
+    file_reading.show_notes(report.notes)
     if report.replaced:
         table = pd.DataFrame(
             map(astuple, report.replaced[:_REPLACEMENTS_SHOWN]),
