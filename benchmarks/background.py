@@ -9,7 +9,7 @@ from clozeplaus.datasets import claire
 from clozeplaus.items import Item
 from clozeplaus.studies import manage, scoring_jobs
 
-TEXTS = 15
+TEXTS = 15  # more than an encoder keeps trunks for, so a second round finds none
 
 
 def milliseconds(items: Sequence[Item]) -> list[float]:
@@ -31,8 +31,8 @@ def main() -> None:
         manage.add_items("long", dev[TEXTS:])
         job = scoring_jobs.start("long")
         assert job
-        while job.running and job.progress.done < 4 * scoring_jobs.BATCH:
-            time.sleep(0.2)  # by then the first texts' passes have left the cache
+        while job.running and job.progress.done < 2 * scoring_jobs.BATCH:
+            time.sleep(0.2)
         print(f"Beside background scoring: {spread(milliseconds(dev[:TEXTS]))}")
         print(job.progress)
         scoring_jobs.set_paused("long", True)

@@ -1,6 +1,6 @@
 """A study from Python, as pandas frames."""
 
-from collections.abc import Sequence
+import inspect
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,7 +8,7 @@ import pandas as pd
 
 from clozeplaus.batches.feedback import bars, warn
 from clozeplaus.errors import InputError, ModelError
-from clozeplaus.report import figures, tables
+from clozeplaus.report import summary
 from clozeplaus.studies import data, manage, model_choice, scoring_jobs
 from clozeplaus.studies.data import StudyData
 
@@ -39,20 +39,18 @@ class OpenStudy:
         study = data.load(self.name)
         return _with_items(study, study.scores.sort_values(["filler_id", "model"]), _SCORE)
 
-    def report(
-        self,
-        *,
-        raters: Sequence[str] = (),
-        kinds: Sequence[str] = (),
-        blind: bool = False,
-        score: bool = True,
-    ) -> dict[str, Any]:
-        """What `study report --json` prints. With `score`, missing scores are added first."""
+    def report(self, *, score: bool = True, **options: Any) -> dict[str, Any]:
+        """What `study report --json` prints. With `score`, missing scores are added first.
+
+        The `options` are that command's: raters, kinds, blind, where, answers, z_scores and by.
+        """
+        known = list(inspect.signature(summary).parameters)[1:]
+        if unknown := [name for name in options if name not in known]:
+            raise InputError(f"There is no option “{unknown[0]}”. Choose from: {', '.join(known)}.")
         if score:
             self._score()
         self._warn_of_versions()
-        filters = figures.Filters(raters=_names(raters), kinds=_names(kinds), blind_only=blind)
-        return tables.to_json(figures.build(data.load(self.name), filters))
+        return summary(self.name, **options)
 
     def _score(self) -> None:
         """The raters' figures need no model, so a failure is only a warning."""
@@ -82,8 +80,7 @@ def _with_items(study: StudyData, rows: pd.DataFrame, columns: list[str]) -> pd.
     rows = rows.drop(columns="item_id", errors="ignore").merge(study.fillers, on="filler_id")
     rows["sentence"] = [study.items[item_id].sentence for item_id in rows["item_id"]]
     known = rows[["filler_id", *columns, "sentence", "kind", "gold"]]
-    return known.join(study.columns, on="filler_id", rsuffix="_input").drop(columns="filler_id")
-
-
-def _names(given: Sequence[str]) -> tuple[str, ...]:
-    return (given,) if isinstance(given, str) else tuple(given)
+    joined = known.merge(
+        study.columns, how="left", left_on="filler_id", right_index=True, suffixes=("", "_input")
+    )
+    return joined.drop(columns="filler_id")

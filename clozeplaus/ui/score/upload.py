@@ -4,13 +4,14 @@ import streamlit as st
 
 from clozeplaus.batches import jobs
 from clozeplaus.batches.jobs import FileJob
+from clozeplaus.errors import InputError
 from clozeplaus.formats import items as item_files
-from clozeplaus.ui import access, background, style
+from clozeplaus.items import Item
+from clozeplaus.ui import access, background, file_reading, style
 from clozeplaus.ui.score import file_results, state
 from clozeplaus.ui.score.file_results import counted
 
 _FILE = "score.file"
-_READ = "score.upload.read"
 _JOB = "score.upload.job"
 
 
@@ -22,36 +23,41 @@ def draw() -> None:
         on_change=_forget,
     )
     st.download_button("Download a template", item_files.template(), "items.csv", on_click="ignore")
-    if file is not None and _READ not in st.session_state:
-        notes: list[str] = []
-        items = item_files.read_items(file.getvalue(), file.name, warn=notes.append)
-        st.session_state[_READ] = FileJob(file.name, items, [], notes)
+    with st.container():
+        found = file_reading.read_items(file) if file else None
     job: FileJob | None = st.session_state.get(_JOB)
+    with st.container():
+        if file and found:
+            _offer(file.name, found.items, found.notes, job)
+        elif job:
+            _offer(job.name, job.items, job.notes, job)
     with st.container():
         if job:
             _show(job)
-        if (read := job or st.session_state.get(_READ)) and not read.running:
-            _offer(read)
     _others(job)
 
 
 def _forget() -> None:
-    st.session_state.pop(_READ, None)
     st.session_state.pop(_JOB, None)
 
 
-def _offer(read: FileJob) -> None:
-    """The button that scores a file, unless that was done with the models now chosen."""
-    models = state.chosen_models()
-    if models == read.models:
+def _offer(name: str, items: list[Item], notes: list[str], shown: FileJob | None) -> None:
+    """The button that scores a file, unless `shown` has these items and the models now chosen."""
+    try:
+        models = state.chosen_models()
+    except InputError as error:
+        style.notice(str(error), "error")
         return
-    if read.notes and not read.results:
-        style.notice("\n".join(read.notes), "warning")
-    st.text(f"Models: {', '.join(models)}. The first tab chooses them.")
-    again = " with these models" if read.models else ""
-    job = FileJob(read.name, read.items, models, read.notes)
-    label = f"Score {counted(len(read.items), 'item')}{again}"
-    st.button(label, type="primary", on_click=_start, args=(job,))
+    same_items = shown is not None and shown.items == items
+    if shown and same_items and shown.models == models:
+        return
+    if notes and not same_items:
+        style.notice("\n".join(notes), "warning")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        label = f"Score {counted(len(items), 'item')}{' again' if same_items else ''}"
+        job = FileJob(name, items, models, notes)
+        st.button(label, type="primary", on_click=_start, args=(job,))
+        st.text(f"with {', '.join(models)}, as chosen under Models on the first tab")
 
 
 def _start(job: FileJob) -> None:
