@@ -1,5 +1,6 @@
 """Raters without browsers, who make the requests that the Rate page makes. Linux only."""
 
+import gzip
 import http.client
 import json
 import os
@@ -21,6 +22,8 @@ from clozeplaus.store.db import database
 from clozeplaus.store.schema.rater_tables import raters, ratings
 from tests.servers import Server
 from tests.store.tabs import press_on, screen_after
+
+_HEADERS = {"Content-Type": "application/json", "Accept-Encoding": "gzip"}
 
 
 @dataclass(frozen=True)
@@ -68,11 +71,9 @@ class Rater:
         body = json.dumps({"link": self._link, "press": press}).encode()
         for attempt in range(3_000):
             try:
-                self._connection.request(
-                    "POST", "/api/rate", body, {"Content-Type": "application/json"}
-                )
+                self._connection.request("POST", "/api/rate", body, _HEADERS)
                 response = self._connection.getresponse()
-                reply = json.load(response)
+                reply = json.loads(_body(response))
                 if response.status == 200:
                     self.screen = screen_after(self.screen, reply["screen"])
                     return str(reply["status"]["kind"])
@@ -80,6 +81,11 @@ class Rater:
                 self._connection.close()
             time.sleep(0.1 if attempt else 0)  # the first failure may be an idle connection's end
         raise RuntimeError("The server did not answer.")
+
+
+def _body(response: http.client.HTTPResponse) -> bytes:
+    body = response.read()
+    return gzip.decompress(body) if response.getheader("Content-Encoding") else body
 
 
 @contextmanager

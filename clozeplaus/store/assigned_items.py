@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Sequence
+from datetime import datetime
 from typing import Any
 
 from sqlalchemy import Connection, Row, bindparam, exists, func, select
@@ -20,7 +21,7 @@ _HAS_WORD = exists().where(
 _OWN_RATING = (ratings.c.filler_id == fillers.c.id) & (ratings.c.rater_id == bindparam("rater"))
 _FILLERS = (
     select(
-        *assignments.c["item_id", "state"],
+        *assignments.c["item_id", "state", "active_at"],
         *items.c["edition", "retired", "replaced_by", *_TEXTS],
         *fillers.c["id", "text"],
         ratings.c.value,
@@ -51,6 +52,7 @@ class AssignedItem:
         first = rows[0]
         self.id: int = first.item_id
         self.state = AssignmentState(first.state)
+        self.active_at: datetime = first.active_at
         self.edition: int = first.edition
         self.retired: bool = first.retired
         self.replaced = first.replaced_by is not None
@@ -58,9 +60,7 @@ class AssignedItem:
         self.given: dict[int, int | None] = {
             row.id: row.value for row in sorted(rows, key=lambda row: _shuffled(rater_id, row.id))
         }
-        self.needs_word = (
-            study.own_word and not first.has_word and all(row.value is None for row in rows)
-        )
+        self._lacks_word = study.own_word and not first.has_word
         self._texts = {row.id: row.text for row in rows}
         self._item = Item(
             fillers=tuple(self._texts.values()), **{name: getattr(first, name) for name in _TEXTS}
@@ -69,6 +69,10 @@ class AssignedItem:
     @property
     def unrated(self) -> list[int]:
         return [filler_id for filler_id, value in self.given.items() if value is None]
+
+    @property
+    def needs_word(self) -> bool:
+        return self._lacks_word and len(self.unrated) == len(self.given)
 
     def turn(self, filler_id: int) -> Turn:
         return Turn(

@@ -1,4 +1,8 @@
-"""The order in which a rater gets the items that have room. No query's cost grows with them."""
+"""The order in which a rater gets the items that have room.
+
+A level is a number of holders. Each query is a short walk in the index on it, however many items
+are free.
+"""
 
 import random
 from typing import Any
@@ -13,9 +17,10 @@ from clozeplaus.store.vacancies import FREE, NEW_TO_RATER, ORDINARY
 
 _CANDIDATES = 200  # so many neighbouring items are looked at, where a choice needs several
 
-_FULLEST = FREE.where(items.c.holders > 0).order_by(items.c.holders.desc(), items.c.id).limit(1)
+_HIGHEST_LEVEL = FREE.with_only_columns(items.c.holders).order_by(items.c.holders.desc()).limit(1)
 _EMPTIEST = FREE.add_columns(items.c.holders).order_by(items.c.holders, items.c.id).limit(1)
 _AT_LEVEL = select(items.c.id).where(ORDINARY, items.c.holders == bindparam("level"))
+_FIRST_AT_LEVEL = _AT_LEVEL.where(NEW_TO_RATER).order_by(items.c.id).limit(1)
 _LAST_AT_LEVEL = _AT_LEVEL.order_by(items.c.id.desc()).limit(1)
 _RATERS = select(func.count()).where(
     assignments.c.item_id == items.c.id,
@@ -33,9 +38,11 @@ def choose(connection: Connection, study: Study, bound: dict[str, Any]) -> int |
     """`bound` is `vacancies.parameters`."""
     # Completing items one by one shows from the start whether raters agree. Under a cap, though,
     # it can leave the last items with too few raters who have room for them.
-    one_by_one = study.cap is None and not study.random_order
-    if one_by_one and (fullest := connection.scalar(_FULLEST, bound)):
-        return int(fullest)
+    if study.cap is None and not study.random_order:
+        level = connection.scalar(_HIGHEST_LEVEL, bound)
+        return (
+            None if level is None else connection.scalar(_FIRST_AT_LEVEL, bound | {"level": level})
+        )
     emptiest = connection.execute(_EMPTIEST, bound).first()
     if emptiest is None:
         return None

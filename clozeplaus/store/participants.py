@@ -13,11 +13,12 @@ from sqlalchemy import Connection, Row, bindparam, func, select
 from clozeplaus.store.db.database import now, upsert
 from clozeplaus.store.keys import name_key
 from clozeplaus.store.rater_records import Participant
-from clozeplaus.store.records import Study, record
+from clozeplaus.store.records import Study
 from clozeplaus.store.schema.rater_tables import answers, raters, ratings
 from clozeplaus.store.schema.study_tables import studies
 
-_STUDY = select(studies).with_for_update(of=studies)
+_STUDY_FIELDS = tuple(field.name for field in fields(Study))
+_STUDY = select(*studies.c[_STUDY_FIELDS]).with_for_update(of=studies)
 _INVITING = _STUDY.join(raters).where(raters.c.token == bindparam("token"))
 _OPEN = _STUDY.where(studies.c.open_token == bindparam("token"))
 _PARTICIPANT = select(*(raters.c[field.name] for field in fields(Participant)))
@@ -34,12 +35,12 @@ def invited(connection: Connection, token: str) -> tuple[Study, Participant] | N
     study = connection.execute(_INVITING, {"token": token}).first()
     # Read apart from the study, so that it is read after any wait for the study's lock.
     rater = study and _participant(connection.execute(_WITH_TOKEN, {"token": token}).first())
-    return (record(Study, study), rater) if study and rater else None
+    return (_study(study), rater) if study and rater else None
 
 
 def study_of_open_link(connection: Connection, token: str) -> Study | None:
     row = connection.execute(_OPEN, {"token": token}).first()
-    return record(Study, row) if row else None
+    return _study(row) if row else None
 
 
 def with_id(connection: Connection, rater_id: int) -> Participant | None:
@@ -98,6 +99,10 @@ def add_answers(connection: Connection, rater_id: int, given: Mapping[str, str])
 
 def has_rated(connection: Connection, rater_id: int) -> bool:
     return connection.scalar(_A_RATING, {"rater": rater_id}) is not None
+
+
+def _study(row: Row[Any]) -> Study:
+    return Study(**dict(zip(_STUDY_FIELDS, row, strict=True)))
 
 
 def _participant(row: Row[Any] | None) -> Participant | None:

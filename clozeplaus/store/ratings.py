@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from sqlalchemy import Connection, Row, bindparam, select
+from sqlalchemy import Connection, Row, bindparam, exists, select
 
 from clozeplaus.store import raters, scores
 from clozeplaus.store.assignments import IDS_AT_ONCE, rebalance
@@ -33,7 +33,23 @@ _STORED = (
     .where(fillers.c.id.in_(bindparam("fillers", expanding=True)))
 )
 _INSERT = ratings.insert()
+_SEEN = exists().where(
+    fillers.c.id == bindparam("filler"), items.c.id == fillers.c.item_id, _OWN_SIGHTING
+)
+_INSERT_UNFINISHED = ratings.insert().values(
+    filler_id=bindparam("filler"), blind=~_SEEN, finished=False
+)
 _UPDATE = ratings.update().where(ratings.c.id == bindparam("rating"))
+
+
+def add_unfinished(
+    connection: Connection, rater: Rater, filler_id: int, value: int, seconds: float | None
+) -> None:
+    """`write` for the usual press, in one statement: a first rating, given now, on an open item."""
+    row = {"rater_id": rater.id, "value": value, "seconds": seconds, "rated_at": now()}
+    connection.execute(
+        _INSERT_UNFINISHED, row | {"filler": filler_id, "name": name_key(rater.name)}
+    )
 
 
 def write(

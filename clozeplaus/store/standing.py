@@ -15,6 +15,8 @@ from clozeplaus.store.vacancies import HAS_ROOM
 DONE, OPEN = AssignmentState.DONE, AssignmentState.OPEN
 SKIPPED, LAPSED = AssignmentState.SKIPPED, AssignmentState.LAPSED
 
+_MANY, _RECOUNT_EVERY = 1_000, 20
+
 _OWN = (
     vacancies.OWN.with_only_columns(
         items.c.is_check,
@@ -52,12 +54,19 @@ class OwnItems:
                 self.ordinary[state], self.with_room[state] = count, with_room
 
 
-def read(connection: Connection, study: Study, rater: Rater) -> Standing:
+def read(connection: Connection, study: Study, rater: Rater, last_total: int = 0) -> Standing:
+    """While very many items are left, `last_total` stands in for most counts of the free ones.
+
+    That count is the one cost of a press that would grow with the study.
+    """
     parameters = vacancies.parameters(study, rater.id)
     own = OwnItems(connection, parameters)
     done, skipped = own.ordinary[DONE], own.ordinary[SKIPPED]
     if rater.excluded:
         return Standing(done + own.checks[DONE], left=0, skipped=0, waiting=0)
+    all_done, all_skipped = done + own.checks[DONE], skipped + own.checks[SKIPPED]
+    if (left := last_total - all_done - all_skipped) > _MANY and all_done % _RECOUNT_EVERY:
+        return Standing(all_done, left, all_skipped, waiting=0)
     with_room, checks, reserved, unused = connection.execute(_IN_STUDY, parameters).one()
     taken_before = own.with_room.total() - own.with_room[LAPSED]
     left = with_room - taken_before + unused + own.ordinary[OPEN]
@@ -68,4 +77,4 @@ def read(connection: Connection, study: Study, rater: Rater) -> Standing:
         skipped = min(skipped, room - left)
     if done or left or skipped:
         left += checks + own.checks[OPEN]
-    return Standing(done + own.checks[DONE], left, skipped + own.checks[SKIPPED], waiting)
+    return Standing(all_done, left, skipped + own.checks[SKIPPED], waiting)

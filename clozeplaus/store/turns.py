@@ -1,5 +1,7 @@
 """One rater's way through a study's items. Their place is in the database, not in their browser."""
 
+from datetime import timedelta
+
 from sqlalchemy import Connection, bindparam, select
 
 from clozeplaus.errors import InputError
@@ -15,6 +17,7 @@ from clozeplaus.store.schema.study_tables import fillers, items
 from clozeplaus.store.standing import DONE, LAPSED, OPEN, SKIPPED
 
 _CORRECTED = "The study’s lead has just corrected that item."
+_RENEW_AFTER = timedelta(seconds=20)  # a reservation's time is not written anew at every press
 
 _given, _assigned = rater_tables.ratings, rater_tables.assignments
 _IS_HELD = (
@@ -42,6 +45,7 @@ class Turns:
 
     def __init__(self, connection: Connection, study: Study, rater: Participant) -> None:
         self.connection, self.study, self.rater = connection, study, rater
+        self._just_rated: AssignedItem | None = None  # spares reading it again for the next filler
 
     def obstacle(self) -> str | None:
         """Why the rater cannot work now, if they cannot."""
@@ -104,8 +108,8 @@ class Turns:
             return self.connection.scalar(_RATED_BEFORE, own | {"rating": start})
         return self.connection.scalar(_LAST_RATED, own)
 
-    def standing(self) -> Standing:
-        return standing.read(self.connection, self.study, self.rater)
+    def standing(self, last_total: int = 0) -> Standing:
+        return standing.read(self.connection, self.study, self.rater, last_total)
 
     def rate(
         self,
@@ -125,15 +129,16 @@ class Turns:
         self._hold(item, on_screen and on_screen[0])
         if on_screen and given not in (on_screen[1], value):
             raise AlreadyRatedError(f"You gave that filler a {given} in another window.")
-        rating = NewRating(filler_id, value, True, seconds=seconds, finished=item.state is DONE)
-        ratings.write(self.connection, self.rater, [rating])
-        if item.state is DONE:
-            if given is None:
-                assignments.rebalance(self.connection, self.study, [item.id])
-        elif set(item.unrated) <= {filler_id}:
-            self._set_state(item, DONE)
+        if item.state is DONE or given is not None:
+            rating = NewRating(filler_id, value, True, seconds=seconds, finished=item.state is DONE)
+            ratings.write(self.connection, self.rater, [rating])
         else:
-            assignments.renew(self.connection, self.rater.id, item.id)
+            ratings.add_unfinished(self.connection, self.rater, filler_id, value, seconds)
+        item.given[filler_id] = value
+        if item.state is OPEN:
+            self._go_on_with(item)
+        elif given is None:
+            assignments.rebalance(self.connection, self.study, [item.id])
 
     def give_word(self, item_id: int, word: str, edition: int | None = None) -> None:
         """The rater's own filler. The first one stands, since they see fillers after it."""
@@ -176,11 +181,22 @@ class Turns:
             raise InputError(f"{_CORRECTED} Please read it again.")
         if item.state is SKIPPED:
             raise InputError("You skipped that item in another window.")
-        if item.state is LAPSED and (self._reserved_item() or not self._queue().retake(item.id)):
-            raise InputError("That item has gone back to the other raters.")
+        if item.state is LAPSED:
+            if self._reserved_item() or not self._queue().retake(item.id):
+                raise InputError("That item has gone back to the other raters.")
+            item.state = OPEN
+
+    def _go_on_with(self, item: AssignedItem) -> None:
+        if not item.unrated:
+            self._set_state(item, DONE)
+            return
+        if now() - item.active_at > _RENEW_AFTER:
+            assignments.renew(self.connection, self.rater.id, item.id)
+        self._just_rated = item
 
     def _reserved_item(self) -> AssignedItem | None:
-        return assigned_items.reserved(self.connection, self.study, self.rater.id)
+        item, self._just_rated = self._just_rated, None
+        return item or assigned_items.reserved(self.connection, self.study, self.rater.id)
 
     def _with_filler(self, filler_id: int) -> AssignedItem:
         item = assigned_items.with_filler(self.connection, self.study, self.rater.id, filler_id)

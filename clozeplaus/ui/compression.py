@@ -4,11 +4,11 @@ Streamlit sends them as they are, to spare compressing them for each visitor. He
 compressed once.
 """
 
+import asyncio
 import gzip
 import re
 from functools import lru_cache
 
-from anyio import to_thread
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
@@ -34,7 +34,7 @@ class CompressStaticFiles:
         body = b"".join(part.get("body", b"") for part in parts)
         headers = MutableHeaders(scope=start)
         if start["status"] == 200 and "Content-Encoding" not in headers:
-            body = await to_thread.run_sync(_compressed, body)
+            body = await asyncio.to_thread(_compressed, body)
             headers.update({"Content-Encoding": "gzip", "Content-Length": str(len(body))})
             headers.add_vary_header("Accept-Encoding")
         await send(start)

@@ -11,7 +11,11 @@ Json = dict[str, Any]
 
 
 def press_on(screen: Json, action: str, **more: Any) -> Json:
-    press = {name: screen[name] for name in ("item", "edition", "step", "given") if name in screen}
+    press = {
+        name: screen[name]
+        for name in ("item", "edition", "step", "given", "total")
+        if name in screen
+    }
     ids = [filler["id"] for filler in screen.get("fillers", [])]
     if ids:
         press["filler"] = ids[0]

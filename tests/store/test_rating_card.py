@@ -8,7 +8,7 @@ from sqlalchemy import event, func, select
 
 from clozeplaus.items import make_item
 from clozeplaus.rating_scale import RatingScale
-from clozeplaus.store import schema, snapshots
+from clozeplaus.store import schema, snapshots, standing
 from clozeplaus.store.db import database as store
 from clozeplaus.store.records import PracticeItem, Question, StudyStatus
 from clozeplaus.store.schema import rater_tables
@@ -52,6 +52,18 @@ def test_a_press_is_one_transaction_and_can_be_sent_twice():
     assert len(commits) == 8
     assert len(rows(rater_tables.ratings)) == 4
     assert rows(rater_tables.history) == []
+
+
+def test_a_long_studys_total_is_counted_anew_now_and_then(monkeypatch):
+    monkeypatch.setattr(standing, "_MANY", 3)
+    monkeypatch.setattr(standing, "_RECOUNT_EVERY", 2)
+    study(9)
+    tab = Tab.of("Anna")
+    manage.add_items(STUDY, items(1, start=9))
+    tab.rate(3)
+    assert tab.screen["count"] == "1 of 9 items done"
+    tab.rate(3)
+    assert tab.screen["count"] == "2 of 10 items done"
 
 
 def test_a_stale_tab_overwrites_nothing_until_the_rater_confirms():

@@ -71,6 +71,15 @@ ratings = Table(
     sqlite_autoincrement=True,
 )
 
+# These are few, so with this index a study's ratings are counted without reading them.
+NOT_USABLE = ~ratings.c.finished | ratings.c.left_out.is_not(None)
+Index(
+    "ix_ratings_not_usable",
+    ratings.c.rater_id,
+    sqlite_where=NOT_USABLE,
+    postgresql_where=NOT_USABLE,
+)
+
 # The values that a rating had before.
 history = Table(
     "history",

@@ -47,6 +47,7 @@ class Press(BaseModel):
     edition: Id = 0
     filler: Id = 0
     given: Id | None = None  # the earlier rating that the screen showed
+    total: Id = 0  # the number of items that the screen showed
     step: Id = 0  # of the practice or the preview
     next: Id | None = None  # the filler that the card has moved on to by itself
     value: Id | None = None

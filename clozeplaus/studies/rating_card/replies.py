@@ -37,7 +37,7 @@ def reply_to(link: Link, press: Press) -> Reply:
             and (turn.filler_id, turn.edition) == (press.next, press.edition)
         ):
             return Reply(status, None)
-        screen = _turn(turns, turn) if turn else _between_items(turns, press)
+        screen = _turn(turns, turn, press) if turn else _between_items(turns, press)
         return Reply(status, screen | {"study": turns.study.name, "rater": turns.rater.name})
 
 
@@ -68,7 +68,7 @@ def _between_items(turns: Turns, press: Press) -> Screen:
     if screen := _questions(turns) or _practice(turns):
         return screen
     turn = turns.reserve()
-    return _turn(turns, turn) if turn else _ending(turns)
+    return _turn(turns, turn, press) if turn else _ending(turns)
 
 
 def _questions(turns: Turns) -> Screen | None:
@@ -87,10 +87,10 @@ def _practice(turns: Turns) -> Screen | None:
     return screens.practice(turns.study, items, step) if step < len(items) else None
 
 
-def _turn(turns: Turns, turn: Turn) -> Screen:
+def _turn(turns: Turns, turn: Turn, press: Press) -> Screen:
     can_go_back = turns.filler_before(None if turn.given is None else turn.filler_id) is not None
     screen = screens.turn(turns.study, turn, can_go_back=can_go_back)
-    return screen | screens.progress(turns.standing())
+    return screen | screens.progress(turns.standing(press.total))
 
 
 def _ending(turns: Turns) -> Screen:

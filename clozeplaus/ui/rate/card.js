@@ -65,8 +65,8 @@ class Card {
   }
 
   send(action, event, value) {
-    const { item, edition, step, given, fillers: [filler, next] = [], kind, advice } = this.screen;
-    const press = { action, item, edition, step, given, filler: filler?.id, value };
+    const { item, edition, step, given, total, fillers: [filler, next] = [], kind, advice } = this.screen;
+    const press = { action, item, edition, step, given, total, filler: filler?.id, value };
     // A comment that was typed goes with whatever is pressed next.
     press.comment = this.draw.part("comment").value;
     if (action === "rate") press.seconds = Math.max(event.timeStamp - this.shownAt, 0) / 1000;

@@ -1,6 +1,8 @@
 """`POST /api/rate`, where the rating card sends each press. A press reruns no page."""
 
-from anyio import CapacityLimiter, to_thread
+import asyncio
+from concurrent.futures import ThreadPoolExecutor
+
 from pydantic import ValidationError
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response
@@ -14,7 +16,7 @@ from clozeplaus.ui import access
 MAX_BYTES = 200_000  # room for the longest consent text, which comes back with the answer
 
 # Threads of their own, so that presses that wait for the database hold up no other request.
-_threads = CapacityLimiter(8)
+_threads = ThreadPoolExecutor(8, thread_name_prefix="press")
 
 
 async def _post(request: Request) -> Response:
@@ -30,7 +32,7 @@ async def _post(request: Request) -> Response:
         sent = messages.Request.model_validate_json(body)
     except (ValidationError, ClientDisconnect):
         return _refusal(400, "The server did not understand this page. Reload it.")
-    return await to_thread.run_sync(_respond, request, sent, limiter=_threads)
+    return await asyncio.get_running_loop().run_in_executor(_threads, _respond, request, sent)
 
 
 def _respond(request: Request, sent: messages.Request) -> Response:

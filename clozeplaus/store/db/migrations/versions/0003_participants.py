@@ -51,6 +51,13 @@ def _add_columns() -> None:
             sa.Column("finished", sa.Boolean(), nullable=False, server_default=sa.true())
         )
         ratings.add_column(sa.Column("left_out", sa.Text()))
+    op.create_index(
+        "ix_ratings_not_usable",
+        "ratings",
+        ["rater_id"],
+        sqlite_where=sa.text("finished = 0 OR left_out IS NOT NULL"),
+        postgresql_where=sa.text("NOT finished OR left_out IS NOT NULL"),
+    )
     with op.batch_alter_table("assignments") as assignments:
         assignments.add_column(sa.Column("filler_id", sa.Integer()))
         assignments.create_foreign_key(
