@@ -134,7 +134,13 @@ def test_a_study_gives_its_own_guidelines_question_and_scale(endpoint):
     items = [make_item(TEXT, ["teeth"], title="How to Floss")]
     [own], [usual] = (scoring.score_items(items, [NAME], task=one) for one in (task, None))
     asked = endpoint.requests[0][2]["messages"][0]["content"]
-    for part in ("Think of a child.", "Is teeth natural?", "7 = Wholly", "1 to 7", "How to Floss"):
+    for part in (
+        "Think of a child.",
+        "Is teeth natural?",
+        "7 is “Wholly”",
+        "1 to 7",
+        "How to Floss",
+    ):
         assert part in asked
     assert [one.fillers[0].models[NAME].raw for one in (own, usual)] == [7, None]
     assert own.versions == scoring.versions([NAME], task=task) != usual.versions
@@ -202,13 +208,11 @@ def real_server(tmp_path):
 def test_a_real_server(real_server, monkeypatch):
     address, folder = real_server
     monkeypatch.setenv("CLOZEPLAUS_CHAT_URL", address)
-    name, task = f"chat:{folder}", RatingTask("Rate the sentence.")
+    name, task = f"chat:{folder}", RatingTask()
     item = make_item(TEXT, ["teeth"])
     [result] = scoring.score_items([item], [name], task=task)
     message = {"role": "user", "content": prompt(task, item, "teeth")}
     body = {"model": str(folder), "messages": [message], "temperature": 0, "max_tokens": 64}
     direct = httpx.post(f"{address}/v1/chat/completions", json=body, timeout=120).json()
     answer = direct["choices"][0]["message"]["content"]
-    print(repr(answer))
-    assert answer
-    assert result.fillers[0].models[name].raw == read_rating(answer, 1, 5)
+    assert result.fillers[0].models[name].raw == int(answer[0])

@@ -14,6 +14,9 @@ def prompt(task: RatingTask, item: Item, filler: str) -> str:
     """One message, since some chat templates have no system role. Raters also see one filler."""
     scale = RatingScale(task.low, task.high)
     labels = task.labels or tuple(zip(scale.points, scale.point_labels, strict=True))
+    # In one line: a small model copies a list of labels in place of answering.
+    named = ", ".join(f"{value} is “{label}”" for value, label in labels if label)
+    request = f"Answer with one number from {task.low} to {task.high}" + (named and f" ({named})")
     parts = {
         "Title": item.title,
         "Section": item.section,
@@ -24,9 +27,7 @@ def prompt(task: RatingTask, item: Item, filler: str) -> str:
     paragraphs = [
         task.guidelines or default_guidelines(scale),
         "\n".join(f"{name}: {text}" for name, text in parts.items() if text),
-        task.question.replace("{filler}", filler),
-        "\n".join(f"{value} = {label}" for value, label in labels if label),
-        f"Answer with one number from {task.low} to {task.high} and nothing else.",
+        f"{task.question.replace('{filler}', filler)} {request} and nothing else.",
     ]
     return "\n\n".join(filter(None, paragraphs))
 
