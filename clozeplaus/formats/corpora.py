@@ -16,7 +16,7 @@ _LONGEST_CELL = 10_000_000
 
 
 @dataclass(frozen=True)
-class Entry:
+class CorpusEntry:
     """An article's text, or an older and a newer sentence. `position` counts the bytes read."""
 
     title: str
@@ -24,7 +24,7 @@ class Entry:
     position: int
 
 
-def articles(path: Path) -> Iterator[Entry]:
+def articles(path: Path) -> Iterator[CorpusEntry]:
     """wikihowAll.csv or wikihowSep.csv."""
     csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_CELL))
     with _opened(path) as (text, raw):
@@ -38,10 +38,10 @@ def articles(path: Path) -> Iterator[Entry]:
         for cells in rows:
             row = dict(zip(header, cells, strict=False))
             if body := " ".join(f"{row.get('headline', '')} {row.get('text', '')}".split()):
-                yield Entry(row.get("title", "").strip(), (body,), raw.tell())
+                yield CorpusEntry(row.get("title", "").strip(), (body,), raw.tell())
 
 
-def revisions(path: Path) -> Iterator[Entry]:
+def revisions(path: Path) -> Iterator[CorpusEntry]:
     """wikiHowToImprove: article, revision group, older sentence, newer sentence."""
     with _opened(path) as (text, raw):
         for number, line in enumerate(text, 1):
@@ -55,7 +55,7 @@ def revisions(path: Path) -> Iterator[Entry]:
                 )
             if fields[2] and fields[3]:
                 title = re.sub(r"(?i)\.txt$", "", fields[0])
-                yield Entry(title, (fields[2], fields[3]), raw.tell())
+                yield CorpusEntry(title, (fields[2], fields[3]), raw.tell())
 
 
 @contextmanager
@@ -68,3 +68,6 @@ def _opened(path: Path) -> Iterator[tuple[TextIO, BinaryIO]]:
         raise InputError(f"{path} is not UTF-8. Save it as UTF-8, as it was published.") from error
     except (OSError, EOFError, csv.Error) as error:
         raise InputError(f"Cannot read {path}: {error}. Check the path and the file.") from error
+
+
+Entry = CorpusEntry

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from clozeplaus.formats.numbers import number
-from clozeplaus.formats.rows import Row, extra_field
+from clozeplaus.formats.rows import FileRow, extra_field
 
 _PARTS = ("score", "version", "raw", "lower_is_better")
 
@@ -28,7 +28,7 @@ class ScoreColumns:
         self._models = [one for one in named if {f"{one}_score", f"{one}_raw"} & set(headings)]
         self.headings = [f"{model}_{part}" for model in self._models for part in _PARTS]
 
-    def read(self, row: Row) -> list[ExportedScore]:
+    def read(self, row: FileRow) -> list[ExportedScore]:
         found = []
         for model in self._models:
             cells = {part: row.shown(extra_field(f"{model}_{part}")) for part in _PARTS}

@@ -4,7 +4,7 @@ import re
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
 
-from clozeplaus.formats.rows import Row, extra_field, listed, quoted
+from clozeplaus.formats.rows import FileRow, extra_field, listed, quoted
 from clozeplaus.formats.tables import FileTable
 from clozeplaus.items import Item
 
@@ -29,7 +29,7 @@ class ExtraColumns:
         self._varies_for_a_rater: set[str] = set()
         self._rater_has_several_items = False
 
-    def see(self, row: Row, item: Hashable) -> None:
+    def see(self, row: FileRow, item: Hashable) -> None:
         """Call it for every row before `added_to`. `item` is the same for one item's rows."""
         if not (self._is_export and self._headings):
             return
@@ -43,7 +43,7 @@ class ExtraColumns:
             if cell != firsts[1]:
                 self._varies_for_a_rater.add(heading)
 
-    def added_to(self, item: Item, rows: Sequence[Row]) -> Item:
+    def added_to(self, item: Item, rows: Sequence[FileRow]) -> Item:
         """`rows` has the row of each filler."""
         whole, by_filler = [], []
         for heading in self._kept():
@@ -87,5 +87,5 @@ class ExtraColumns:
         return kept
 
 
-def _has_text(row: Row) -> bool:
+def _has_text(row: FileRow) -> bool:
     return bool(row.cells.get("sentence"))

@@ -8,7 +8,7 @@ from clozeplaus.formats import blanks
 from clozeplaus.formats.list_cells import MalformedList, bracketed_list
 from clozeplaus.formats.numbers import ScaleCheck, is_missing, number
 from clozeplaus.formats.options import ReadOptions
-from clozeplaus.formats.rows import Row, quoted
+from clozeplaus.formats.rows import FileRow, quoted
 
 # The first of these that a cell holds is its separator, so "salt, fine | sugar" is two fillers.
 _SEPARATORS = "\n|;,"
@@ -21,7 +21,7 @@ class Filler:
 
     text: str
     gold: float | None
-    row: Row
+    row: FileRow
     field: str
 
 
@@ -44,7 +44,7 @@ class FillerReader:
         if self.one_a_row:
             self.field = "filler"
 
-    def read(self, row: Row) -> list[Filler]:
+    def read(self, row: FileRow) -> list[Filler]:
         if self._from_sentence:
             word = blanks.last_word(row.text("sentence"))
             return [self._filler(word, row, "sentence", "gold")] if word else []
@@ -60,10 +60,10 @@ class FillerReader:
         distractors = [text for text in self._list(row, "distractors") if text]
         return (single or listed) + [Filler(one, None, row, "distractors") for one in distractors]
 
-    def _filler(self, text: str, row: Row, field: str, gold_field: str) -> Filler:
+    def _filler(self, text: str, row: FileRow, field: str, gold_field: str) -> Filler:
         return Filler(text, self._gold(row, gold_field, row.text(gold_field)), row, field)
 
-    def _gold(self, row: Row, field: str, text: str) -> float | None:
+    def _gold(self, row: FileRow, field: str, text: str) -> float | None:
         if is_missing(text):
             return None
         if (score := number(text)) is None:
@@ -74,7 +74,7 @@ class FillerReader:
             self.gold.see(score, row, field)
         return score
 
-    def _listed(self, row: Row) -> list[Filler]:
+    def _listed(self, row: FileRow) -> list[Filler]:
         texts = [text for text in self._list(row, "fillers") if text]
         if not texts:
             return []
@@ -85,7 +85,7 @@ class FillerReader:
         gold = [self._gold(row, "gold", score) for score in scores] + [None] * len(texts)
         return [Filler(text, one, row, "fillers") for text, one in zip(texts, gold, strict=False)]
 
-    def _list(self, row: Row, field: str) -> list[str]:
+    def _list(self, row: FileRow, field: str) -> list[str]:
         cell = row.cells.get(field)
         if isinstance(cell, list):
             return [row.tidy(field, part) for part in cell]
@@ -101,7 +101,7 @@ class FillerReader:
             self._check_same_separator(row, separator)
         return [part.strip() for part in text.split(separator)]
 
-    def _check_same_separator(self, row: Row, separator: str) -> None:
+    def _check_same_separator(self, row: FileRow, separator: str) -> None:
         first, where = self._first_separator = self._first_separator or (separator, row.number)
         if separator != first:
             row.fault(

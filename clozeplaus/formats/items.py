@@ -11,7 +11,7 @@ from clozeplaus.formats import blanks, item_columns
 from clozeplaus.formats.extra_columns import ExtraColumns
 from clozeplaus.formats.fillers import Filler, FillerReader
 from clozeplaus.formats.options import DEFAULT_OPTIONS, ReadOptions
-from clozeplaus.formats.rows import Remarks, Row, quoted
+from clozeplaus.formats.rows import FileRow, Remarks, quoted
 from clozeplaus.formats.tables import SUFFIXES, open_table
 from clozeplaus.formats.writing import write_table
 from clozeplaus.items import BLANK, BLANK_SPELLINGS, MAX_FILLERS, Item, make_item
@@ -49,7 +49,7 @@ class ItemFile:
 class _Draft:
     """An item before it is checked. `row` is its first row."""
 
-    row: Row
+    row: FileRow
     id: str
     texts: dict[str, str]
     fillers: list[Filler]
@@ -126,7 +126,7 @@ def template() -> bytes:
     return write_table([full, least], ".csv")
 
 
-def _draft(row: Row, reader: FillerReader, options: ReadOptions, remarks: Remarks) -> _Draft:
+def _draft(row: FileRow, reader: FillerReader, options: ReadOptions, remarks: Remarks) -> _Draft:
     if options.na_empty:
         row = replace(row, cells={field: one for field, one in row.cells.items() if one != "NA"})
     texts = {field: row.text(field) for field in ("sentence", *_CONTEXT)}
@@ -189,7 +189,7 @@ def _item(draft: _Draft, id: str, filler_field: str) -> Item | None:
 def _locate_faults(draft: _Draft, filler_field: str) -> None:
     """`make_item` stops at the first fault, so each cell is tried alone in a sound item."""
 
-    def attempt(row: Row, field: str, **part: Any) -> None:
+    def attempt(row: FileRow, field: str, **part: Any) -> None:
         try:
             make_item(**{"sentence": BLANK, "fillers": ["word"], **part})
         except InputError as error:

@@ -6,7 +6,7 @@ import unicodedata
 from dataclasses import dataclass
 
 from clozeplaus.errors import InputError
-from clozeplaus.formats.rows import Row, quoted
+from clozeplaus.formats.rows import FileRow, quoted
 from clozeplaus.rating_scale import HIGHEST, LOWEST, RatingScale
 
 _NUMBER = r"[-+]?\d+(?:[.,]\d*)?(?:[eE][+-]?\d+)?"
@@ -42,7 +42,7 @@ class ScaleCheck:
     _outside: int = 0
     _first: str = ""
 
-    def see(self, value: float, row: Row, field: str) -> None:
+    def see(self, value: float, row: FileRow, field: str) -> None:
         self.low, self.high = min(self.low, value), max(self.high, value)
         if not self.scale.low <= value <= self.scale.high:
             self._outside += 1

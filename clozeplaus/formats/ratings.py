@@ -14,7 +14,7 @@ from clozeplaus.formats.exported_scores import ExportedScore, ScoreColumns
 from clozeplaus.formats.headers import MissingColumns
 from clozeplaus.formats.numbers import ScaleCheck, is_missing, number
 from clozeplaus.formats.options import DEFAULT_OPTIONS, ReadOptions
-from clozeplaus.formats.rows import Row, extra_field, listed, quoted
+from clozeplaus.formats.rows import FileRow, extra_field, listed, quoted
 from clozeplaus.formats.tables import FileTable, open_table
 from clozeplaus.rating_scale import RatingScale
 
@@ -137,7 +137,7 @@ class _Reader:
         )
         return self._finished([one for one in self._table.unused if one not in fillers])
 
-    def _responses(self) -> Iterator[Row]:
+    def _responses(self) -> Iterator[FileRow]:
         previews = 0
         for row in self._rows:
             self._found.unit = row.faults.unit
@@ -148,7 +148,7 @@ class _Reader:
         if previews:
             self._found.notes.append(f"Previews of the survey, passed over: {previews:,}.")
 
-    def _value(self, row: Row, field: str) -> int | None:
+    def _value(self, row: FileRow, field: str) -> int | None:
         text = row.text(field)
         if is_missing(text):
             self._found.missing += 1
@@ -161,7 +161,7 @@ class _Reader:
         self._check.see(value, row, field)
         return int(value)
 
-    def _check_stated_scale(self, row: Row) -> None:
+    def _check_stated_scale(self, row: FileRow) -> None:
         stated = re.fullmatch(r"(\d) to (\d)", row.shown("scale"))
         if stated and tuple(map(int, stated.groups())) != (self._scale.low, self._scale.high):
             raise InputError(
@@ -184,7 +184,7 @@ class _Reader:
         return self._found
 
 
-def _without_survey_headers(table: FileTable) -> tuple[dict[str, str], Iterator[Row]]:
+def _without_survey_headers(table: FileTable) -> tuple[dict[str, str], Iterator[FileRow]]:
     """Qualtrics puts each column's question below the headings, and then a row of its own ids."""
     first = list(islice(table.rows, 2))
     texts = [table.texts(row) for row in first]
@@ -194,13 +194,13 @@ def _without_survey_headers(table: FileTable) -> tuple[dict[str, str], Iterator[
     return {}, chain(first[is_ids[0] :], table.rows)
 
 
-def _required(row: Row, field: str) -> str:
+def _required(row: FileRow, field: str) -> str:
     if not (text := row.name(field)):
         row.fault(field, _EMPTY)
     return text
 
 
-def _rating(row: Row, value: int, filler_field: str) -> RatingRow:
+def _rating(row: FileRow, value: int, filler_field: str) -> RatingRow:
     sentence = row.text("sentence")
     item, filler = (
         row.name(one) if sentence else _required(row, one) for one in ("item", filler_field)

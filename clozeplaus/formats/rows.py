@@ -57,7 +57,7 @@ class Faults:
 
 
 @dataclass
-class Row:
+class FileRow:
     """Cells by field. A getter that meets a bad cell notes the fault and returns nothing."""
 
     number: int
@@ -139,7 +139,7 @@ class Remarks:
     def __init__(self) -> None:
         self._places: dict[str, tuple[str, int]] = {}
 
-    def add(self, remark: str, row: Row, field: str) -> None:
+    def add(self, remark: str, row: FileRow, field: str) -> None:
         first, count = self._places.get(remark) or (row.place(field), 0)
         self._places[remark] = first, count + 1
 
@@ -151,7 +151,7 @@ class Remarks:
 
 
 def extra_field(heading: str) -> str:
-    """The key in `Row.cells` of a column that has no role."""
+    """The key in `FileRow.cells` of a column that has no role."""
     return f"extra:{heading}"
 
 
@@ -164,3 +164,6 @@ def quoted(text: str) -> str:
     """A file's text for a message: short, on one line, and harmless to a terminal."""
     shown = "".join(char if char.isprintable() else " " for char in text[:60])
     return f"“{shown}…”" if len(text) > 60 else f"“{shown}”"
+
+
+Row = FileRow

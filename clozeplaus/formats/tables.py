@@ -12,7 +12,7 @@ from clozeplaus.formats import delimited, records
 from clozeplaus.formats.encodings import decode
 from clozeplaus.formats.headers import IGNORE, Header, MissingColumns, Schema, trimmed
 from clozeplaus.formats.limits import MAX_COLUMNS, MAX_FILE_BYTES, check_limit
-from clozeplaus.formats.rows import Faults, Grid, Row, Unreadable, extra_field
+from clozeplaus.formats.rows import Faults, FileRow, Grid, Unreadable, extra_field
 from clozeplaus.formats.writing import write_table as write_table
 from clozeplaus.items import UNSTORABLE
 
@@ -34,13 +34,13 @@ class FileTable:
     columns: dict[str, str]
     extra: list[str]
     unused: list[str]
-    rows: Iterator[Row]
+    rows: Iterator[FileRow]
 
     @property
     def fields(self) -> frozenset[str]:
         return frozenset(self.columns)
 
-    def texts(self, row: Row) -> dict[str, str]:
+    def texts(self, row: FileRow) -> dict[str, str]:
         """Every cell of a row, by heading."""
         own = {heading: row.shown(field) for field, heading in row.headings.items()}
         return {heading: own.get(heading, "") for heading in self.headings}
@@ -121,7 +121,7 @@ def _from_grid(header: Header, grid: Grid, schema: Schema, faults: Faults) -> Fi
     headings = {field: names[position] for field, position in columns.items()}
     width = len(header.headings)
 
-    def rows() -> Iterator[Row]:
+    def rows() -> Iterator[FileRow]:
         for number, whole in grid:
             if isinstance(whole, Unreadable):
                 faults.add(number, "", whole.cause)
@@ -133,7 +133,7 @@ def _from_grid(header: Header, grid: Grid, schema: Schema, faults: Faults) -> Fi
                 faults.add(number, "", cause)
             elif cells and cells != header.headings:  # joined files repeat the header
                 known = {field: cells[at] for field, at in columns.items() if at < len(cells)}
-                yield Row(number, known, headings, faults)
+                yield FileRow(number, known, headings, faults)
 
     return _described(schema, [name for name in names if name], used, rows())
 
@@ -150,7 +150,11 @@ def _distinct(headings: Sequence[str]) -> list[str]:
 
 
 def _described(
-    schema: Schema, headings: list[str], columns: dict[str, str], rows: Iterator[Row], *also: str
+    schema: Schema,
+    headings: list[str],
+    columns: dict[str, str],
+    rows: Iterator[FileRow],
+    *also: str,
 ) -> FileTable:
     """`also` are headings that stand for a field in some records of a JSON file only."""
     roles = schema.roles(headings)
@@ -180,11 +184,11 @@ def _from_records(
     for keys, layout in layouts.items():
         layout |= {extra_field(key): key for key in keys if key not in layout.values()}
 
-    def rows() -> Iterator[Row]:
+    def rows() -> Iterator[FileRow]:
         for number, record in found:
             if not isinstance(record, Unreadable) and trimmed(list(record.values())):
                 headings = layouts[tuple(record)]
                 cells = {field: record[key] for field, key in headings.items()}
-                yield Row(number, cells, headings, faults)
+                yield FileRow(number, cells, headings, faults)
 
     return _described(schema, every_key, dict(used), rows(), *(key for _, key in used))

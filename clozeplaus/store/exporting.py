@@ -15,6 +15,9 @@ from clozeplaus.store.records import StoredItem
 from clozeplaus.store.schema.rater_tables import answers, own_words, raters, ratings
 from clozeplaus.store.schema.study_tables import adjudications, fillers, items, merged_spellings
 
+AnyRow = Row[*tuple[Any, ...]]
+_Query = Select[*tuple[Any, ...]]
+
 _ITEMS_AT_ONCE = 500
 _ROWS_AT_ONCE = 10_000
 
@@ -27,9 +30,9 @@ class ItemBatch:
     """
 
     items: list[StoredItem]
-    scores: dict[int, dict[str, Row[Any]]]
-    adjudications: dict[int, Row[Any]]
-    ratings: Iterator[Row[Any]]
+    scores: dict[int, dict[str, AnyRow]]
+    adjudications: dict[int, AnyRow]
+    ratings: Iterator[AnyRow]
 
 
 @contextmanager
@@ -53,7 +56,7 @@ class StudyReader:
         query = select(func.count()).select_from(ratings.join(fillers).join(items))
         return self._connection.scalar(query.where(self._own)) or 0
 
-    def raters(self) -> list[Row[Any]]:
+    def raters(self) -> list[AnyRow]:
         query = select(raters).filter_by(study_id=self._study_id)
         return list(self._rows(query.order_by(raters.c.id)))
 
@@ -85,7 +88,7 @@ class StudyReader:
     def has_own_words(self) -> bool:
         return self._has(select(own_words).join(items))
 
-    def own_words(self) -> Iterator[Row[Any]]:
+    def own_words(self) -> Iterator[AnyRow]:
         """With the item's sentence."""
         query = select(own_words, items.c.sentence).join(items).where(self._own)
         return self._rows(query.order_by(own_words.c.item_id, own_words.c.rater_id))
@@ -114,7 +117,7 @@ class StudyReader:
 
     def _batch(self, ids: Sequence[int]) -> ItemBatch:
         these = fillers.c.item_id.in_(ids)
-        by_filler: dict[int, dict[str, Row[Any]]] = defaultdict(dict)
+        by_filler: dict[int, dict[str, AnyRow]] = defaultdict(dict)
         for row in self._rows(scores.of_study(self._study_id).where(these)):
             by_filler[row.filler_id][row.model] = row
         decided = self._rows(select(adjudications).join(fillers).where(these))
@@ -132,8 +135,8 @@ class StudyReader:
         found = stored_items.where(self._connection, items.c.id.in_(ids))
         return ItemBatch(found, by_filler, {row[0]: row for row in decided}, self._rows(given))
 
-    def _has(self, query: Select[Any]) -> bool:
+    def _has(self, query: _Query) -> bool:
         return self._connection.execute(query.where(self._own).limit(1)).first() is not None
 
-    def _rows(self, query: Select[Any]) -> Iterator[Row[Any]]:
+    def _rows(self, query: _Query) -> Iterator[AnyRow]:
         return iter(self._connection.execute(query.execution_options(yield_per=_ROWS_AT_ONCE)))
