@@ -1,47 +1,98 @@
 """Spearman's rank correlation, with average ranks for ties."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 Floats = NDArray[np.float64]
 Integers = NDArray[np.intp]
 Mask = NDArray[np.bool_]
+# How many times each row (across) is present in each sample (down).
+Weights = NDArray[np.int32]
 
 # Two fillers can only give -1 or 1.
 MIN_FILLERS = 3
+
+# Samples are ranked this many cells at a time, which stay in the processor's cache.
+_CELLS_AT_ONCE = 30_000
 
 
 def spearman(a: ArrayLike, b: ArrayLike) -> float | None:
     """None if either side has fewer than two distinct values."""
     first, second = np.asarray(a, dtype=float), np.asarray(b, dtype=float)
+    if np.isnan(first + second).any():
+        return None
     (value,) = spearman_by_group(np.zeros(len(first), dtype=np.intp), 1, first, second)
     return None if np.isnan(value) else float(value)
 
 
 def spearman_by_group(groups: Integers, group_count: int, a: Floats, b: Floats) -> Floats:
     """A correlation for each of the groups, which are numbered from 0; NaN where undefined."""
-
-    def total(values: Floats) -> Floats:
-        return np.bincount(groups, values, group_count).astype(float)
-
-    first, second = (_centred_ranks(groups, group_count, values) for values in (a, b))
-    with np.errstate(invalid="ignore"):
-        return np.clip(total(first * second) / np.sqrt(total(first**2) * total(second**2)), -1, 1)
+    once, units = np.ones((1, 1), dtype=np.int32), np.zeros(len(a), dtype=np.intp)
+    return spearman_in_samples(a, [b], units, once, groups, group_count)[0, 0, :]
 
 
-def tie_levels(groups: Integers, values: Floats) -> tuple[Integers, Integers]:
-    """Number the distinct values of each group, rising, one group after another.
+def spearman_in_samples(
+    target: Floats,
+    columns: Sequence[Floats],
+    units: Integers,
+    times: Weights,
+    groups: Integers | None = None,
+    group_count: int = 1,
+) -> Floats:
+    """Each column's correlation with `target`, by column, sample and group; NaN where undefined.
 
-    Returns each value's level, and each level's group.
+    Row i belongs to `units[i]`, and unit u is present `times[s, u]` times in sample s. Values are
+    sorted once, after which any sample is ranked in linear time.
     """
-    distinct, codes = np.unique(values, return_inverse=True)
-    keys, levels = np.unique(groups * len(distinct) + codes, return_inverse=True)
-    return levels, keys // max(len(distinct), 1)
+    found = np.full((len(columns), len(times), group_count), np.nan)
+    if not len(target):
+        return found
+    groups = np.zeros(len(target), dtype=np.intp) if groups is None else groups
+    rows = np.argsort(groups, kind="stable")
+    groups, units = groups[rows], units[rows]
+    present, starts, lengths = np.unique(groups, return_index=True, return_counts=True)
+    first, *rankers = (_Ranker(values[rows], groups, units) for values in (target, *columns))
+    step = max(_CELLS_AT_ONCE // len(target), 1)
+    for start in range(0, len(times), step):
+        some = times[start : start + step]
+        weights = some.take(units, axis=1)
+        # Each group's mean rank, doubled as the ranks are.
+        sizes = np.add.reduceat(weights, starts, axis=1)
+        middles = (2 * sizes.cumsum(axis=1) - sizes).repeat(lengths, axis=1)
+        middles, weights = middles.astype(float), weights.astype(float)
+        target_ranks = first.doubled_ranks(some) - middles
+        weighted = target_ranks * weights
+        target_spread = np.add.reduceat(weighted * target_ranks, starts, axis=1)
+        for column, ranker in enumerate(rankers):
+            ranks = ranker.doubled_ranks(some) - middles
+            product = np.add.reduceat(weighted * ranks, starts, axis=1)
+            ranks *= ranks
+            ranks *= weights
+            with np.errstate(invalid="ignore"):
+                value = product / np.sqrt(target_spread * np.add.reduceat(ranks, starts, axis=1))
+            found[column, start : start + step][:, present] = value
+    return np.clip(found, -1, 1)
 
 
-def _centred_ranks(groups: Integers, group_count: int, values: Floats) -> Floats:
-    levels, level_groups = tie_levels(groups, values)
-    tied, sizes = np.bincount(levels), np.bincount(groups, minlength=group_count)
-    middles = np.cumsum(sizes) - sizes / 2
-    ranks: Floats = np.cumsum(tied) - tied / 2 - middles[level_groups]
-    return np.where(np.isnan(values), np.nan, ranks[levels])
+class _Ranker:
+    """Ranks run on from one group to the next."""
+
+    def __init__(self, values: Floats, groups: Integers, units: Integers) -> None:
+        distinct, codes = np.unique(values, return_inverse=True)
+        keys = groups * len(distinct) + codes
+        order = np.argsort(keys)
+        is_new = np.diff(keys[order], prepend=-1) != 0
+        self._units = units[order]
+        self._level_ends = np.flatnonzero(np.append(is_new[1:], True))
+        self._levels = np.empty(len(values), dtype=np.intp)
+        self._levels[order] = is_new.cumsum() - 1
+
+    def doubled_ranks(self, times: Weights) -> Weights:
+        """Twice each row's average rank, less 1. Whole numbers are much quicker to sum up."""
+        running = times.take(self._units, axis=1).cumsum(axis=1, dtype=np.int32)
+        up_to = running.take(self._level_ends, axis=1)
+        doubled = up_to.copy()
+        doubled[:, 1:] += up_to[:, :-1]
+        return doubled.take(self._levels, axis=1)

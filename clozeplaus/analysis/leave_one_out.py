@@ -5,20 +5,13 @@ less noisy.
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from clozeplaus.analysis import estimate
-from clozeplaus.analysis.correlation import (
-    MIN_FILLERS,
-    Floats,
-    Integers,
-    Mask,
-    spearman_by_group,
-)
+from clozeplaus.analysis import estimate, jackknife
+from clozeplaus.analysis.correlation import MIN_FILLERS, Floats, Mask, spearman_in_samples
 from clozeplaus.analysis.estimate import Difference
-from clozeplaus.analysis.jackknife import Jackknife, standard_error
 from clozeplaus.analysis.ratings import Ratings, mean_of
 
 # Who beats whom is close to a coin toss on fewer fillers: at 20, a correlation's standard error
@@ -62,100 +55,89 @@ class LeaveOneOut:
 
 def measure(ratings: Ratings, scores: Mapping[str, Floats]) -> LeaveOneOut:
     """`scores` go by filler, with NaN where a model has none."""
-    rest = _others_mean(ratings.fillers, ratings.values, np.ones(len(ratings.values), dtype=bool))
+    sums, counts = np.bincount(ratings.fillers, ratings.values), ratings.counts()
+    rest = mean_of(sums[ratings.fillers] - ratings.values, counts[ratings.fillers] - 1)
     shared = ~np.isnan(rest)
-    everything = _Sample(ratings, rest, shared)
-    by_rater: dict[str, Floats] = {}
-    models = {}
-    for name, values in scores.items():
-        scored = shared & ~np.isnan(values[ratings.fillers])
-        sample = everything if (scored == shared).all() else _Sample(ratings, rest, scored)
-        if sample.people is not None:
-            by_rater[name], models[name] = sample.against(values)
+    scored = {name: shared & ~np.isnan(one[ratings.fillers]) for name, one in scores.items()}
+    whole = {name: one for name, one in scores.items() if (scored[name] == shared).all()}
+    everything = _Sample(ratings, rest, shared, whole)
+    samples = {
+        name: everything if name in whole else _Sample(ratings, rest, scored[name], {name: one})
+        for name, one in scores.items()
+    }
+    samples = {name: sample for name, sample in samples.items() if sample.people is not None}
+    models = {name: sample.comparison(name) for name, sample in samples.items()}
     corrected = estimate.with_holm({name: one.difference for name, one in models.items()})
     return LeaveOneOut(
-        tuple(everything.rater(number, by_rater) for number in range(ratings.rater_count)),
+        tuple(everything.rater(number, samples) for number in range(ratings.rater_count)),
         everything.people,
-        {
-            name: ModelComparison(one.model, one.people, corrected[name], one.beats, one.compared)
-            for name, one in models.items()
-        },
+        {name: replace(one, difference=corrected[name]) for name, one in models.items()},
     )
 
 
-def rater_agreement(raters: Integers, fillers: Integers, ratings: Floats, counts: Mask) -> Floats:
-    """Each rater's correlation with the mean of the others' ratings that count, or NaN.
-
-    The arrays have an entry a rating. A rater's own ratings are used whether they count or not.
-    """
-    rater_count = int(raters.max(initial=-1)) + 1
-    rest = _others_mean(fillers, ratings, counts)
-    shared = ~np.isnan(rest)
-    found = spearman_by_group(raters[shared], rater_count, rest[shared], ratings[shared])
-    enough = np.bincount(raters[shared], minlength=rater_count) >= MIN_FILLERS
-    return np.where(enough, found, np.nan)
-
-
-def _others_mean(fillers: Integers, values: Floats, counts: Mask) -> Floats:
-    """For each rating, the mean of the filler's other ratings that count; NaN without any."""
-    own = values * counts
-    sums, sizes = np.bincount(fillers, own), np.bincount(fillers, counts)
-    return mean_of(sums[fillers] - own, sizes[fillers] - counts)
-
-
 class _Sample:
-    """Some of the ratings. Its arrays have a row a rater and a column a round of the jackknife."""
+    """Some of the ratings. Its arrays have a row a round of the jackknife and a column a rater."""
 
-    def __init__(self, ratings: Ratings, rest: Floats, used: Mask) -> None:
-        self._fillers = ratings.fillers[used]
-        self._filler_count = np.count_nonzero(np.bincount(self._fillers))
-        self._jackknife = Jackknife(
-            rest[used], ratings.raters[used], ratings.rater_count, ratings.items[self._fillers]
+    def __init__(
+        self, ratings: Ratings, rest: Floats, used: Mask, scores: Mapping[str, Floats]
+    ) -> None:
+        fillers, raters, rater_count = (
+            ratings.fillers[used],
+            ratings.raters[used],
+            ratings.rater_count,
         )
-        own, sizes = self._jackknife.spearman(ratings.values[used]), self._jackknife.sizes
-        self._weights = np.where(np.isnan(own) | (sizes < MIN_FILLERS), 0, sizes)
-        self._own = np.nan_to_num(own)
-        self.people = float(self._mean(self._own)[0]) if self._weights[:, 0].any() else None
-
-    def against(self, scores: Floats) -> tuple[Floats, ModelComparison]:
-        """A model's correlation for each rater (NaN where they have none), and their summary."""
+        self._size = len(np.unique(fillers)), len(np.unique(ratings.items[fillers]))
+        blocks, present = jackknife.rounds(ratings.items[fillers])
+        columns = [ratings.values[used], *(one[fillers] for one in scores.values())]
+        found = spearman_in_samples(rest[used], columns, blocks, present, raters, rater_count)
+        by_block = np.zeros((present.shape[1], rater_count))
+        np.add.at(by_block, (blocks, raters), 1)
+        self._sizes = present @ by_block
+        self._weights = np.where(np.isnan(found[0]) | (self._sizes < MIN_FILLERS), 0, self._sizes)
         # A model whose scores are all equal on a rater's fillers gets 0. Leaving that rater out
         # of its mean would judge it on other fillers than the people.
-        found = np.nan_to_num(self._jackknife.spearman(scores[self._fillers]))
-        model, people = self._mean(found), self._mean(self._own)
-        compared = self._weights[:, 0] >= MIN_FILLERS_TO_BEAT
-        beaten = compared & (found[:, 0] > self._own[:, 0] + 1e-12)
-        summary = ModelComparison(
+        self._own, *models = np.nan_to_num(found)
+        self._models = dict(zip(scores, models, strict=True))
+        self.people = float(self._mean(self._own)[0]) if self._weights[0].any() else None
+
+    def comparison(self, name: str) -> ModelComparison:
+        model, people = self._mean(self._models[name]), self._mean(self._own)
+        compared = self._weights[0] >= MIN_FILLERS_TO_BEAT
+        beaten = compared & (self._models[name][0] > self._own[0] + 1e-12)
+        return ModelComparison(
             float(model[0]),
             float(people[0]),
             self._difference(model - people),
             int(beaten.sum()),
             int(compared.sum()),
         )
-        return np.where(self._weights[:, 0] > 0, found[:, 0], np.nan), summary
 
-    def rater(self, number: int, models: Mapping[str, Floats]) -> RaterComparison:
-        size = int(self._jackknife.sizes[number, 0])
+    def rater(self, number: int, samples: Mapping[str, "_Sample"]) -> RaterComparison:
+        """`samples` has, by model, the sample of the fillers that it scored."""
+        size = int(self._sizes[0, number])
         if size < MIN_FILLERS:
             reason = f"needs {MIN_FILLERS} fillers that others rated too"
-        elif not self._weights[number, 0]:
+        elif not self._weights[0, number]:
             reason = "their ratings, or the others’ means, are all equal"
         else:
-            found = {name: float(one[number]) for name, one in models.items()}
-            defined = {name: value for name, value in found.items() if not np.isnan(value)}
-            return RaterComparison(number, size, float(self._own[number, 0]), defined)
+            models = {
+                name: float(sample._models[name][0, number])
+                for name, sample in samples.items()
+                if sample._weights[0, number]
+            }
+            return RaterComparison(number, size, float(self._own[0, number]), models)
         return RaterComparison(number, size, None, {}, reason)
 
     def _mean(self, correlations: Floats) -> Floats:
         with np.errstate(invalid="ignore"):
-            means: Floats = (correlations * self._weights).sum(axis=0) / self._weights.sum(axis=0)
+            means: Floats = (correlations * self._weights).sum(axis=1) / self._weights.sum(axis=1)
         return means
 
     def _difference(self, rounds: Floats) -> Difference:
-        value, size = float(rounds[0]), (int(self._filler_count), self._jackknife.items)
-        if self._jackknife.items < estimate.MIN_ITEMS:
-            return Difference(value, None, None, *size, estimate.FEW_ITEMS)
-        if np.isnan(rounds).any():
-            return Difference(value, None, None, *size, estimate.LITTLE_VARIATION)
-        freedom = self._jackknife.blocks - 1
-        return estimate.t_difference(value, standard_error(rounds[1:]), freedom, *size)
+        value, partial = float(rounds[0]), rounds[1:]
+        if len(partial) < estimate.MIN_ITEMS:
+            return Difference(value, None, None, *self._size, estimate.FEW_ITEMS)
+        if np.isnan(partial).any():
+            return Difference(value, None, None, *self._size, estimate.LITTLE_VARIATION)
+        error = jackknife.standard_error(partial)
+        return estimate.t_difference(value, error, len(partial) - 1, *self._size)
