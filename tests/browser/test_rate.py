@@ -209,7 +209,7 @@ def test_a_participant_goes_from_consent_to_the_redirect(server, page):
     expect(page.locator("#advice")).to_have_text("<b>Unpaid</b>")
     page.get_by_role("button", name="I agree").click()
     page.get_by_label("First language?").fill("Welsh")
-    page.get_by_label("Age?").select_option("31+")
+    page.get_by_label("Age?", exact=True).select_option("31+")
     page.get_by_role("button", name="Continue").click()
     expect(page.locator("#count")).to_have_text("Practice 1 of 1")
     page.keyboard.press("6")
