@@ -61,8 +61,9 @@ def participants(study: str) -> pd.DataFrame:
     people, answers = rater_tallies.participants(found.id)
     wide = answers.pivot(index="rater_id", columns="question", values="answer")
     asked = dict.fromkeys([*(one.name for one in found.participant_questions), *wide.columns])
-    joined = people.join(wide.reindex(columns=list(asked)), on="rater_id", rsuffix=" (answer)")
-    return joined.drop(columns="rater_id")
+    clashing = {name: f"{name} (answer)" for name in asked if name in people}
+    wide = wide.reindex(columns=list(asked)).rename(columns=clashing)
+    return people.join(wide, on="rater_id").drop(columns="rater_id")
 
 
 def comments(study: str) -> pd.DataFrame:

@@ -10,6 +10,7 @@ from playwright.sync_api import expect
 from scipy.stats import spearmanr
 
 from clozeplaus.studies import manage
+from tests.browser.leading import button, choose
 from tests.browser.rating import press, shown
 
 ITEMS = """id,sentence,filler1,filler2,filler3
@@ -21,9 +22,6 @@ ANSWERS = {"Anna": [5, 3, 1, 5, 2, 1], "Careless": [3] * 6, "Ben": [4, 4, 2, 5, 
 
 
 def test_a_whole_study(server, page, new_page, cli, tmp_path):
-    def button(name):
-        return page.get_by_role("button", name=name, exact=True)
-
     def rate_all(name):
         rater = new_page()
         rater.goto(links[name])
@@ -36,28 +34,27 @@ def test_a_whole_study(server, page, new_page, cli, tmp_path):
     page.goto(f"{server.start().url}/studies")
     page.get_by_label("Name of the study").fill("Tea & *bikes*")
     page.get_by_role("spinbutton", name="Raters for each item").fill("2")
-    button("Create study").click()
+    button(page, "Create study").click()
     upload = {"name": "items.csv", "mimeType": "text/csv", "buffer": ITEMS.encode()}
     page.locator("input[type=file]").set_input_files(upload)
-    button("Add 2 items").click()
+    button(page, "Add 2 items").click()
     expect(page.get_by_text("2 items and no ratings yet")).to_be_visible()
     expect(page.get_by_role("progressbar")).to_have_count(0)  # the models have scored them
     page.get_by_role("tab", name="Links").click()
     page.get_by_label("Raters’ names").fill("\n".join(ANSWERS))
-    button("Make links").click()
+    button(page, "Make links").click()
     shown_links = page.locator("code", has_text="invite=")
     expect(shown_links).to_have_count(3)
     links = dict(zip(ANSWERS, shown_links.all_inner_texts(), strict=True))
 
     rate_all("Anna")
     rate_all("Careless")
-    page.reload()
     expect(page.get_by_text("Complete: every item has its 2 raters")).to_be_visible()
+    page.get_by_role("tab", name="Raters").click()
     expect(page.get_by_label("Download as CSV")).to_have_css("display", "none")
-    page.get_by_role("combobox", name="Rater to exclude").click()
-    page.get_by_role("option", name="Careless").click()
+    choose(page, "Exclude, include or erase a rater", "Careless")
     page.get_by_label("Reason").fill("always 3")
-    button("Exclude").click()
+    button(page, "Exclude").click()
     expect(page.get_by_text("50% of the rating is done")).to_be_visible()
     rate_all("Ben")
 
@@ -88,6 +85,6 @@ def test_a_whole_study(server, page, new_page, cli, tmp_path):
     page.get_by_role("button", name="Delete this study").click()
     expect(page.get_by_role("dialog")).to_contain_text("Ratings: 18")
     assert len(manage.list_studies()) == 1
-    button("Delete for good").click()
+    button(page, "Delete for good").click()
     expect(page.get_by_label("Name of the study")).to_be_visible()
     assert manage.list_studies() == []

@@ -8,7 +8,8 @@ import sys
 import pytest
 
 from clozeplaus import cli as commands
-from clozeplaus.studies import data, manage, raters
+from clozeplaus.studies import data, manage, model_choice, raters, rating_session
+from tests.store.making import STUDY, rate, rater, study
 
 
 @pytest.fixture
@@ -39,7 +40,13 @@ def test_a_study_from_creation_to_deletion(run, tmp_path, monkeypatch):
     assert run("study", "add", "Tea", "items.csv") == "Items added: 1.\n"
     assert "added: 0" in run("study", "add", "Tea", "items.csv")
     run("study", "add-ratings", "Tea", "given.csv", "--not-blind")
-    assert run("study", "list").splitlines()[1].split() == ["Tea", "1", "1", "2", "2"]
+    assert run("study", "list").splitlines()[1].split() == [
+        "Tea",
+        "1",
+        "0",
+        "2",
+        "2",
+    ]  # no “sand” yet
 
     link = run("study", "invite", "Tea", "C", "--url", "http://127.0.0.1:9/").strip()
     assert link == f"C\thttp://127.0.0.1:9/rate?invite={raters.invite('Tea', 'C')}"
@@ -63,9 +70,76 @@ def test_a_study_from_creation_to_deletion(run, tmp_path, monkeypatch):
     assert data.load("Tea").ratings["excluded"].tolist() == [False, False]
 
 
+def test_a_design_is_set_and_shown(run, tmp_path):
+    (tmp_path / "consent.txt").write_text("I agree.\nFreely.")
+    (tmp_path / "practice.csv").write_text(
+        "sentence,filler,gold,explanation\nEat ___.,sand,0,No.\n"
+    )
+    design = ["--scale", "0-4", "--labels", "no,yes", "--latin-square", "--status", "draft"]
+    run("study", "create", "Tea", *design, "--consent", tmp_path / "consent.txt")
+    run("study", "set", "Tea", "--ask", "age: Age? | young | old", "--model", "tfidf-nb")
+    assert run("study", "practice", "Tea", tmp_path / "practice.csv").endswith("0         No.\n")
+    lines = run("study", "show", "Tea").splitlines()
+    assert {"scale: 0-4", "labels: no | yes", "latin square: yes", "    Freely."} < set(lines)
+    assert "participant questions: age: Age? | young | old" in lines
+    assert model_choice.status("Tea").members == ["tfidf-nb"]
+    assert run("study", "list").split()[-1] == "draft"
+    run("study", "set", "Tea", "--no-consent", "--ask", "", "--no-latin-square")
+    found = manage.find("Tea")
+    assert (found.consent, found.participant_questions, found.latin_square) == ("", (), False)
+    assert (str(found.scale), found.status) == ("0–4", "draft")
+
+
+def test_items_are_changed_and_own_words_merged(run):
+    def study_command(command, *arguments, **options):
+        return run("study", command, STUDY, *arguments, **options)
+
+    study(1, raters_per_item=4, own_word=True)
+    (item_id,) = data.load(STUDY).items
+    for name, word in {"A": "Plate", "B": "plate.", "C": "plat", "D": "hat"}.items():
+        rating_session.current(rater(name))
+        rating_session.give_word(rater(name), item_id, word)
+        rate(rater(name), value=lambda turn, name=name: 1 if name == "A" else 5)
+    merged = study_command("merge-words", 0, "plat", "--into", "Plate").splitlines()
+    assert merged[1].split() == ["plate", "3", "0.75", "plat,", "plate"]
+    assert data.load(STUDY).own_words["word"].tolist().count("plate") == 3
+    assert len(study_command("merge-words", 0, "--undo").splitlines()) == 4
+    study_command("add-filler", 0, "plate")
+    assert "--keep-ratings" in study_command("correct", 0, "--title", "Pots", status=2)
+    assert "title: “” → “Pots”" in study_command("correct", 0, "--title", "Pots", "--keep-ratings")
+    study_command("gold", 0, "plate", 4.5)
+    study_command("adjudicate", 0, "lid", 5, "--note", "A misread it")
+    study_command("leave-out", 0, "moon", "A", "--reason", "a slip")
+    assert study_command("more-raters", "--disputed", "--more", 1).endswith(": 1.\n")
+    rows = [line.split()[:7] for line in study_command("items", "--sort", "-mean").splitlines()]
+    assert rows[1] == ["0", "moon", "3", "5", "5.0", "0.0", "-"]
+    assert rows[4] == ["0", "plate", "0", "5", "-", "-", "4.5"]
+    study_command("erase", "D", "--yes")
+    assert study_command("retire", 0) == "Items retired: 1.\n"
+    shown = study_command("item", 0)
+    assert shown.startswith("0 · RETIRED · corrected 2 times · Pots")
+    assert "A misread it" in shown
+    assert "hat" not in study_command("words")
+
+
+def test_raters_text_cannot_steer_the_terminal(run):
+    study(1)
+    odd = rater("\x1b[2Jx\u202e")
+    rating_session.flag(odd, rate(odd)[0].filler_id, "\x1b]0;title\x07\nforged row")
+    for command in (["raters"], ["participants"], ["comments"], ["item", 0], ["invite", odd.name]):
+        printed = run("study", command[0], STUDY, *command[1:])
+        assert "\\x1b[2Jx" in printed
+        assert not {"\x1b", "\x07", "\u202e"} & set(printed)
+        assert "\nforged" not in printed
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
+        ("create Coffee --scale 1-10", "from 0 to 9"),
+        ("create Coffee --model nonsense", "nonsense"),
+        ("item Tea 7", "no item “7”"),
+        ("practice Tea --filler x", "--sentence with --filler"),
         ("create tea", "already"),
         ("create Coffee -k 0", "Give a number from 1"),
         ("add Coffee --examples", "choose one of: “Tea”"),
@@ -79,6 +153,7 @@ def test_a_study_from_creation_to_deletion(run, tmp_path, monkeypatch):
 def test_a_mistake_exits_2_with_its_remedy(run, arguments, message):
     manage.create("Tea")
     assert message in run("study", *arguments.split(), status=2)
+    assert len(manage.list_studies()) == 1
 
 
 def test_there_is_no_backup_of_a_database_that_does_not_exist(run, home):

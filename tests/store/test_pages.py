@@ -1,12 +1,15 @@
-"""Parts of the Rate and Studies pages that need no browser."""
+"""Parts of the Studies page that need no browser."""
+
+from types import SimpleNamespace
 
 import pytest
 from streamlit.testing.v1 import AppTest
 
 from clozeplaus import site_files
 from clozeplaus.models import table
-from clozeplaus.studies import manage, scoring_jobs
-from tests.store.making import STUDY, study
+from clozeplaus.studies import data, editing, manage, rating_session, scoring_jobs
+from clozeplaus.ui.studies import live
+from tests.store.making import STUDY, rate, rater, study
 
 
 def opened(page):
@@ -40,3 +43,71 @@ def test_a_page_that_was_open_before_it_needed_a_password_saves_nothing(settings
     click(settings_tab, "Save settings")
     assert settings_tab.title[0].value == "Sign in"
     assert manage.find(STUDY).raters_per_item == 3
+
+
+ITEM_PAGE = """
+import streamlit as st
+from clozeplaus.ui.studies import dialogs, item_view
+
+if st.button("Open"):
+    item_view.open_item("{study}", {item_id})
+dialogs.show()
+"""
+
+
+def test_an_items_dialog_makes_each_change_and_stays_open():
+    def field(kind, label):
+        return next(one for one in getattr(app, kind) if one.label.startswith(label))
+
+    study(1, own_word=True)
+    item_id = editing.find_item(STUDY, "0")
+    for name, word in {"A": "plate", "B": "plate", "C": "plat"}.items():
+        rating_session.current(rater(name))
+        rating_session.give_word(rater(name), item_id, word)
+        rate(rater(name))
+    app = AppTest.from_string(ITEM_PAGE.format(study=STUDY, item_id=item_id), default_timeout=60)
+    click(app.run(), "Open")
+    field("number_input", "Adjudicated value").set_value(4.5)
+    click(app, "Record the value")
+    field("number_input", "Gold score of filler 2").set_value(2)
+    click(app, "Save gold scores")
+    field("multiselect", "Its other spellings").select("plat").run()
+    click(app, "Merge them")
+    click(app, "Make the word a filler")
+    click(app, "Ask for more raters")
+    loaded = data.load(STUDY)
+    assert loaded.fillers[["filler", "adjudicated", "gold"]].fillna(0).values.tolist() == [
+        ["lid", 4.5, 0],
+        ["cloth", 0, 2],
+        ["moon", 0, 0],
+        ["plate", 0, 0],
+    ]
+    assert set(loaded.own_words["word"]) == {"plate"}
+    field("text_area", "Sentence").set_value("Uncover the ___.")
+    app.radio[0].set_value("Have it rated again")
+    click(app, "Save the correction")
+    click(app, "Retire this item")
+    stored = editing.stored(STUDY, item_id)
+    assert (stored.item.sentence, stored.extra_raters, stored.retired) == (
+        "Uncover the ______.",
+        2,
+        True,
+    )
+    click(app, "Put it back in use")
+    assert data.load(STUDY).ratings.empty
+
+
+@pytest.mark.parametrize(("seconds", "counts"), [(0.1, [1, 2, 3, 4]), (1, [1, 1, 2, 3])])
+def test_only_a_slow_figure_is_reused_and_not_for_ever(monkeypatch, seconds, counts):
+    clock = SimpleNamespace(now=100.0, counts=0, monotonic=lambda: clock.now)
+    monkeypatch.setattr(live, "time", clock)
+
+    def count():
+        clock.now, clock.counts = clock.now + seconds, clock.counts + 1
+        return clock.counts
+
+    seen = [live.recent(count), live.recent(count)]
+    clock.now += 60
+    seen.append(live.recent(count))
+    live.forget()
+    assert [*seen, live.recent(count)] == counts
