@@ -2,12 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 
 from sqlalchemy import Connection, Row, bindparam, exists, select
 
-from clozeplaus.store import raters, scores
+from clozeplaus.store import raters
 from clozeplaus.store.assignments import IDS_AT_ONCE, rebalance
 from clozeplaus.store.db.database import now, study_transaction, upsert
 from clozeplaus.store.keys import name_key
@@ -150,28 +149,6 @@ def _assign_imported(connection: Connection, rater: Rater, own: list[ImportedRat
             for item_id, state in states.items()
         ],
     )
-
-
-def add_imported(study_id: int, imported: Sequence[Any], known_scores: Sequence[Any]) -> int:
-    """All or none. Returns how many ratings were new or changed."""
-    rows = [
-        ImportedRating(
-            one.rater,
-            one.item_id,
-            replace(
-                NewRating(**vars(one.rating)),
-                finished=not one.unfinished,
-                left_out=one.exclusion_reason,
-            ),
-        )
-        if hasattr(one, "unfinished")
-        else one
-        for one in imported
-    ]
-    with study_transaction(study_id) as (connection, study):
-        written = import_ratings(connection, study, rows)
-        scores.write(connection, known_scores, replace=False)
-    return written.added + written.replaced
 
 
 def leave_out(rater: Rater, filler_id: int, reason: str | None) -> bool:

@@ -12,6 +12,7 @@ from clozeplaus.ui import access
 from clozeplaus.ui.style import notice
 
 _PAGES = ("score", "rate", "compare", "studies", "models")
+_STUDY_PAGES = ("rate", "compare", "studies")
 _NARROW = ("rate", "compare")
 # A table's own download is hidden: it would let users' text run as a spreadsheet formula.
 _STYLE = """<style>
@@ -42,8 +43,9 @@ def main() -> None:
         page.run()
     except ClozeplausError as error:
         show_error(error)
-    if page.url_path != "rate":
-        scoring.warm_up()  # last, so that loading does not hold up a page that needs no model
+    # Last, so that loading holds up no page. A study's pages leave the processor to its raters.
+    if page.url_path not in _STUDY_PAGES:
+        scoring.warm_up()
 
 
 def show_error(error: Exception) -> bool:

@@ -1,5 +1,6 @@
 """The app's process: what it does on starting, and who can reach it."""
 
+import gc
 import os
 import socket
 import sys
@@ -56,7 +57,7 @@ def _is_run_by_another_server() -> bool:
 async def lifespan(_: object) -> AsyncIterator[None]:
     # A key press gives up the interpreter at each of its queries, and by default waits 5 ms to
     # get it back from a thread that scores or draws.
-    sys.setswitchinterval(0.001)
+    sys.setswitchinterval(0.00025)
     # By default torch's idle threads spin 60 times as long, on cores that raters are waiting for.
     os.environ.setdefault("GOMP_SPINCOUNT", "5000")
     try:
@@ -67,6 +68,8 @@ async def lifespan(_: object) -> AsyncIterator[None]:
     except ClozeplausError as error:
         # Score works without a database, and one that is away may come back.
         say(f"clozeplaus: {error}")
+    # A full collection stops every thread. Leave out of it the modules that are loaded for good.
+    gc.freeze()
     if not _is_run_by_another_server():
         say(f"clozeplaus is at {_address()} (Ctrl+C stops it)")
     yield
