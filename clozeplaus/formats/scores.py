@@ -58,15 +58,17 @@ class ScoreFile:
     notes: list[str]
 
 
+def schema(columns: tuple[tuple[str, str], ...]) -> Schema:
+    """`columns` holds (role, heading) for each column that is assigned by hand."""
+    assigned = replace(_SCHEMA, assigned=columns)
+    assigned.check_roles(ROLES)
+    return assigned
+
+
 def read_scores(
     source: Path | bytes, name: str = "", columns: tuple[tuple[str, str], ...] = ()
 ) -> ScoreFile:
-    """Every row of a file, or an InputError that lists every fault. `name` is an upload's.
-
-    `columns` holds (role, heading) for each column that is assigned by hand.
-    """
-    schema = replace(_SCHEMA, assigned=columns)
-    schema.check_roles(ROLES)
+    """Every row of a file, or an InputError that lists every fault. `name` is an upload's."""
     name = name_of(source, name)
     values = _Values()
     with named(name):
@@ -77,7 +79,7 @@ def read_scores(
             rows = list(_semeval_rows(text, values, faults))
             faults.check()
             return ScoreFile(rows, values.first_kind == "a verdict", [])
-    with open_table(content, name, schema) as table:
+    with open_table(content, name, schema(columns)) as table:
         rows = [_table_row(row, values) for row in table.rows]
     notes = [f"These columns are not used: {listed(table.unused)}."] if table.unused else []
     return ScoreFile(rows, values.first_kind == "a verdict", notes)

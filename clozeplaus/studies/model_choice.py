@@ -5,11 +5,11 @@ another version stay, marked as out of date, until the lead has the study scored
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from clozeplaus import scoring
 from clozeplaus.errors import InputError
-from clozeplaus.results import ENSEMBLE, RatingTask
+from clozeplaus.results import ENSEMBLE, RatingTask, Result
 from clozeplaus.store import scores, study_models
 from clozeplaus.store.db.database import study_transaction
 from clozeplaus.store.records import Study
@@ -75,8 +75,8 @@ class Status:
         found = []
         if self.out_of_date:
             found.append(
-                f"The stored scores of {', '.join(self.out_of_date)} are out of date: the weights, "
-                "or the way text is read, have changed since. They stay as they are until the "
+                f"The stored scores of {', '.join(self.out_of_date)} are out of date: the models, "
+                "or the way they read text, have changed since. They stay as they are until the "
                 "study is scored again."
             )
         if mixed := [name for name, one in self.models.items() if len(one.versions) > 1]:
@@ -157,6 +157,19 @@ def status(study: str) -> Status:
 
 def notes(study: str) -> list[str]:
     return status(study).notes()
+
+
+def for_study(study: str, result: Result) -> Result:
+    """`result` without its ensemble, if other models than the study's own made that."""
+    asked = {*with_heads([*result.versions, *result.failures])} - {ENSEMBLE}
+    own = with_heads(scoring.members(list(filter(is_model, chosen(study)))))
+    if not asked or asked == set(own):
+        return result
+    fillers = tuple(
+        replace(one, models={name: one.models[name] for name in one.models if name != ENSEMBLE})
+        for one in result.fillers
+    )
+    return replace(result, fillers=fillers)
 
 
 def task(study: Study) -> RatingTask:

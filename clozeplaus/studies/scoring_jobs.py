@@ -46,9 +46,9 @@ _jobs: dict[int, Job] = {}
 _starting = threading.Lock()
 
 
-def unscored(study: str) -> int:
+def unscored(study: str, status: Status | None = None) -> int:
     """How many items lack a score from one of the study's models."""
-    return len(_item_ids(_pending(model_choice.status(study))))
+    return len(_item_ids(_pending(status or model_choice.status(study))))
 
 
 def score_study(study: str, progress: Progress = silent) -> dict[str, str]:

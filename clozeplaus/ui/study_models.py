@@ -7,12 +7,14 @@ import streamlit as st
 
 from clozeplaus import scoring
 from clozeplaus.errors import ClozeplausError
+from clozeplaus.formats import scores as score_files
+from clozeplaus.formats.preview import file_columns
 from clozeplaus.formats.tables import SUFFIXES
 from clozeplaus.models import catalogue
 from clozeplaus.results import ENSEMBLE
 from clozeplaus.studies import model_choice, uploaded_scores
 from clozeplaus.studies.model_choice import Status
-from clozeplaus.ui import access
+from clozeplaus.ui import access, file_reading
 from clozeplaus.ui.style import notice
 
 _OUTCOME = "study-models-outcome"
@@ -31,7 +33,7 @@ def draw(study: str) -> None:
         if status.unknown:
             notice(f"This installation has no model {', '.join(status.unknown)}.", "warning")
     _table(status)
-    left, right = st.columns(2, gap="large")
+    left, right = st.columns([2, 3], gap="large")
     with left:
         _choice(status, key)
     with right:
@@ -66,7 +68,7 @@ def _choice(status: Status, key: str) -> None:
     )
     other = st.text_input(
         "Add a model by name",
-        placeholder="surprisal:gpt2",
+        placeholder="surprisal:openai-community/gpt2",
         help="`surprisal:`, `logprob:` or `pll:` and a hub checkpoint or a folder, or `chat:` and "
         "the name of a chat model, which is given the raters’ guidelines.",
         key=f"study-model-name-{key}",
@@ -104,15 +106,26 @@ def _upload(status: Status, key: str) -> None:
     )
     lower = st.checkbox("Lower is better", help="As with surprisal or a loss.")
 
+    assigned = file_reading.assigned(file)
+
     def add(*, dry_run: bool) -> uploaded_scores.Upload:
         return uploaded_scores.add(
-            study, model, file.getvalue(), file.name, lower_is_better=lower, dry_run=dry_run
+            study,
+            model,
+            file.getvalue(),
+            file.name,
+            columns=assigned,
+            lower_is_better=lower,
+            dry_run=dry_run,
         )
 
-    try:
-        preview = add(dry_run=True)
-    except ClozeplausError as error:
-        notice(str(error), "error")
+    preview = file_reading.attempt(lambda: add(dry_run=True))
+    with st.container():
+        if assigned or preview is None or preview.notes:
+            columns = file_columns(file.getvalue(), file.name, score_files.schema(assigned))
+            with st.expander("Columns, and how they are read"):
+                file_reading.assign(file, columns, score_files.ROLES, "not used")
+    if preview is None:
         return
     kind = "warning" if preview.unmatched or preview.replaced else "info"
     notice("\n".join([preview.summary(), *preview.details()]), kind)

@@ -19,7 +19,7 @@ def show(study: str) -> bool:
     _versions(status)
     job = scoring_jobs.start(study, status=status)
     if job is None:
-        if scoring_jobs.is_paused(study) and (left := scoring_jobs.unscored(study)):
+        if scoring_jobs.is_paused(study) and (left := scoring_jobs.unscored(study, status)):
             with st.container(horizontal=True, vertical_alignment="center"):
                 st.text(f"Scoring is paused. Items left to score: {left:,}.")
                 st.button("Resume scoring", on_click=_resume, args=(study,))

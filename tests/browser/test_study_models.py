@@ -1,13 +1,15 @@
 """A lead brings their own models to a study."""
 
-import re
+import shutil
 
 import numpy as np
+import pytest
 from playwright.sync_api import expect
 from scipy.stats import spearmanr
 
 import clozeplaus
 from clozeplaus.items import make_item
+from clozeplaus.models import fitted
 from clozeplaus.report.wording import number
 from clozeplaus.store import studies
 from clozeplaus.studies import manage, model_choice, scoring_jobs
@@ -35,18 +37,22 @@ def rated_study():
     return [means[item.id, filler] for item in ITEMS for filler in item.fillers]
 
 
-def test_uploaded_scores_and_gpt2_stand_beside_the_raters(server, page, cli, tmp_path):
+def test_uploaded_scores_and_gpt2_stand_beside_the_raters(server, page, cli, tmp_path, home):
     means = rated_study()
     study = clozeplaus.open_study(STUDY)
     before, progress = study.report(), cli("study", "list").stdout
     losses = -np.array(means) * 40 + np.random.default_rng(1).normal(0, 30, len(means))
     keys = [f"{item.id},{filler}" for item in ITEMS for filler in item.fillers]
     rows = [f"{key},{loss}" for key, loss in zip(keys, losses, strict=True)]
-    (tmp_path / "my_model.csv").write_text("\n".join(["item,filler,score", *rows, "urn,lid,1"]))
+    (tmp_path / "my_model.csv").write_text("\n".join(["item,filler,loss", *rows, "urn,lid,1"]))
 
     page.goto(f"{server.start().url}/studies")
     page.get_by_role("tab", name="Models").click()
     page.locator("input[type=file]").set_input_files(tmp_path / "my_model.csv")
+    expect(page.get_by_role("alert")).to_contain_text("no column “score”")
+    page.get_by_text("Columns, and how they are read").click()
+    page.get_by_role("combobox", name="Role of column 3").click()
+    page.get_by_role("option", name="score", exact=True).click()
     expect(page.get_by_text("my_model covers 24 of the study’s 24 fillers")).to_be_visible()
     expect(page.get_by_text("Row 26: The study has no item “urn”.")).to_be_visible()
     page.get_by_text("Lower is better").click()
@@ -87,6 +93,20 @@ def test_uploaded_scores_and_gpt2_stand_beside_the_raters(server, page, cli, tmp
         expected = spearmanr(-lower_is_better, means).statistic
         assert abs(after["models"][model]["spearman"] - expected) < 1e-9
         row = page.locator("tr", has_text=model).first
-        expect(row).to_contain_text(re.compile(re.escape(number(expected))))
+        expect(row).to_contain_text(number(expected))
     assert after["alpha"] == before["alpha"]
     assert cli("study", "list").stdout == progress
+
+    scores = study.scores()
+    (home / "models").mkdir(exist_ok=True)
+    shutil.copy(fitted.SHIPPED / "tfidf-chars-nb.json", home / "models" / "tfidf-nb.json")
+    page.reload()
+    out_of_date = page.get_by_text("The stored scores of ensemble, tfidf-nb are out of date")
+    expect(out_of_date).to_be_visible()
+    with pytest.warns(UserWarning, match="out of date"):
+        assert study.scores().equals(scores)
+    page.get_by_role("button", name="Score again").click()
+    page.get_by_role("button", name="Replace the scores").click()
+    expect(out_of_date).to_have_count(0)
+    expect(page.locator("tr", has_text="tfidf-nb").first).to_be_visible()
+    assert not study.scores()["version"].equals(scores["version"])

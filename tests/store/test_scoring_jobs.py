@@ -1,8 +1,10 @@
 """A study's models and its scoring, with real models that need no download."""
 
 import json
+import shutil
 import threading
 import time
+from pathlib import Path
 
 import pytest
 
@@ -135,6 +137,22 @@ def test_a_model_with_no_head_joins_without_touching_the_ensemble(scored, tiny_c
     direct = [one for result in scoring.score_items(items(2), [pll]) for one in result.fillers]
     assert own["value"].tolist() == pytest.approx([one.models[pll].raw for one in direct])
     assert own["score"].isna().all()
+
+
+def test_the_first_releases_scores_stay_and_are_called_out_of_date(scored, home):
+    home.mkdir()
+    shutil.copy(Path(__file__).parent / "released" / "0001.db", home / "clozeplaus.db")
+    before = stored()
+    scoring_jobs.score_study(STUDY)
+    assert stored() >= before
+    assert "ensemble" in model_choice.status(STUDY).out_of_date
+
+
+def test_an_ensemble_of_other_models_is_not_the_studys(scored):
+    study(1)
+    [own], [other] = (scoring.score_items(items(1), names) for names in (None, ["tfidf-chars-nb"]))
+    assert model_choice.for_study(STUDY, own) == own
+    assert list(model_choice.for_study(STUDY, other).fillers[0].models) == ["tfidf-chars-nb"]
 
 
 def test_a_chat_model_is_asked_what_the_raters_are():
