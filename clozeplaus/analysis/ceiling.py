@@ -56,7 +56,7 @@ def measure(ratings: Ratings) -> Ceiling:
     counts = ratings.counts()
     shared = counts >= 2
     size = int(shared.sum())
-    raters = float(1 / np.mean(1 / counts[counts > 0])) if counts.any() else 0.0
+    raters = round(float(1 / np.mean(1 / counts[counts > 0])), 9) if counts.any() else 0.0
     if len(np.unique(ratings.items[shared])) < MIN_ITEMS:
         return Ceiling(None, None, raters, size, f"needs {MIN_ITEMS} items rated by two people")
     random = np.random.default_rng(SEED)

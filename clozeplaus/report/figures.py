@@ -166,6 +166,3 @@ def _with_z(data: StudyData) -> pd.DataFrame:
     counted = data.ratings[~data.ratings["excluded"]]
     found = ratings.z_scores(pd.factorize(counted["rater"])[0], counted["rating"].to_numpy(float))
     return data.ratings.assign(z=pd.Series(found, index=counted.index))
-
-
-build = Report

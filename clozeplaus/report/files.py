@@ -99,7 +99,7 @@ def latex_tables(report: Report, by: str | None) -> str:
     shown = {
         "models": sections.models(report),
         "people": sections.people(report),
-        "pairs": sections.pairs(report),
+        "pairs": sections.pairs(report, report.best),  # all pairs would not fit on a page
     }
     if by:
         shown["groups"] = sections.breakdown(report, by)

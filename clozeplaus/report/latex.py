@@ -60,9 +60,11 @@ def table(content: TextTable, caption: str, label: str) -> str:
 
 def _row(cells: list[Cell]) -> str:
     """Intervals go on a line of their own, which keeps the table narrow."""
-    values = " & ".join(escape(_value(cell)) for cell in cells) + r" \\"
+    values = " & ".join(escape(_value(cell)) for cell in cells)
     intervals = [_interval(cell) for cell in cells]
-    return f"{values}\n{' & '.join(intervals)} \\\\" if any(intervals) else values
+    if not any(intervals):
+        return values + r" \\"
+    return values + r" \\[-2pt]" + "\n" + " & ".join(intervals) + r" \\[2pt]"
 
 
 def _value(cell: Cell) -> str:

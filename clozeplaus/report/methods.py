@@ -8,6 +8,7 @@ import pandas as pd
 
 from clozeplaus.analysis import bootstrap
 from clozeplaus.analysis.estimate import Estimate
+from clozeplaus.models.table import BUILT_IN
 from clozeplaus.report import headline, latex, references
 from clozeplaus.report.figures import Report
 from clozeplaus.report.phrases import called, counted, listed, number, opening, with_interval
@@ -16,6 +17,8 @@ from clozeplaus.results import ENSEMBLE
 from clozeplaus.studies import manage
 
 _Parts = Iterator[str | Citation]
+
+_NOT_FROM_THE_PAPER = ("tuned-", "tfidf-chars-")
 
 
 def as_text(report: Report) -> str:
@@ -28,7 +31,7 @@ def as_latex(report: Report) -> str:
     def written(part: str | Citation) -> str:
         if isinstance(part, str):
             return latex.escape(part)
-        return f"~\\citep{{{','.join(part.keys)}}}" if part.keys else ""
+        return f"~\\citep{{{','.join(part.keys)}}}"
 
     return "".join(map(written, _paragraph(report))).strip() + "\n"
 
@@ -117,8 +120,8 @@ def _exclusions(report: Report) -> _Parts:
     if len(others := left_out[~of_excluded]):
         reasons = _reasons(report, others["reason"])
         yield f" We left out {counted(len(others), 'further rating')} ({reasons})."
-    if left_out.empty:
-        yield " No rating of these items was excluded."
+    if data.raters["exclusion_reason"].isna().all():
+        yield " No rater was excluded."
     if data.retired_items:
         yield f" We retired {counted(data.retired_items, 'further item')}."
 
@@ -151,23 +154,34 @@ def _reliability(report: Report) -> _Parts:
 def _models(report: Report) -> _Parts:
     if not report.models:
         return
-    own = [name for name in report.models if not report.scores[name].uploaded]
-    yield f" We compared {counted(len(report.models), 'model')} in clozeplaus{_release()}"
-    yield from (references.of_built_in(own), ": ")
+    yield f" We compared {counted(len(report.models), 'model')} in clozeplaus{_release()}: "
     for place, name in enumerate(report.models):
-        scores, scored = report.scores[name], report.agreement.estimates[name].n
-        facts = ["uploaded scores" if scores.uploaded else f"version {listed(scores.versions)}"]
-        facts += [f"on {counted(scored, 'filler')}"] * (scored < len(report.rated))
-        yield f"{'; ' if place else ''}{called(name)}"
-        if name in own and name != ENSEMBLE:
-            yield references.of_model(name)
-        yield f", {', '.join(facts)}"
+        yield "; " * bool(place)
+        yield from _model(report, name)
     yield "."
+    if built_in := [name for name in report.models if name in BUILT_IN]:
+        yield from (" The built-in models are made for SemEval-2022 Task 7", cite("roth2022"))
+        if any(not name.startswith(_NOT_FROM_THE_PAPER) for name in built_in):
+            yield from (", with baselines from earlier work on it", cite("hu2021"))
+        yield "."
     if seen := {at for one in report.overlap.values() for at in (*one.training, *one.calibration)}:
         yield (
             f" {opening(*report.overlap)} had been trained or calibrated on up to "
             f"{counted(len(seen), 'item')} of the study."
         )
+
+
+def _model(report: Report, name: str) -> _Parts:
+    scores, scored = report.scores[name], report.agreement.estimates[name].n
+    yield f"{called(name)}, "
+    yield "from uploaded scores" if scores.uploaded else f"version {listed(scores.versions)}"
+    if name.startswith("pll:"):
+        yield from (", a pseudo-log-likelihood", cite("salazar2020", "kauf2023"))
+    if not scores.uploaded and name != ENSEMBLE:
+        for place, (checkpoint, citation) in enumerate(references.checkpoints(name).items()):
+            yield from (f"{' and' if place else ', based on'} {checkpoint}", citation)
+    if scored < len(report.rated):
+        yield f", on {counted(scored, 'filler')}"
 
 
 def _analysis(report: Report) -> _Parts:

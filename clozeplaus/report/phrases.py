@@ -18,6 +18,11 @@ def percent(value: float) -> str:
     return f"{round(100 * value)}%".replace("-", "−")
 
 
+def points(gap: float) -> str:
+    """A difference of two shares, in percentage points."""
+    return f"{round(100 * gap):+}".replace("+0", "0").replace("-", "−")
+
+
 def p_value(value: float | None) -> str:
     return "–" if value is None else "< 0.001" if value < 0.001 else f"{value:.3f}"
 

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from clozeplaus.models import catalogue, table
+from clozeplaus.models import catalogue
 from clozeplaus.studies import model_choice
 
-# By the start of a checkpoint's own name, or by the kind of a model with no head.
+# By the start of a checkpoint's own name.
 _CHECKPOINTS = {
     "bert-": "devlin2019",
     "electra-": "clark2020",
@@ -18,7 +18,6 @@ _CHECKPOINTS = {
     "roberta-": "liu2019",
     "xlnet-": "yang2019",
 }
-_KINDS = {"pll": ("salazar2020", "kauf2023")}
 
 
 @dataclass(frozen=True)
@@ -26,27 +25,22 @@ class Citation:
     keys: tuple[str, ...]
 
     def __str__(self) -> str:
-        return f" ({'; '.join(map(_author_and_year, self.keys))})" if self.keys else ""
+        return f" ({'; '.join(map(_author_and_year, self.keys))})"
 
 
 def cite(*keys: str) -> Citation:
-    return Citation(tuple(dict.fromkeys(keys)))
+    return Citation(keys)
 
 
-def of_model(name: str) -> Citation:
-    """The pretrained resources and the methods that a model of this installation rests on."""
-    if not model_choice.is_model(name):
-        return cite()
-    names = [Path(source).name.lower() for source in catalogue.entry(name).sources]
-    keys = [key for start, key in _CHECKPOINTS.items() for one in names if one.startswith(start)]
-    return cite(*keys, *_KINDS.get(name.partition(":")[0], ()))
-
-
-def of_built_in(names: Iterable[str]) -> Citation:
-    """The data that built-in models were fitted on, and the paper that most of them are from."""
-    built_in = [name for name in names if name in table.BUILT_IN]
-    from_paper = any(not name.startswith(("tuned-", "tfidf-chars")) for name in built_in)
-    return cite(*["roth2022"] * bool(built_in), *["hu2021"] * from_paper)
+def checkpoints(model: str) -> dict[str, Citation]:
+    """By name, the pretrained resources with a known reference that a model reads."""
+    sources = catalogue.entry(model).sources if model_choice.is_model(model) else ()
+    return {
+        name: cite(key)
+        for name in (Path(source).name for source in sources)
+        for start, key in _CHECKPOINTS.items()
+        if name.lower().startswith(start)
+    }
 
 
 def bibtex(keys: Iterable[str]) -> str:

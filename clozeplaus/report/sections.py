@@ -7,6 +7,7 @@ from clozeplaus.report import groups, headline, methods, planning, tables, wordi
 from clozeplaus.report.cloze import Cloze
 from clozeplaus.report.disagreements import Disagreements
 from clozeplaus.report.figures import Report
+from clozeplaus.report.phrases import opening
 from clozeplaus.report.tables import Cell, TextTable
 from clozeplaus.studies import model_choice
 
@@ -25,8 +26,9 @@ def models(report: Report) -> Section:
     return Section("Models", [wording.within_item(report)], tables.models(report), wording.MODELS)
 
 
-def pairs(report: Report) -> Section:
-    return Section("Model against model", [], tables.differences(report), wording.DIFFERENCES)
+def pairs(report: Report, of: str | None = None) -> Section:
+    title = f"{opening(of)} against each other model" if of else "Model against model"
+    return Section(title, [], tables.differences(report, of), wording.DIFFERENCES)
 
 
 def people(report: Report) -> Section:

@@ -11,6 +11,8 @@ from clozeplaus.studies.data import StudyData
 
 KIND = "kind"
 
+_FEW_GROUPS = 12
+
 
 @dataclass(frozen=True)
 class Filters:
@@ -51,9 +53,10 @@ def groupings(data: StudyData) -> list[str]:
 
 
 def grouping(data: StudyData, asked: str | None) -> str | None:
-    """The column that was asked for, or else the first that divides the fillers."""
+    """The column that was asked for, or else the first that divides the fillers into few groups."""
     if asked is None:
-        return next(iter(groupings(data)), None)
+        sizes = columns(data).nunique()
+        return next((name for name in groupings(data) if sizes[name] <= _FEW_GROUPS), None)
     return known("column", [asked], list(columns(data)))[0]
 
 

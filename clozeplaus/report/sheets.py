@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from clozeplaus.formats.tables import write_table
+from clozeplaus.formats.writing import write_table
 from clozeplaus.report.cloze import Cloze
 from clozeplaus.report.disagreements import Disagreements
 from clozeplaus.report.figures import Report

@@ -7,7 +7,7 @@ from clozeplaus.analysis.estimate import Estimate
 from clozeplaus.report.cloze import Cloze
 from clozeplaus.report.figures import Report
 from clozeplaus.report.groups import Breakdown
-from clozeplaus.report.phrases import bounds, number, p_value, percent, signed
+from clozeplaus.report.phrases import bounds, number, p_value, percent, points, signed
 from clozeplaus.report.planning import Plan
 
 UNDEFINED = "undefined"
@@ -56,20 +56,22 @@ def models(report: Report) -> TextTable:
     return TextTable(["Model", "Spearman", "Within item", "Top-1", "Verdict accuracy", "n"], rows)
 
 
-def differences(report: Report) -> TextTable:
+def differences(report: Report, of: str | None = None) -> TextTable:
+    """Every pair, or only those in which the model `of` comes first."""
     rows: list[list[Cell]] = [
         [
-            *pair,
+            *(pair[1:] if of else pair),
             EstimateCell(gap, signed),
             p_value(gap.p_holm),
             NOTHING if gap.low is None else "yes" if gap.is_significant else "no",
-            EstimateCell(report.top1_differences[pair], percent),
+            EstimateCell(report.top1_differences[pair], points),
             f"{gap.n:,}",
         ]
         for pair, gap in report.agreement.differences.items()
+        if of in (None, pair[0])
     ]
-    header = ["Model", "Against", "Spearman gap", "Holm’s p", "More than noise", "Top-1 gap", "n"]
-    return TextTable(header, rows)
+    figures = ["Spearman gap", "Holm’s p", "More than noise", "Top-1 gap", "n"]
+    return TextTable([*([] if of else ["Model"]), "Against", *figures], rows)
 
 
 def against_people(report: Report) -> TextTable:
@@ -161,9 +163,3 @@ def versions(report: Report) -> TextTable:
         for name, one in report.scores.items()
     ]
     return TextTable(["Model", "Version", "Source"], rows)
-
-
-def to_json(report: Report) -> dict[str, object]:
-    from clozeplaus.report import as_json, cloze, selection
-
-    return as_json.to_json(report, selection.grouping(report.data, None), cloze.of_report(report))

@@ -23,7 +23,8 @@ MODELS = (
 )
 DIFFERENCES = (
     "Each pair is compared on the fillers that both scored. A difference in Spearman is more than "
-    "noise if its interval leaves out 0 and p, with Holm’s correction for all pairs, is under 0.05."
+    "noise if its interval leaves out 0 and p, with Holm’s correction for all pairs, is under "
+    "0.05. The top-1 gap is in percentage points."
 )
 LEAVE_ONE_OUT = (
     "Leave one rater out: each rater is correlated with the mean of the others, and so is each "

@@ -5,7 +5,7 @@ import pytest
 from scipy.stats import spearmanr
 
 from clozeplaus import scoring
-from clozeplaus.formats.tables import write_table
+from clozeplaus.formats.writing import write_table
 from clozeplaus.items import Item
 from clozeplaus.report.figures import Report
 from clozeplaus.report.files import ReportFiles

@@ -51,7 +51,8 @@ def test_the_methods_give_the_studys_own_facts(lab):
         "All gave their consent",
         f"{today:%Y}, in a median of 2.0 seconds",
         "1 participant declined consent. We excluded 1 further rater, with 36 ratings",
-        f"tuned-base (Liu et al., 2019), version {scoring.versions()['tuned-base']}",
+        f"tuned-base, version {scoring.versions()['tuned-base']}, based on",
+        "roberta-base (Liu et al., 2019)",
     ]:
         assert fact in text
     assert not re.search("anna|Latin square|practice|check item|random order", text, re.IGNORECASE)

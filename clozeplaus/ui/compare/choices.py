@@ -88,11 +88,10 @@ def grouping(shown: Report) -> str:
 
 
 def picked(shown: Report) -> tuple[str | None, str | None]:
-    """The model and the grouping that the tabs show, or would show if they were opened."""
-    return (
-        _picked(shown, "Model", shown.models),
-        _picked(shown, "Group by", selection.groupings(shown.data)),
-    )
+    """The model and the grouping that were chosen in the tabs, or else the command's defaults."""
+    by = st.session_state.get(_pick_key(shown, "Group by"))
+    still_there = by if by in selection.groupings(shown.data) else None
+    return _picked(shown, "Model", shown.models), selection.grouping(shown.data, still_there)
 
 
 def _pick(shown: Report, label: str, options: list[str]) -> str:
