@@ -18,6 +18,7 @@ RATER = (
     *("rater", "raterid", "annotator", "participant", "worker", "workerid"),
     *("participantid", "annotatorid", "prolificpid", "prolificid", "subject", "subjectid", "subj"),
 )
+RATING = ("rating", "score", "plausibility", "judgment", "judgement", "response", "value", "label")
 
 _CHOICE = ("choice", "answer", "alternative", "completion", "ending")
 _SCHEMA = Schema(
@@ -44,7 +45,9 @@ _SCHEMA = Schema(
         "distractors": ("distractors", "distracters", "foils"),
         "gold#": ("gold", "goldscore"),
         "gold": ("gold", "goldscore", "goldscores"),
-        "rater": RATER,
+        "rater": RATER[:1],
+        "annotator": RATER[1:],
+        "rating": RATING,
     },
     required=(
         ("sentence",),
@@ -61,9 +64,17 @@ _OTHER_TOOLS = ("choice", "target", "distractor")
 def schema(options: ReadOptions) -> Schema:
     # With `last_word`, the sentence's own last word can be the only filler.
     required = _SCHEMA.required[:1] if options.last_word else _SCHEMA.required
-    assigned = replace(_SCHEMA, assigned=options.columns, required=required, settle=_as_fillers)
+    assigned = replace(_SCHEMA, assigned=options.columns, required=required, settle=_settled)
     assigned.check_roles(ROLES)
     return assigned
+
+
+def _settled(columns: dict[str, int]) -> dict[str, int]:
+    """A heading such as `subject` names raters only in a file that has ratings too."""
+    annotator, rating = columns.pop("annotator", None), columns.pop("rating", None)
+    if annotator is not None and rating is not None:
+        columns.setdefault("rater", annotator)
+    return _as_fillers(columns)
 
 
 def _as_fillers(columns: dict[str, int]) -> dict[str, int]:

@@ -68,7 +68,8 @@ class ScaleCheck:
             )
         low = min(math.floor(self.low), self.scale.low)
         high = max(math.ceil(self.high), low + len(self.scale.points) - 1)
+        slip = "If that is a typing error, correct it. " if self._outside == 1 else ""
         return (
-            f"If the file is on another scale, give the study that scale (`--scale {low}-{high}`, "
-            "or under Settings) and keep every row."
+            f"{slip}If the file is on another scale, use a study with that scale (such as "
+            f"`--scale {low}-{high}`, or under Settings) and keep every row."
         )

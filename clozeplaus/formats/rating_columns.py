@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from clozeplaus.formats.headers import Schema
-from clozeplaus.formats.item_columns import RATER, SENTENCE
+from clozeplaus.formats.item_columns import RATER, RATING, SENTENCE
 from clozeplaus.formats.options import ReadOptions
 
 # What a user can assign a column to. In a wide file, ITEM:FILLER is a role as well.
@@ -13,7 +13,6 @@ ROLES = (
 )
 
 _RATER = (*RATER, "responseid", "respondent", "respondentid", "user", "userid", "username", "name")
-_RATING = ("rating", "score", "plausibility", "judgment", "judgement", "response", "value", "label")
 _ADVICE = (
     "Give it a header with “rater”, “item”, “filler” and “rating”, or a “rater” and a column for "
     "each filler, headed like “tea:leaves”. Or say which column is which "
@@ -27,8 +26,8 @@ _LONG = Schema(
         "stem": SENTENCE[3:],
         "filler": ("filler", "candidate", "option", "target", "choice", "completion", "word"),
         "filler#": ("filler", "candidate", "option"),
-        "rating": (*_RATING, "answer"),
-        "rating#": _RATING[:2],
+        "rating": (*RATING, "answer"),
+        "rating#": RATING[:2],
         "time": ("time",),
         "seconds": ("seconds",),
         "blind": ("blind",),

@@ -135,7 +135,7 @@ class _Reader:
             f"Each row is read as one rater, named in {quoted(self._table.columns['rater'])}. "
             f"Columns that are read as fillers: {len(fillers):,}."
         )
-        return self._finished([one for one in self._table.unused if one not in fillers])
+        return self._finished([one for one in self._table.extra if one not in fillers])
 
     def _responses(self) -> Iterator[FileRow]:
         previews = 0

@@ -20,6 +20,9 @@ from clozeplaus.store.keys import fingerprint
 from clozeplaus.store.records import StoredItem, Study
 from clozeplaus.studies import data, manage
 
+# Of the sentences' likeness, from 0 to 1, plus half the share of the fillers that are the same.
+_ALIKE, _VERY_ALIKE = 0.9, 1.15
+
 
 class OnCorrection(StrEnum):
     """What to do with an item that has the id of a stored one and nearly its text."""
@@ -175,13 +178,18 @@ def _corrected_by(item: Item, with_id: Sequence[StoredItem], offer: Offer) -> St
     """Unrelated files reuse ids, and ids that are only positions say even less."""
 
     def likeness(one: StoredItem) -> float:
-        sentences = one.item.sentence[:1000], item.sentence[:1000]
-        shared = len(set(one.item.fillers) & set(item.fillers))
-        fillers = shared / max(len(one.item.fillers), len(item.fillers))
-        return SequenceMatcher(None, *sentences, autojunk=False).ratio() + fillers / 2
+        old, new = one.item.sentence[:1000], item.sentence[:1000]
+        fillers = _shared(one.item.fillers, item.fillers)
+        if not fillers and _shared(old.split(), new.split()) < 0.4:
+            return 0  # spares the slow comparison below
+        return SequenceMatcher(None, old, new, autojunk=False).ratio() + fillers / 2
 
     best = max(with_id, key=likeness, default=None) if offer.from_file else None
-    return best if best and likeness(best) >= (0.9 if offer.has_ids else 1.15) else None
+    return best if best and likeness(best) >= (_ALIKE if offer.has_ids else _VERY_ALIKE) else None
+
+
+def _shared(some: Sequence[str], others: Sequence[str]) -> float:
+    return len(set(some) & set(others)) / max(len(some), len(others))
 
 
 def _has_other_gold(change: Change) -> bool:
@@ -206,6 +214,7 @@ def _notes(
     checks: bool,
 ) -> Iterator[str]:
     taken = {one.item.id for one in stored if one.is_check == checks}
+    firsts: dict[str, Item] = {}
     role = "ordinary items" if checks else "check items"
     ids = {
         "New items whose id another item has, so both get a number (7~1, 7~2)": [
@@ -216,6 +225,9 @@ def _notes(
         ],
         f"In the study as {role}, and left so": [
             one.item.id for one in same if one.is_check != checks
+        ],
+        "New items with the same text and fillers as an earlier one, added all the same": [
+            one.id for one in new if firsts.setdefault(fingerprint(one), one) is not one
         ],
         "Items with a repeated filler, which is rated once": [
             one.id for one in offer.items if len(set(one.fillers)) < len(one.fillers)

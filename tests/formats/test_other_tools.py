@@ -121,6 +121,14 @@ def test_unused_columns_are_named_and_kept():
     assert "“filer2” means “filler2”" in found.notes[1]
 
 
+def test_a_table_of_ratings_keeps_only_the_columns_about_its_items():
+    rows = ["A,1,Add ___.,a,5,x,30", "B,1,Add ___.,a,4,x,30", "A,2,Mix ___.,a,1,y,30"]
+    found = read("\n".join(["subject,id,sentence,filler,score,list,age", *rows]))
+    assert [item.columns for item in found.items] == [(("list", "x"),), (("list", "y"),)]
+    assert "not used or kept: “subject”, “score”, “age”" in found.notes[1]
+    assert read("subject,sentence,filler\nbiology,___,a").items[0].columns_of(0)["subject"]
+
+
 def test_a_column_that_differs_by_filler_is_kept_by_filler():
     [item] = read("id,sentence,filler,list,condition\n1,___,a,A,good\n1,,b,,bad").items
     assert [item.columns_of(at) for at in (0, 1)] == [
