@@ -124,7 +124,7 @@ class Turns:
         """
         item = self._with_filler(filler_id)
         given = item.given[filler_id]
-        if given == value and item.state in (OPEN, DONE) and not self.obstacle():
+        if given == value and item.state in (OPEN, DONE):
             return
         self._hold(item, on_screen and on_screen[0])
         if on_screen and given not in (on_screen[1], value):

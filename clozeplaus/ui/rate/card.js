@@ -3,10 +3,13 @@
 
 const DOUBLE_PRESS_MS = 250; // the same button again
 const TWO_KEYS_MS = 40; // two keys under one finger
+const SAME_SPOT_PX = 16;
 const SLOW_MS = 4000;
 const REDIRECT_MS = 5000;
 const KEYS = { ArrowLeft: ["back"], ArrowRight: ["resume", "practised"], Enter: ["practised"], s: ["skip"], f: ["comment"] };
 const SAVING = ["rate", "word", "flag", "agree", "decline", "answer"];
+
+const distance = (one, other) => Math.hypot(one.clientX - other.clientX, one.clientY - other.clientY);
 
 class Card {
   constructor(root, link) {
@@ -14,12 +17,19 @@ class Card {
     this.last = {};
     root.onclick = (event) => {
       const button = event.target.closest("[data-action], #scale button");
-      if (button) this.press(button, event);
+      // The second tap of a double tap can land on a rating that was not there for the first.
+      const again = event.timeStamp - this.click?.timeStamp < DOUBLE_PRESS_MS && distance(event, this.click) < SAME_SPOT_PX;
+      this.click = event;
+      if (button && !(again && button.value)) this.press(button, event);
     };
     root.onsubmit = (event) => {
       event.preventDefault();
       const action = { flag: "flag", word: "word", questions: "answer" }[event.target.id];
       if (!this.waiting) this.send(action, event);
+    };
+    // What is typed into a field is not for Streamlit, to which R means "rerun".
+    root.onkeydown = (event) => {
+      if (event.target.matches("input, select") && event.key !== "Escape") event.stopPropagation();
     };
     this.draw.part("cancel").onclick = () => this.draw.comment(false);
     this.outbox = new Outbox(link, this);
@@ -128,6 +138,7 @@ class Card {
   show(screen) {
     const place = (one) => one && [one.kind, one.step, one.item, one.edition, one.fillers?.[0].id].join();
     const moved = place(screen) !== place(this.screen);
+    const sameItem = screen.item && screen.item === this.screen?.item;
     this.screen = screen;
     this.draw.screen(screen);
     if (!moved) return;
@@ -137,7 +148,8 @@ class Card {
     word.value = "";
     if (screen.kind === "word") word.focus({ preventScroll: true });
     else word.blur();
-    this.draw.part(screen.headline ? "headline" : "filler").scrollIntoView({ block: "nearest" });
+    if (!sameItem) this.draw.scrollToTop();
+    this.draw.reveal("filler");
   }
 }
 

@@ -102,7 +102,17 @@ class Drawing {
     const verdict = value === expected ? `Yes, we expect a ${expected}.` : `You gave a ${value}. We expect a ${expected}.`;
     this.part("feedback").replaceChildren(element("b", {}, verdict), " ", explanation);
     this.part("feedback").hidden = this.button("practised").hidden = false;
-    this.part("feedback").scrollIntoView({ block: "nearest" });
+    this.reveal("filler");
+    this.reveal("feedback");
+  }
+
+  scrollToTop() {
+    this.part("passage").scrollTop = 0;
+    this.reveal("names");
+  }
+
+  reveal(id) {
+    this.part(id).scrollIntoView({ block: "nearest" });
   }
 
   select(value) {

@@ -1,5 +1,7 @@
 """Who is rating. The address alone tells, so a refresh or a second tab loses nothing."""
 
+from contextlib import suppress
+
 import streamlit as st
 
 from clozeplaus import site_files
@@ -52,7 +54,8 @@ def _ask_participant(token: str) -> None:
         name = st.text_input("Your participant ID", help="Use the same one when you come back.")
         if st.form_submit_button("Start rating", type="primary"):
             try:
-                raters.participant(token, name)
+                with suppress(admission.BusyError):  # the card waits for its turn
+                    raters.participant(token, name)
             except InputError as error:
                 notice(str(error), "error")
             else:
