@@ -10,6 +10,7 @@ from clozeplaus.results import VerdictRule
 
 # Keeps the fit finite when a small held-out set is perfectly separated or lacks a verdict.
 _RIDGE = 0.01
+_MOST_STEPS, _LEAST_STEP = 100, 1e-6
 
 
 @dataclass(frozen=True)
@@ -54,19 +55,26 @@ class Calibration:
 
 
 def _logistic(values: Floats, counts: Floats, sums: Floats) -> tuple[Floats, Floats]:
-    from scipy.optimize import minimize
-    from scipy.special import logsumexp
-
+    """Multinomial logistic regression by Newton's method, which spares importing SciPy."""
     centre, spread = values.mean(), values.std() or 1.0
     design = np.column_stack([(values - centre) / spread, np.ones(len(values))])
     observed = np.array([(sums - centre * counts) / spread, counts])
 
-    def loss(flat: Floats) -> tuple[float, Floats]:
-        weights = flat.reshape(2, 3)
-        logits = design @ weights
-        value = logsumexp(logits, axis=1).sum() - (weights * observed).sum()
-        gradient = design.T @ softmax(logits) - observed
-        return value + _RIDGE * flat @ flat / 2, gradient.ravel() + _RIDGE * flat
+    def loss(weights: Floats) -> float:
+        fit = np.logaddexp.reduce(design @ weights, axis=1).sum() - (weights * observed).sum()
+        return float(fit + _RIDGE * (weights**2).sum() / 2)
 
-    slopes, intercepts = minimize(loss, np.zeros(6), jac=True, method="L-BFGS-B").x.reshape(2, 3)
+    weights = np.zeros((2, 3))
+    for _ in range(_MOST_STEPS):
+        shares = softmax(design @ weights)
+        gradient = design.T @ shares - observed + _RIDGE * weights
+        spreads = shares[:, :, None] * (np.eye(3) - shares[:, None])
+        hessian = np.einsum("ni,nj,nkl->ikjl", design, design, spreads).reshape(6, 6)
+        step = np.linalg.solve(hessian + _RIDGE * np.eye(6), gradient.ravel()).reshape(2, 3)
+        while np.abs(step).max() > _LEAST_STEP and loss(weights - step) > loss(weights):
+            step /= 2
+        if np.abs(step).max() <= _LEAST_STEP:
+            break
+        weights -= step
+    slopes, intercepts = weights
     return slopes / spread, intercepts - slopes * centre / spread

@@ -67,17 +67,32 @@ class Stack:
 
 def _weights(scores: Floats, with_gold: Floats) -> Floats:
     """Non-negative least squares from covariances, dropping the slightest member in turn."""
-    from scipy.optimize import nnls
-
     covariance = np.atleast_2d(np.cov(scores, bias=True)) + 1e-6 * np.eye(len(scores))
     kept = list(range(len(scores)))
     weights = np.zeros(len(scores))
     while True:
-        root = np.linalg.cholesky(covariance[np.ix_(kept, kept)])
-        fitted = nnls(root.T, np.linalg.solve(root, with_gold[kept]))[0]
+        fitted = non_negative_solution(covariance[np.ix_(kept, kept)], with_gold[kept])
         if fitted.sum() == 0:
             fitted = np.ones(len(kept))
         if fitted.min() >= _LEAST_SHARE * fitted.sum():
             weights[kept] = fitted / fitted.sum()
             return weights
         del kept[int(fitted.argmin())]
+
+
+def non_negative_solution(covariance: Floats, with_gold: Floats) -> Floats:
+    """Lawson and Hanson's active-set method. Importing SciPy's would delay a first score by 15%."""
+    weights, free = np.zeros(len(with_gold)), np.zeros(len(with_gold), dtype=bool)
+    while (gains := np.where(free, 0, with_gold - covariance @ weights)).max() > 1e-10:
+        free[gains.argmax()] = True
+        while True:
+            best = np.zeros(len(weights))
+            best[free] = np.linalg.solve(covariance[np.ix_(free, free)], with_gold[free])
+            if not (negative := np.flatnonzero(best < 0)).size:
+                break
+            # Move toward `best` until the first weight reaches zero, and hold that one there.
+            reach = weights[negative] / (weights - best)[negative]
+            weights += reach.min() * (best - weights)
+            free[negative[reach.argmin()]] = False
+        weights = best
+    return weights

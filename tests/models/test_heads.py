@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from scipy.optimize import nnls
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.naive_bayes import GaussianNB, MultinomialNB
@@ -7,7 +8,7 @@ from sklearn.naive_bayes import GaussianNB, MultinomialNB
 from clozeplaus.items import Verdict
 from clozeplaus.models.calibration import Calibration
 from clozeplaus.models.heads import Linear, Logistic, NaiveBayes, TfidfBayes
-from clozeplaus.models.stack import HeldOut, Stack
+from clozeplaus.models.stack import HeldOut, Stack, non_negative_solution
 from clozeplaus.results import VerdictRule
 
 RNG = np.random.default_rng(0)
@@ -91,6 +92,23 @@ def test_the_stack_is_least_squares_and_drops_noise():
     weights = Stack.fit({"good": held(0), "fair": held(1), "noise": held(2)}).weights
     expected = LinearRegression().fit(VALUES[:, :2], GOLD).coef_
     assert list(weights.values()) == pytest.approx([*expected / expected.sum(), 0], abs=1e-3)
+
+
+def test_non_negative_least_squares_agrees_with_scipy():
+    rng = np.random.default_rng(1)
+    for _ in range(300):
+        count = rng.integers(1, 12)
+        design = rng.normal(size=(30, 3)) @ rng.normal(size=(3, count))
+        design += rng.normal(size=(30, count)) * rng.choice([0.01, 1])
+        gold = design @ rng.normal(size=count) + rng.normal(size=30)
+        found = non_negative_solution(design.T @ design, design.T @ gold)
+        assert found == pytest.approx(nnls(design, gold)[0], abs=1e-5)
+
+
+def test_calibration_survives_separated_or_missing_verdicts():
+    values = np.arange(30.0)[:, None]
+    for labels in (np.repeat([0, 1, 2], 10), np.repeat([0, 2], 15), np.full(30, 1)):
+        assert (Calibration.fit(values, labels).probabilities(values).argmax(1) == labels).all()
 
 
 def test_any_subset_gets_weights_and_other_held_out_sets_stay_out():

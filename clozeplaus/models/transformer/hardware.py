@@ -94,5 +94,5 @@ def has_onednn(dtype: torch.dtype) -> bool:
     if dtype is not torch.bfloat16:
         return torch.backends.cpu.get_cpu_capability() in ("AVX2", "AVX512")
     # Older versions of torch cannot tell.
-    found = getattr(torch.cpu, "get_capabilities", dict)()
+    found: dict[str, object] = getattr(torch.cpu, "get_capabilities", dict)()
     return bool(found.get("avx512_bf16") or found.get("amx_bf16"))
