@@ -32,6 +32,7 @@ def models(as_json: JsonOption = False) -> None:
     ]
     print_table(["model", "download", "state", "what to do"], rows)
     print(f"\nThe {ENSEMBLE} blends {', '.join(lineup())}.")
+    print(f"These need no fitting, and only rank the fillers: {headless.forms()}.")
 
 
 def fit(

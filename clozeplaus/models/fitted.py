@@ -60,7 +60,10 @@ def names() -> list[str]:
 
 def check_known(name: str) -> None:
     if name not in BUILT_IN and name not in names():
-        raise InputError(f"There is no model “{name}”. `clozeplaus models` lists them.")
+        raise InputError(
+            f"There is no model “{name}”. `clozeplaus models` lists them. Name a checkpoint or a "
+            f"chat model as {headless.forms()}."
+        )
 
 
 def check_new_name(name: str) -> None:

@@ -19,6 +19,11 @@ def is_named(name: str) -> bool:
     return bool(colon) and measure in registry.KINDS and registry.KINDS[measure].headless
 
 
+def forms() -> str:
+    """How such models are named, for messages."""
+    return ", ".join(f"{measure}:NAME" for measure, kind in registry.KINDS.items() if kind.headless)
+
+
 def model(name: str, task: RatingTask | None = None) -> Model | None:
     """None if `name` is not of this form."""
     if not is_named(name):

@@ -156,6 +156,24 @@ def test_fit_gives_a_baseline_a_head(tiny_gpt2, toy_claire, cli):
     assert all(1 <= filler.models[name].score <= 5 for filler in result.fillers)
 
 
+@pytest.mark.parametrize("architecture", ["Llama", "OPT"])
+def test_other_causal_architectures(architecture, tmp_path):
+    torch.manual_seed(0)
+    sizes = {"hidden_size": 16, "num_hidden_layers": 1, "num_attention_heads": 2}
+    config = getattr(transformers, f"{architecture}Config")(vocab_size=50257, **sizes)
+    model = transformers.AutoModelForCausalLM.from_config(config).eval().requires_grad_(False)
+    tokenizer = stock(GPT2, transformers.AutoModelForCausalLM)[1]
+    for part in (model, tokenizer):
+        part.save_pretrained(tmp_path)
+    rows = [tokenizer.encode(f"<|endoftext|>{TEXT.replace('___', one)}") for one in FILLERS]
+    expected = [
+        -model(ids, labels=ids).loss.item() * (ids.numel() - 1)
+        for ids in (torch.tensor([row]) for row in rows)
+    ]
+    name = f"logprob:{tmp_path}"
+    assert raw(clozeplaus.score(TEXT, FILLERS, [name]), name) == pytest.approx(expected, rel=1e-5)
+
+
 def test_a_checkpoint_of_the_wrong_kind_is_refused(tiny_gpt2, tiny_checkpoint, tmp_path):
     for name, cause in [
         (f"surprisal:{tiny_checkpoint('bert')}", "Use `pll:`"),

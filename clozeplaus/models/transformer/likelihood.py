@@ -51,18 +51,40 @@ def causal_log_probabilities(
     start, model = encoder.tokenizer.start, encoder.model
     if start is None:
         raise ModelError(f"{encoder.folder} has no start token to read after. Name another model.")
+    inputs, readers = _shared_inputs([[start, *ids[:-1]] for ids, _ in texts])
     totals = [0.0] * len(texts)
-    for batch in batches_by_length([len(ids) + 1 for ids, _ in texts]):
-        ids, real = encoder.tokenizer.padded([[start, *texts[at][0]] for at in batch], model.device)
-        rows = [row for row, at in enumerate(batch) for _ in texts[at][1]]
+    for batch in batches_by_length([len(row) for row in inputs]):
         # The start token shifts the text by one, so a piece is predicted at its own index.
-        places = [place for at in batch for place in texts[at][1]]
-        if places:
+        wanted = [
+            (at, row, place, texts[at][0][place])
+            for row, index in enumerate(batch)
+            for at in readers[index]
+            for place in texts[at][1]
+        ]
+        if wanted:
+            owners, rows, places, pieces = map(list, zip(*wanted, strict=True))
+            ids, real = encoder.tokenizer.padded([inputs[index] for index in batch], model.device)
             predicted = logits_at(model, ids, real, rows, places).log_softmax(-1)
-            found = predicted.gather(1, ids[:, 1:][rows, places][:, None])[:, 0]
-            for row, value in zip(rows, found.tolist(), strict=True):
-                totals[batch[row]] += value
+            found = predicted[range(len(pieces)), pieces].tolist()
+            for at, value in zip(owners, found, strict=True):
+                totals[at] += value
     return totals
+
+
+def _shared_inputs(inputs: list[list[int]]) -> tuple[list[list[int]], list[list[int]]]:
+    """The inputs to run, and for each the indices of those that it begins with.
+
+    A causal model gives the same for a prefix, so all fillers of one piece share a row.
+    """
+    run: list[list[int]] = []
+    readers: list[list[int]] = []
+    for at, own in sorted(enumerate(inputs), key=lambda one: -len(one[1])):
+        index = next((index for index, row in enumerate(run) if row[: len(own)] == own), len(run))
+        if index == len(run):
+            run.append(own)
+            readers.append([])
+        readers[index].append(at)
+    return run, readers
 
 
 @torch.no_grad()
