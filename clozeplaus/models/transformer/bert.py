@@ -94,19 +94,22 @@ class _Layer(nn.Module):
         self.heads: int = config.num_attention_heads
 
     def forward(self, states: Tensor, attention_mask: Tensor | None = None) -> Tensor:
-        return self.update(states, self.keys_and_values(states), attention_mask)
+        return self.advance(states, self.keys_and_values(states), attention_mask)
 
     def keys_and_values(self, states: Tensor) -> LayerKV:
         return LayerKV(self.attention.self.key(states), self.attention.self.value(states))
 
-    def update(self, states: Tensor, memory: LayerKV, attention_mask: Tensor | None) -> Tensor:
-        """The next states of any of the pieces, from the keys and values of all of them."""
+    def attend(self, query: Tensor, memory: LayerKV, attention_mask: Tensor | None) -> Tensor:
         query, keys, values = (
-            one.unflatten(2, (self.heads, -1)).transpose(1, 2)
-            for one in (self.attention.self.query(states), *memory)
+            one.unflatten(2, (self.heads, -1)).transpose(1, 2) for one in (query, *memory)
         )
         mixed = functional.scaled_dot_product_attention(query, keys, values, attention_mask)
-        attended = self.attention.output.dense(mixed.transpose(1, 2).flatten(2))
+        return mixed.transpose(1, 2).flatten(2)
+
+    def advance(self, states: Tensor, memory: LayerKV, attention_mask: Tensor | None) -> Tensor:
+        """The next states of any of the pieces, from the keys and values of all of them."""
+        mixed = self.attend(self.attention.self.query(states), memory, attention_mask)
+        attended = self.attention.output.dense(mixed)
         states = self.attention.output.LayerNorm(states + attended)
         wide = self.intermediate.intermediate_act_fn(self.intermediate.dense(states))
         result: Tensor = self.output.LayerNorm(states + self.output.dense(wide))
@@ -151,7 +154,7 @@ class Bert(nn.Module):
 
     @property
     def device(self) -> torch.device:
-        return self.base_model.embeddings.word_embeddings.weight.device
+        return torch.device(self.base_model.embeddings.word_embeddings.weight.device)
 
     def get_output_embeddings(self) -> nn.Module:
         return self.decoder
@@ -168,8 +171,12 @@ class Bert(nn.Module):
                 memory.append(own)
             if layer is layers[-1]:
                 states = states[range(len(places)), places][:, None]
-            states = layer.update(states, own, visible)
-        return self.decoder(self.transform(states[:, 0])), memory
+            states = layer.advance(states, own, visible)
+        return self.predict(states[:, 0]), memory
+
+    def predict(self, states: Tensor) -> Tensor:
+        logits: Tensor = self.decoder(self.transform(states))
+        return logits
 
 
 def _visible(attention_mask: Tensor | None) -> Tensor | None:

@@ -7,11 +7,11 @@ from clozeplaus.items import Item
 from clozeplaus.models.transformer.alternatives import best_words
 from clozeplaus.models.transformer.encoder import Encoder
 from clozeplaus.models.transformer.passage import Passage
-from clozeplaus.models.transformer.tokenizer import Window, batches_by_length
+from clozeplaus.models.transformer.tokenizer import batches_by_length
 from clozeplaus.models.transformer.trunk import Trunk, run_trunk
 from clozeplaus.results import Alternative
 
-# About ten usual items. For RoBERTa-large their keys and values take 200 MB.
+# About ten usual items. For RoBERTa-large their keys and values take about 250 MB.
 _KEPT_PIECES = 1024
 
 
@@ -36,35 +36,39 @@ def masked_pass(
     """`remember` is `run_trunk`'s. The caller holds the encoder's lock."""
     passages = [Passage.of(item) for item in items]
     if len(passages) == 1:
-        yield _kept(encoder, passages[0], remember)
+        [passage] = passages
+        if not (batch := kept_batch(encoder, passage, remember=remember)):
+            trunk = run_trunk(encoder, [encoder.tokenizer.window(passage)], remember=remember)
+            batch = keep_trunk(encoder, passage, trunk)
+        yield batch
         return
     windows = [encoder.tokenizer.window(passage) for passage in passages]
     for indices in batches_by_length([len(window.around([])) for window in windows]):
-        own = [passages[at] for at in indices], [windows[at] for at in indices]
-        yield _run(encoder, indices, *own, remember)
+        trunk = run_trunk(encoder, [windows[at] for at in indices], remember=remember)
+        yield _batch(encoder, indices, [passages[at] for at in indices], trunk)
 
 
-def _kept(encoder: Encoder, passage: Passage, remember: bool) -> MaskedBatch:
-    kept: dict[Passage, MaskedBatch] = encoder.recent
-    batch = kept.pop(passage, None)
+def kept_batch(encoder: Encoder, passage: Passage, *, remember: bool) -> MaskedBatch | None:
+    batch: MaskedBatch | None = encoder.recent.pop(passage, None)
     if batch is None or (remember and not batch.trunk.memory):
-        batch = _run(encoder, [0], [passage], [encoder.tokenizer.window(passage)], remember)
-    kept[passage] = batch
+        return None
+    encoder.recent[passage] = batch  # now the most recent
+    return batch
+
+
+def keep_trunk(encoder: Encoder, passage: Passage, trunk: Trunk) -> MaskedBatch:
+    kept: dict[Passage, MaskedBatch] = encoder.recent
+    batch = kept[passage] = _batch(encoder, [0], [passage], trunk)
     while sum(one.trunk.attention_mask.numel() for one in kept.values()) > _KEPT_PIECES:
         del kept[next(iter(kept))]
     return batch
 
 
-def _run(
-    encoder: Encoder,
-    indices: list[int],
-    passages: list[Passage],
-    windows: list[Window],
-    remember: bool,
+def _batch(
+    encoder: Encoder, indices: list[int], passages: list[Passage], trunk: Trunk
 ) -> MaskedBatch:
-    trunk = run_trunk(encoder, windows, remember=remember)
     rows = zip(passages, trunk.logits.cpu().softmax(-1), strict=True)
     best = [best_words(encoder.tokenizer, passage, row) for passage, row in rows]
     alternatives = [tuple(map(Alternative, words, words.values())) for words in best]
-    notes = [encoder.notes(shortened=window.shortened) for window in windows]
+    notes = [encoder.notes(shortened=window.shortened) for window in trunk.windows]
     return MaskedBatch(indices, passages, trunk, alternatives, notes)
