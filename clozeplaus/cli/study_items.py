@@ -35,7 +35,9 @@ def items(
     table = item_views.for_file(table) if out else table[[*shown, "state", "sentence"]]
     if sort:
         if (column := sort.removeprefix("-")) not in table:
-            raise InputError(f"There is no column “{column}”. Choose from {', '.join(table)}.")
+            raise InputError(
+                f"There is no column “{column}”. Choose from {', '.join(table.columns)}."
+            )
         table = table.sort_values(column, ascending=column == sort, kind="stable")
     show_table(table, out)
 

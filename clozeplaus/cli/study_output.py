@@ -22,9 +22,10 @@ def show_table(table: "pd.DataFrame", out: Path | None = None) -> None:
         write_whole(out, exports.table(table, out.suffix))
         say(f"Wrote {out}")
         return
-    times = table.select_dtypes("datetime")
-    rounded = table.assign(**{name: times[name].dt.strftime("%Y-%m-%d %H:%M") for name in times})
-    cells = rounded.round(2).astype(object).where(table.notna(), "-").astype(str)
+    shown = table.copy()
+    for name in table.select_dtypes("datetime").columns:
+        shown[name] = table[name].dt.strftime("%Y-%m-%d %H:%M")
+    cells = shown.round(2).astype(object).where(table.notna(), "-").astype(str)
     print_table(list(table.columns), cells.to_numpy().tolist())
 
 

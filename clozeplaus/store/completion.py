@@ -1,14 +1,14 @@
 """How far a study is, counted by the database."""
 
 from dataclasses import dataclass
-from typing import Any
 
-from sqlalchemy import Connection, Select, case, exists, func, select
+from sqlalchemy import Connection, case, exists, func, select
 
 from clozeplaus.store import counted
 from clozeplaus.store.db.database import reading
 from clozeplaus.store.records import AssignmentState, Study
-from clozeplaus.store.schema.rater_tables import assignments, raters, ratings
+from clozeplaus.store.schema.base import Query
+from clozeplaus.store.schema.rater_tables import NOT_USABLE, assignments, raters, ratings
 from clozeplaus.store.schema.study_tables import fillers, items
 
 
@@ -76,7 +76,7 @@ def turns_wanted(study: Study) -> tuple[int, int]:
     return int(total or 0), int(most or 0)
 
 
-def _lacking(study: Study) -> Select[Any]:
+def _lacking(study: Study) -> Query:
     """How many items lack ratings, and how many ratings they lack."""
     # The queue's `holders` counts reservations too. Any other item that it calls full is complete.
     reserved = select(assignments.c.item_id).where(assignments.c.state == AssignmentState.OPEN)
@@ -106,12 +106,12 @@ def _ratings_that_count(connection: Connection, study_id: int) -> int:
         ratings.c.filler_id.in_(select(fillers.c.id).where(fillers.c.item_id.in_(unused))),
         counted.usable(study_id),
     )
-    not_usable = given.where(~ratings.c.finished | ratings.c.left_out.is_not(None))
+    not_usable = given.where(NOT_USABLE)
     every, *less = (connection.scalar(one) or 0 for one in (given, not_usable, of_unused_items))
     return every - sum(less)
 
 
-def _raters(study_id: int) -> Select[Any]:
+def _raters(study_id: int) -> Query:
     own = ratings.c.rater_id == raters.c.id
     # Tested for each rating, so that the search ends at a rater's first one that counts.
     of_item_in_use = (

@@ -3,13 +3,15 @@
 from typing import Any
 
 import pandas as pd
-from sqlalchemy import ColumnElement, Connection, Select
+from sqlalchemy import ColumnElement, Connection
+
+from clozeplaus.store.schema.base import Query
 
 _DTYPES = {int: "int64", float: "float64", bool: "bool", str: "str"}
 _ROWS_AT_ONCE = 50_000
 
 
-def frame(connection: Connection, query: Select[Any], **dtypes: str) -> pd.DataFrame:
+def frame(connection: Connection, query: Query, **dtypes: str) -> pd.DataFrame:
     """With the same column types whether it has rows or not. `dtypes` override them by name."""
     types = {column.name: _dtype(column) for column in query.selected_columns} | dtypes
 

@@ -2,10 +2,9 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Any
 
 import pandas as pd
-from sqlalchemy import ColumnElement, Double, Select, Text, cast, func, or_, select, true
+from sqlalchemy import ColumnElement, Double, Text, cast, func, or_, select, true
 
 from clozeplaus.errors import InputError
 from clozeplaus.store import counted, scores, snapshots
@@ -13,6 +12,7 @@ from clozeplaus.store import items as stored_items
 from clozeplaus.store.db.database import reading
 from clozeplaus.store.frames import frame
 from clozeplaus.store.records import StoredItem, Study
+from clozeplaus.store.schema.base import Query
 from clozeplaus.store.schema.rater_tables import flags, raters, ratings
 from clozeplaus.store.schema.study_tables import adjudications, fillers, item_history, items
 
@@ -119,7 +119,7 @@ def detail(study: Study, item_id: int) -> ItemDetail:
         )
 
 
-def _summary(study: Study) -> Select[Any]:
+def _summary(study: Study) -> Query:
     counting = (ratings.c.filler_id == fillers.c.id) & counted.usable(study.id)
     value = cast(ratings.c.value, Double)
     return (
@@ -146,7 +146,7 @@ def _summary(study: Study) -> Select[Any]:
     )
 
 
-def _read(query: Select[Any]) -> pd.DataFrame:
+def _read(query: Query) -> pd.DataFrame:
     with reading() as connection:
         table = frame(connection, query)
     count = table["ratings"]

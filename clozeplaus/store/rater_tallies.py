@@ -4,12 +4,13 @@ from dataclasses import dataclass
 from typing import Any
 
 import pandas as pd
-from sqlalchemy import Double, Select, and_, case, func, select
+from sqlalchemy import Double, and_, case, func, select
 
 from clozeplaus.store import counted
 from clozeplaus.store.db.database import reading
 from clozeplaus.store.frames import frame
 from clozeplaus.store.records import AssignmentState
+from clozeplaus.store.schema.base import Query
 from clozeplaus.store.schema.rater_tables import answers, assignments, raters, ratings
 from clozeplaus.store.schema.study_tables import fillers, items
 
@@ -55,12 +56,12 @@ def participants(study_id: int) -> tuple[pd.DataFrame, pd.DataFrame]:
         return people, frame(connection, given)
 
 
-def _people(study_id: int, *columns: Any) -> Select[Any]:
+def _people(study_id: int, *columns: Any) -> Query:
     named = select(raters.c.id.label("rater_id"), raters.c.name.label("rater"), *columns)
     return named.where(raters.c.study_id == study_id).order_by(raters.c.id)
 
 
-def _work(study_id: int) -> Select[Any]:
+def _work(study_id: int) -> Query:
     done = assignments.c.state == AssignmentState.DONE
     skipped = assignments.c.state == AssignmentState.SKIPPED
     return (
@@ -76,7 +77,7 @@ def _work(study_id: int) -> Select[Any]:
     )
 
 
-def _checks(study_id: int, tolerance: float) -> Select[Any]:
+def _checks(study_id: int, tolerance: float) -> Query:
     missed = func.abs(ratings.c.value - fillers.c.gold) > tolerance
     return (
         select(
@@ -90,7 +91,7 @@ def _checks(study_id: int, tolerance: float) -> Select[Any]:
     )
 
 
-def _median_seconds(study_id: int) -> Select[Any]:
+def _median_seconds(study_id: int) -> Query:
     total = func.sum(ratings.c.seconds)
     by_item = (
         select(
@@ -110,7 +111,7 @@ def _median_seconds(study_id: int) -> Select[Any]:
     return select(by_item.c.rater_id, median).where(middle).group_by(by_item.c.rater_id)
 
 
-def _ratings(study_id: int, quick_seconds: float) -> Select[Any]:
+def _ratings(study_id: int, quick_seconds: float) -> Query:
     """An excluded rater is compared with those who count, like anybody else."""
     usable = counted.usable(study_id)
     totals = (

@@ -1,7 +1,6 @@
 """What goes into the store and comes out of it."""
 
 from dataclasses import dataclass, fields
-from datetime import datetime
 from enum import StrEnum
 from typing import Any, TypeVar
 
@@ -107,35 +106,6 @@ class PracticeItem:
     item: Item
     expected: int
     explanation: str
-
-
-@dataclass(frozen=True)
-class NewRating:
-    filler_id: int
-    value: int
-    blind: bool
-    rated_at: datetime | None = None
-    seconds: float | None = None
-
-
-@dataclass(frozen=True)
-class ImportedRating:
-    """`exclusion_reason` is the rater's; `unfinished` is true of an item that they left."""
-
-    rater: str
-    item_id: int
-    rating: NewRating
-    exclusion_reason: str | None
-    unfinished: bool
-
-
-@dataclass(frozen=True)
-class NewScore:
-    filler_id: int
-    model: str
-    version: str
-    raw: float | None
-    score: float
 
 
 Record = TypeVar("Record", Study, Rater)

@@ -4,13 +4,14 @@ from dataclasses import dataclass
 from typing import Any
 
 import pandas as pd
-from sqlalchemy import ColumnElement, Select, select
+from sqlalchemy import ColumnElement, select
 
 from clozeplaus.store import counted, scores
 from clozeplaus.store import items as stored_items
 from clozeplaus.store.db.database import reading
 from clozeplaus.store.frames import frame
 from clozeplaus.store.records import StoredItem
+from clozeplaus.store.schema.base import Query
 from clozeplaus.store.schema.rater_tables import (
     answers,
     assignments,
@@ -99,7 +100,7 @@ def changes(study_id: int) -> pd.DataFrame:
         return frame(connection, own.order_by(history.c.id.desc()))
 
 
-def _about_fillers(*columns: ColumnElement[Any]) -> Select[Any]:
+def _about_fillers(*columns: ColumnElement[Any]) -> Query:
     return select(
         raters.c.name.label("rater"),
         items.c.source_id.label("item"),

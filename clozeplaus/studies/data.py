@@ -36,7 +36,8 @@ class StudyData:
     - `own_words`: item_id, rater, typed, word (with spellings merged), excluded.
     - `checks`: ratings of check items, with the known answer as gold.
     - `assignments`: rater, item_id, state, is_check.
-    - `retired_items`: how many items the lead has retired.
+    - `retired_items`, `corrected_items`: how many the lead has retired, and has reworded.
+    - `set_aside`: how many ratings corrections have set aside.
     """
 
     study: Study
@@ -52,6 +53,8 @@ class StudyData:
     assignments: pd.DataFrame
     check_items: int
     retired_items: int
+    corrected_items: int
+    set_aside: int
 
 
 def load(study: str, *, with_scores: bool = True, with_retired: bool = False) -> StudyData:
@@ -60,8 +63,9 @@ def load(study: str, *, with_scores: bool = True, with_retired: bool = False) ->
     snapshot = snapshots.take(found.id, with_scores=with_scores)
     labels = unique_ids(snapshot.items)
     kept = [one for one in snapshot.items if with_retired or not one.retired]
+    earlier = [each for one in snapshot.items if one.replaced_by for each in one.filler_ids]
     check_ids = [one.id for one in kept if one.is_check]
-    items = {one.id: replace(one.item, id=labels[one.id]) for one in kept if not one.is_check}
+    items = {one.id: _labelled(one.item, labels[one.id]) for one in kept if not one.is_check}
     fillers = _fillers(kept, labels).merge(snapshot.adjudications, on="filler_id", how="left")
     names = snapshot.raters[["rater_id", "rater"]]
     ratings = _ratings(snapshot.ratings.merge(names), fillers)
@@ -86,6 +90,8 @@ def load(study: str, *, with_scores: bool = True, with_retired: bool = False) ->
         ),
         check_items=len(check_ids),
         retired_items=sum(one.retired and one.replaced_by is None for one in snapshot.items),
+        corrected_items=sum(one.edition > 1 for one in kept if one.replaced_by is None),
+        set_aside=int(snapshot.ratings["filler_id"].isin(earlier).sum()),
     )
 
 
@@ -106,6 +112,10 @@ def numbered_ids(items: Sequence[tuple[int, bool, str]]) -> dict[int, str]:
             label = f"{given}~{numbers[key]}"
         labels[item_id] = label
     return labels
+
+
+def _labelled(item: Item, label: str) -> Item:
+    return item if item.id == label else replace(item, id=label)
 
 
 def _rows(table: pd.DataFrame, wanted: "pd.Series[bool]") -> pd.DataFrame:
@@ -132,6 +142,8 @@ def _fillers(stored: Iterable[StoredItem], labels: dict[int, str]) -> pd.DataFra
 
 def _columns(stored: Sequence[StoredItem]) -> pd.DataFrame:
     ids = pd.Index([filler_id for one in stored for filler_id in one.filler_ids], name="filler_id")
+    if not any(one.item.columns or one.item.filler_columns for one in stored):
+        return pd.DataFrame(index=ids)
     rows = [one.item.columns_of(place) for one in stored for place in range(len(one.filler_ids))]
     return pd.DataFrame(rows, index=ids, dtype=str).fillna("")
 

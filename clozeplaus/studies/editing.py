@@ -1,6 +1,7 @@
 """Changing a study's items: corrections, gold scores, retiring, more raters, adjudication."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 from clozeplaus.errors import InputError
 from clozeplaus.items import Item, check_text, make_item
@@ -52,7 +53,7 @@ def stored(study: str, item_id: int) -> StoredItem:
 
 def reworded(item: Item, fillers: Sequence[str] | None = None, **texts: str) -> Item:
     """`item` with these `TEXTS` and fillers, checked, and ready for `correct`."""
-    given = {name: texts.get(name, getattr(item, name)) for name in TEXTS}
+    given: dict[str, Any] = {name: texts.get(name, getattr(item, name)) for name in TEXTS}
     new = make_item(given.pop("sentence"), item.fillers if fillers is None else fillers, **given)
     for position, filler in enumerate(new.fillers):
         if filler in new.fillers[:position]:

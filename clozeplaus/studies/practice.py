@@ -3,7 +3,8 @@
 from pathlib import Path
 
 from clozeplaus.errors import InputError
-from clozeplaus.formats.items import ReadOptions, read_item_file
+from clozeplaus.formats.items import read_item_file
+from clozeplaus.formats.options import ReadOptions
 from clozeplaus.items import Item, typed_item
 from clozeplaus.store.keys import fingerprint
 from clozeplaus.store.records import PracticeItem

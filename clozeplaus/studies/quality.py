@@ -1,6 +1,5 @@
 """How carefully each rater works, and what is recorded of each."""
 
-import numpy as np
 import pandas as pd
 
 from clozeplaus.analysis.correlation import MIN_FILLERS
@@ -83,7 +82,7 @@ def _agreement(ratings: pd.DataFrame) -> "pd.Series[float]":
     def total(values: "pd.Series[float] | int") -> "pd.Series[float]":
         return (pairs["count"] * values).groupby(pairs["rater_id"]).sum()
 
-    spread = np.sqrt(total(own**2) * total(others**2))
+    spread = (total(own**2) * total(others**2)) ** 0.5
     defined = (spread > 0) & (total(1) >= MIN_FILLERS)
     return (total(own * others) / spread.where(defined)).clip(-1, 1)
 

@@ -66,7 +66,9 @@ def test_an_item_that_is_rated_again_keeps_the_old_ratings_beside_the_old_text(d
     assert [turn.item.sentence for turn in rate(rater("Anna"))] == ["Uncover the ______."] * 3
     assert len(rate(ben)) == 3
     assert all_ratings()[6:] == [("0@1", *pair, counted.CORRECTED) for pair in OPINION.items()]
-    (item,) = data.load(STUDY).items.values()
+    loaded = data.load(STUDY)
+    assert (loaded.corrected_items, loaded.set_aside, loaded.retired_items) == (1, 3, 0)
+    (item,) = loaded.items.values()
     assert (item.id, item.gold) == ("0", (5, 3, 1))
     earlier = data.load(STUDY, with_retired=True).items[editing.find_item(STUDY, "0@1")]
     assert earlier.sentence == "Cover pot 0 with a ______."

@@ -10,11 +10,12 @@ from pathlib import Path
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.runtime.migration import MigrationContext
+from sqlalchemy import MetaData, create_engine, func, select
 
 from clozeplaus.errors import ClozeplausError, InputError, StoreError
 from clozeplaus.items import make_item
 from clozeplaus.store import schema, snapshots
-from clozeplaus.store.db import backups, revisions
+from clozeplaus.store.db import backups, engines, revisions
 from clozeplaus.store.db import database as store
 from clozeplaus.studies import data, design, exports, manage, raters, rating_session
 from tests.store.making import STUDY, items, rate, rater, study
@@ -110,7 +111,23 @@ def test_only_a_backup_is_restored(content, tmp_path):
     assert (tmp_path / "other.db").read_bytes() == content
 
 
-@pytest.mark.parametrize("way", ["opened", "restored into PostgreSQL"])
+def load_unmigrated(path):
+    """Fill the PostgreSQL database with the first release's tables and this file's rows."""
+    source = create_engine(f"sqlite:///file:{path}?immutable=1&uri=true")
+    target, tables = engines.connect(engines.configured_url()), MetaData()
+    with source.connect() as old, revisions.migrating(target) as new:
+        revisions.migrate(new, "0001")
+        tables.reflect(old, only=lambda name, _: name != "alembic_version")
+        for table in tables.sorted_tables:
+            new.execute(table.insert(), [row._asdict() for row in old.execute(table.select())])
+            if "id" in table.c:
+                sequence = func.pg_get_serial_sequence(table.name, "id")
+                new.execute(select(func.setval(sequence, func.max(table.c.id))))
+    source.dispose()
+    target.dispose()
+
+
+@pytest.mark.parametrize("way", ["opened", "restored into PostgreSQL", "opened in PostgreSQL"])
 def test_the_first_releases_database_still_works(way, home, monkeypatch, request):
     """released/0001.db is never regenerated. Its raters and scores are simulated."""
     if way == "opened":
@@ -119,7 +136,7 @@ def test_the_first_releases_database_still_works(way, home, monkeypatch, request
     else:
         url = request.getfixturevalue("postgres").new_database()
         monkeypatch.setenv("CLOZEPLAUS_DATABASE_URL", url)
-        backups.restore(RELEASED / "0001.db")
+        (backups.restore if way.startswith("restored") else load_unmigrated)(RELEASED / "0001.db")
     released = [json.loads(line) for line in (RELEASED / "0001.jsonl").read_bytes().splitlines()]
     (reserved,) = (row for row in released if row["rater"] == "simulated midway")
     reserved.update(excluded=True, reason=data.UNFINISHED)  # the release counted it already

@@ -3,7 +3,9 @@
 from typing import Any
 
 from pydantic import TypeAdapter
-from sqlalchemy import Column, Dialect, ForeignKey, Integer, MetaData, Text, TypeDecorator
+from sqlalchemy import Column, Dialect, ForeignKey, Integer, MetaData, Select, Text, TypeDecorator
+
+Query = Select[*tuple[Any, ...]]  # with any columns
 
 # SQLite can alter only those constraints that have a name.
 metadata = MetaData(

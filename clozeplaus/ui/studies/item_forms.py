@@ -1,5 +1,7 @@
 """The forms of an item's dialog."""
 
+from typing import Any
+
 import pandas as pd
 import streamlit as st
 
@@ -52,12 +54,12 @@ def adjudication(study: Study, found: ItemDetail) -> None:
     stored = found.stored
     st.caption("Your decision is exported beside the ratings, which stay as they are.")
     filler = st.selectbox("Filler", stored.item.fillers, key=f"adjudicated-{stored.id}")
-    old = found.fillers.set_index("filler").loc[filler].dropna()
+    old: dict[Any, Any] = found.fillers.set_index("filler").loc[filler].dropna().to_dict()
 
     def save() -> None:
         if value is None:
             raise InputError(f"Give a value on the scale {study.scale}.")
-        editing.adjudicate(study.name, stored.id, filler, value, note)
+        editing.adjudicate(study.name, stored.id, filler, value, note or "")
 
     with st.form(actions.fresh(f"adjudicate-{old['filler_id']}"), border=False):
         value = _value(f"Adjudicated value, {study.scale}", old.get("adjudicated"), filler)
@@ -130,7 +132,7 @@ def own_words_of(words: pd.DataFrame, study: Study, found: ItemDetail) -> None:
     shown = words.drop(columns="item_id").rename(columns=str.capitalize)
     st.dataframe(shown, hide_index=True, column_config={"Share": share})
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        word = st.selectbox("Word", words["word"], key=actions.fresh("word"), width=180)
+        word: str = st.selectbox("Word", words["word"], key=actions.fresh("word"), width=180)
         others = [one for one in words["word"] if one != word]
         same = st.multiselect("Its other spellings", others, key=actions.fresh(f"same-{word}"))
     with st.container(horizontal=True):

@@ -3,6 +3,7 @@
 Any lead's page can use it: call `open_item` on a click, and `dialogs.show` at the page's end.
 """
 
+from collections.abc import Callable
 from functools import partial
 from html import escape
 
@@ -24,7 +25,7 @@ def _draw(name: str, item_id: int) -> None:
     _heading(study, found)
     tables.plain(item_views.summary(found).rename(columns={"sd": "SD"}))
     words = own_words.counts(name, item_id)
-    parts = {
+    parts: dict[str, Callable[[Study, ItemDetail], None]] = {
         "Ratings": _ratings,
         "Models": _models,
         "Correct": item_forms.correction,

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 import pandas as pd
 import streamlit as st
@@ -47,7 +48,7 @@ def _draw(study: str, name: str) -> None:
             _run(lambda: raters.erase(study, name), "Participant erased.")
 
 
-def _record(recorded: dict[str, object], name: str) -> None:
+def _record(recorded: dict[Any, Any], name: str) -> None:
     wording, consented = recorded.pop("consent_text", None), recorded.pop("consented", None)
     lines = [name]
     if consented is not None:
