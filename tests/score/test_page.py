@@ -4,7 +4,9 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from clozeplaus import site_files
+from clozeplaus.items import typed_item
 from clozeplaus.models import table
+from clozeplaus.studies import ratings
 from clozeplaus.ui import waiting
 from clozeplaus.ui.score import scores
 
@@ -86,3 +88,27 @@ def test_a_link_does_not_send_text_away_until_score_is_pressed(opened):
 )
 def test_a_faulty_link_says_what_is_wrong(opened, query, said):
     assert said in html(opened(**query))
+
+
+def test_ratings_belong_to_the_name_that_is_shown(opened):
+    app = opened(text="Drink ___.", filler=["tea", "ink"])
+    item = typed_item("Drink ___.", ["tea", "ink"])
+
+    def name_is(name):
+        next(box for box in app.text_input if box.label == "Your name").set_value(name).run()
+        return [scale.value for scale in app.segmented_control]
+
+    def save(position, rating):
+        app.segmented_control[position].set_value(rating).run()
+        button(app, "Save ratings").click().run()
+
+    app.segmented_control[0].set_value(5).run()
+    assert name_is("ann") == [5, None]
+    save(1, 1)
+    save(0, None)
+    assert "Saved 1 rating by ann" in html(app) and "Removed 1 rating" in html(app)
+    assert ratings.seen_ratings(item, "ann") == {"ink": 1}
+    assert name_is("bob") == [None, None]
+    save(0, 2)
+    assert ratings.seen_ratings(item, "bob") == {"tea": 2}
+    assert name_is("Ann") == [None, 1]

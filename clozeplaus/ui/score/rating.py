@@ -31,7 +31,8 @@ def _form(item: Item, result: Result, rater: str) -> None:
     st.caption("Does the filler make sense here? 1 is very implausible, 5 very plausible.")
     shown: Choices = {}
     for number, filler in enumerate(item.fillers, 1):
-        field = _field(item, filler, rater.casefold(), stored.get(filler))
+        field = _field(item, filler)
+        _show_stored(field, rater, stored.get(filler))
         text, scale = st.columns([5, 4], vertical_alignment="center")
         text.html(style.sentence_html(item, filler))
         shown[filler] = scale.segmented_control(
@@ -51,18 +52,26 @@ def _form(item: Item, result: Result, rater: str) -> None:
         st.caption("These are your saved ratings. To take one back, click it again and save.")
 
 
-def _field(item: Item, filler: str, rater: str, stored: int | None) -> str:
-    """The field for one rating, set to the stored value whenever that or the rater changes.
+def _field(item: Item, filler: str) -> str:
+    texts = (item.title, item.section, item.previous, item.sentence, item.following)
+    return f"rating.{components.digest((texts, filler))}"
+
+
+def _show_stored(field: str, rater: str, stored: int | None) -> None:
+    """Set the field to the stored rating whenever that or the rater has changed.
 
     A choice that was made before any name was typed passes to the first name. No other does.
     """
-    texts = (item.title, item.section, item.previous, item.sentence, item.following)
-    field = f"rating.{components.digest((texts, filler))}"
-    last = st.session_state.get(f"score.{field}.basis", ("", None))
+    last = _last_shown().get(field, ("", None))
     if last != (rater, stored) and (last[0] or fields.get(field) is None):
         fields.put(field, stored)
-    st.session_state[f"score.{field}.basis"] = (rater, stored)
-    return field
+    _last_shown()[field] = (rater, stored)
+
+
+def _last_shown() -> dict[str, tuple[str, int | None]]:
+    """By field, whose stored rating it started from, and which."""
+    shown: dict[str, tuple[str, int | None]] = st.session_state.setdefault("score.last_shown", {})
+    return shown
 
 
 def _note_seen(item: Item) -> None:
@@ -79,6 +88,7 @@ def _save(item: Item, result: Result, rater: str, choices: Choices) -> None:
         raise InputError("Nothing is rated yet. Choose 1 to 5 for at least one filler.")
     saved = ratings.save_seen_ratings(item, result, rater, choices)
     st.session_state["score.known_rater"] = rater
+    _last_shown().update({_field(item, filler): (rater, choices[filler]) for filler in choices})
     said = []
     if saved.stored:
         said.append(
