@@ -44,9 +44,12 @@ class ChatRating(Source):
             raise ModelError(problem)
 
     def revision(self) -> str:
-        """An endpoint does not say when its weights change, so this covers what it is asked."""
+        """The model's name and what it is asked; an endpoint does not say when its weights change.
+
+        Not the address, or stored ratings would seem out of date wherever the setting is absent.
+        """
         sample = prompt(self._task, Item(BLANK, ()), "")
-        return hashlib.sha256(json.dumps([_url(), self.label, sample]).encode()).hexdigest()[:40]
+        return hashlib.sha256(json.dumps([self.label, sample]).encode()).hexdigest()[:40]
 
     def read(self, items: Sequence[Item]) -> list[Reading]:
         with DiskCache(json.dumps(["chat", _url(), self.label])) as cache:

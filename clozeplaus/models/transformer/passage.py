@@ -1,4 +1,7 @@
-"""An item as running text: what stands before the blank, and after it."""
+"""An item as running text: what stands before the blank, and after it.
+
+The shipped heads and adapters were fitted on text joined in exactly this way.
+"""
 
 import re
 from dataclasses import dataclass
