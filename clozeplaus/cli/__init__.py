@@ -1,5 +1,7 @@
 """The `clozeplaus` command. Commands import what they need inside, so that `--help` is quick."""
 
+import atexit
+import gc
 import sys
 
 import typer
@@ -34,6 +36,8 @@ app.command()(backup.restore)
 
 
 def main() -> None:
+    # At exit, Python would otherwise search all of torch's objects for cycles.
+    atexit.register(gc.freeze)
     console.tolerate_narrow_encodings()
     try:
         app()
