@@ -76,7 +76,7 @@ def crowd(server: Server, browser: Browser) -> None:
         timed_card(profile.new_page(), server, "crowd", f"simulated {n}") for n in range(RATERS)
     ]
     for page in scorers:
-        page.get_by_text("What each model says").wait_for(timeout=300_000)
+        page.locator(".cp-headline").wait_for(timeout=300_000)
     chance, start = random.Random(0), time.monotonic()
     due = {page: start + chance.uniform(0, SECONDS_A_FILLER) for page in pages + scorers}
     asked: dict[Page, str] = {}

@@ -103,8 +103,11 @@ def rating(crowd: Sequence[Rater], every: float) -> Iterator[None]:
 
 
 @contextmanager
-def open_page(server: Server, page: str, query: str) -> Iterator[None]:
-    """Run a Streamlit page to its end, and keep its connection as an open tab does."""
+def open_page(server: Server, page: str, query: str, until: bytes | None = None) -> Iterator[None]:
+    """Run a Streamlit page to its end, and keep its connection as an open tab does.
+
+    With `until`, wait only for the first message that holds those bytes.
+    """
     address = f"ws://{server.host}:{server.port}/_stcore/stream"
     options: dict[str, Any] = {"subprotocols": ["streamlit"], "origin": server.url, "proxy": None}
     with connect(address, max_size=None, ping_interval=None, **options) as socket:
@@ -113,7 +116,10 @@ def open_page(server: Server, page: str, query: str) -> Iterator[None]:
         request.rerun_script.context_info.url = f"{server.url}/{page}"
         socket.send(request.SerializeToString())
         while True:
-            got = ForwardMsg.FromString(socket.recv(timeout=600, decode=False))
+            raw = socket.recv(timeout=600, decode=False)
+            if until and until in raw:
+                break
+            got = ForwardMsg.FromString(raw)
             if got.HasField("script_finished") and got.script_finished == got.FINISHED_SUCCESSFULLY:
                 break
         yield

@@ -48,7 +48,7 @@ _WITH_ID = _FILLERS.where(assignments.c.item_id == bindparam("item"))
 
 
 class AssignedItem:
-    def __init__(self, study: Study, rater_id: int, rows: Sequence[Row[Any]]) -> None:
+    def __init__(self, study: Study, rater_id: int, rows: Sequence[Row[*tuple[Any, ...]]]) -> None:
         first = rows[0]
         self.id: int = first.item_id
         self.state = AssignmentState(first.state)

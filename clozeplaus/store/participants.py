@@ -101,9 +101,9 @@ def has_rated(connection: Connection, rater_id: int) -> bool:
     return connection.scalar(_A_RATING, {"rater": rater_id}) is not None
 
 
-def _study(row: Row[Any]) -> Study:
+def _study(row: Row[*tuple[Any, ...]]) -> Study:
     return Study(**dict(zip(_STUDY_FIELDS, row, strict=True)))
 
 
-def _participant(row: Row[Any] | None) -> Participant | None:
+def _participant(row: Row[*tuple[Any, ...]] | None) -> Participant | None:
     return Participant(*row) if row else None

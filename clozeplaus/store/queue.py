@@ -5,7 +5,9 @@ rater has nothing else to do. So whoever comes back from a break usually finds t
 left it.
 """
 
-from sqlalchemy import Connection, bindparam, exists, select
+from typing import Any
+
+from sqlalchemy import Connection, Select, bindparam, exists, select
 
 from clozeplaus.store import free_items, latin_square, vacancies
 from clozeplaus.store.assignments import holders_by_filler, set_state
@@ -90,7 +92,7 @@ class Queue:
         return self._study.cap is None or own.ordinary[DONE] < self._study.cap
 
     def _next_check(self) -> int | None:
-        return self._connection.scalar(_NEXT_CHECK, self._bound)
+        return self._first(_NEXT_CHECK)
 
     def _retake_any(self, *, under_cap: bool) -> bool:
         lost = self._connection.execute(_LOST_WITH_ROOM, self._bound).all()
@@ -125,9 +127,11 @@ class Queue:
 
     def _partly_rated(self) -> int | None:
         """A finished item with a filler that was added later, or that an import did not rate."""
-        if self._study.latin_square:
-            return None
-        return self._connection.scalar(_PARTLY_RATED, self._bound)
+        return None if self._study.latin_square else self._first(_PARTLY_RATED)
+
+    def _first(self, query: Select[Any]) -> int | None:
+        item_id: int | None = self._connection.scalar(query, self._bound)
+        return item_id
 
     def _take(self, item_id: int | None, filler_id: int | None = None) -> bool:
         if item_id is None:

@@ -96,7 +96,7 @@ def _write(
     return Written(len(new), len(replaced), len(given) - len(new) - len(replaced), left_out)
 
 
-def _answer(rating: NewRating, stored: Row[Any]) -> dict[str, Any]:
+def _answer(rating: NewRating, stored: Row[*tuple[Any, ...]]) -> dict[str, Any]:
     rated_at = rating.rated_at or now()
     seen = stored.seen_at is not None and stored.seen_at <= rated_at
     return {"value": rating.value, "blind": rating.blind and not seen, "rated_at": rated_at}

@@ -104,9 +104,9 @@ class Turns:
         """The filler that was rated before this one; the last rated, if this one has no rating."""
         own = {"rater": self.rater.id}
         start = filler_id and self.connection.scalar(_RATING_ID, own | {"filler": filler_id})
-        if start:
-            return self.connection.scalar(_RATED_BEFORE, own | {"rating": start})
-        return self.connection.scalar(_LAST_RATED, own)
+        query = _RATED_BEFORE if start else _LAST_RATED
+        earlier: int | None = self.connection.scalar(query, own | {"rating": start})
+        return earlier
 
     def standing(self, last_total: int = 0) -> Standing:
         return standing.read(self.connection, self.study, self.rater, last_total)
