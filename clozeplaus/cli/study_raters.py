@@ -86,12 +86,11 @@ def list_raters(name: Name, out: Out = None) -> None:
     show_table(quality.by_rater(name), out)
 
 
-def participants(name: Name, out: Out = None) -> None:
-    """Show each rater's consent, ids and answers. A file has the consent's wording too."""
+def participants(name: Name) -> None:
+    """Show each rater's consent, ids and answers. `export --rows raters` has the wording too."""
     from clozeplaus.studies import quality
 
-    table = quality.participants(name)
-    show_table(table if out else table.drop(columns="consent_text"), out)
+    show_table(quality.participants(name).drop(columns="consent_text"))
 
 
 def comments(name: Name, out: Out = None) -> None:

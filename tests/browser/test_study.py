@@ -36,7 +36,7 @@ def test_a_whole_study(server, page, new_page, cli, tmp_path):
     page.get_by_role("spinbutton", name="Raters for each item").fill("2")
     button(page, "Create study").click()
     upload = {"name": "items.csv", "mimeType": "text/csv", "buffer": ITEMS.encode()}
-    page.locator("input[type=file]").set_input_files(upload)
+    page.get_by_role("tabpanel", name="Items").locator("input[type=file]").set_input_files(upload)
     button(page, "Add 2 items").click()
     expect(page.get_by_text("2 items and no ratings yet")).to_be_visible()
     expect(page.get_by_role("progressbar")).to_have_count(0)  # the models have scored them

@@ -74,10 +74,10 @@ def _fillers(study: Study) -> None:
             items = counted(shown["item_id"].nunique(), "item")
             st.caption(f"{counted(len(shown), 'filler')} of {items}. Click a heading to sort.")
         every = partial(item_views.fillers, study.name, selection, search)
-        tables.download("This table", lambda: item_views.for_file(every()), "fillers.csv")
+        tables.download("Download this table", lambda: item_views.for_file(every()), "fillers.csv")
         if study.own_word:
             words = partial(item_views.words, study.name)
-            tables.download("Raters’ own words", words, "words.csv")
+            tables.download("Download cloze probabilities", words, "words.csv")
     _open_single(study, shown["item_id"].unique().tolist())
 
 

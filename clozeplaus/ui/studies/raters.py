@@ -53,10 +53,7 @@ def show(study: Study) -> None:
             on_change=_open_chosen,
             args=(study, key),
         )
-        tables.download("This table", lambda: table, "raters.csv")
-        if study.consent or study.participant_questions or study.open_token:
-            record = partial(quality.participants, study.name)
-            tables.download("Consent, answers and ids", record, "participants.csv")
+        tables.download("Download this table", lambda: table, "raters.csv")
     _log("Raters’ comments", live.recent(quality.comments, study.name), "comments")
     _log("Ratings that were changed", live.recent(quality.changes, study.name), "changes")
 
