@@ -1,4 +1,4 @@
-"""Time and memory of reading items: python -m benchmarks.read_files
+"""Processor time and memory of reading items: python -m benchmarks.read_files
 
 Each reading runs in a fresh process. The items are made up, at about the length of CLAIRE's.
 """
@@ -55,9 +55,9 @@ def peak_megabytes() -> float:
 
 
 def read(path: Path) -> tuple[int, float, float]:
-    before, start = peak_megabytes(), time.perf_counter()
+    before, start = peak_megabytes(), time.process_time()
     count = len(read_items(path))
-    return count, time.perf_counter() - start, peak_megabytes() - before
+    return count, time.process_time() - start, peak_megabytes() - before
 
 
 def main() -> None:

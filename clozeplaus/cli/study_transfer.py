@@ -57,7 +57,8 @@ def add(
         options = ReadOptions(parse_columns(column), last_word, na_empty, study.scale)
         offer = item_imports.of_file(read_item_file(file, options=options))
     else:
-        sample = item_imports.claire_sample(claire, count, seed) if claire else bundled.examples()
+        split = claire or ""
+        sample = bundled.examples() if examples else item_imports.claire_sample(split, count, seed)
         offer = item_imports.rescaled(sample, study.scale)
     plan = item_imports.plan(name, offer.without(drop or ()), checks=checks)
     if dry_run:

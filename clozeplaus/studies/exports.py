@@ -100,7 +100,7 @@ def _write_claire(study: Study, reader: exporting.StudyReader, file: BinaryIO) -
     for stored in reader.items():
         fillers = zip(stored.item.fillers, stored.filler_ids, strict=True)
         if rated := {text: means[one] for text, one in fillers if one in means}:
-            gold = tuple(round(study.scale.to_five(mean), 12) for mean in rated.values())
+            gold = tuple(study.scale.to_five(mean) for mean in rated.values())
             item = replace(stored.item, id=labels[stored.id], fillers=tuple(rated), gold=gold)
             labelled.append(LabelledItem(item, tuple(map(study.scale.verdict, rated.values()))))
     if not labelled:
