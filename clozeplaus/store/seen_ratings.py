@@ -48,7 +48,10 @@ def save(
     cleared: Sequence[str],
     result: Result,
 ) -> None:
-    """Store ratings by filler text with `result`, and delete those of the `cleared` fillers."""
+    """Store ratings by filler text and delete those of the `cleared` fillers.
+
+    `result` supplies the scores that the study lacks.
+    """
     with study_transaction(study_id) as (connection, study):
         _note_seen(connection, name, item)
         rater = raters.enrol(connection, study_id, name)
@@ -62,7 +65,8 @@ def save(
         item_ids = {item_id for item_id, _ in ids.values()}
         _unassign_unrated(connection, rater.id, item_ids)
         assignments.rebalance(connection, study, item_ids)
-        scores.write(connection, scores.of_result([ids[text][1] for text in item.fillers], result))
+        filler_ids = [ids[text][1] for text in item.fillers]
+        scores.write(connection, scores.of_result(filler_ids, result), replace=False)
 
 
 def _unassign_unrated(connection: Connection, rater_id: int, item_ids: set[int]) -> None:

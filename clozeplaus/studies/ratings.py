@@ -9,7 +9,7 @@ from clozeplaus.rating_scale import FIVE_POINTS
 from clozeplaus.results import Result
 from clozeplaus.store import seen_ratings as stored
 from clozeplaus.store import studies
-from clozeplaus.studies import manage
+from clozeplaus.studies import manage, model_choice
 from clozeplaus.studies.validation import checked_name
 
 
@@ -47,7 +47,7 @@ def save_seen_ratings(
             f"These ratings go to the study “{study.name}”, whose scale was changed to "
             f"{study.scale}. Set it back to {FIVE_POINTS}."
         )
-    stored.save(study.id, name, item, given, cleared, result)
+    stored.save(study.id, name, item, given, cleared, model_choice.for_study(study.name, result))
     return Saved(len(given), len(cleared))
 
 

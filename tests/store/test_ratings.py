@@ -112,7 +112,7 @@ def test_a_rating_is_blind_until_its_rater_has_seen_the_scores():
     assert data.load(STUDY).ratings["blind"].sum() == 9
 
 
-def test_the_score_page_replaces_ratings_even_after_a_filler_is_added():
+def test_the_score_page_replaces_ratings_but_no_score_after_a_filler_is_added():
     (item,) = items(1)
     grown = replace(item, fillers=("plate", *item.fillers))
     ratings.save_seen_ratings(item, result(item), "Anna", {"lid": 5, "moon": 1})
@@ -121,8 +121,8 @@ def test_the_score_page_replaces_ratings_even_after_a_filler_is_added():
     rows = loaded.ratings.merge(loaded.fillers).merge(loaded.scores)
     assert len(loaded.items) == 1
     assert rows[["filler", "rating", "blind", "version", "score"]].values.tolist() == [
-        ["lid", 4, False, "v2", 2.0],
-        ["moon", 1, False, "v2", 2.0],
+        ["lid", 4, False, "v1", 4.5],
+        ["moon", 1, False, "v1", 4.5],
         ["plate", 3, False, "v2", 2.0],
     ]
 
