@@ -12,13 +12,30 @@ from clozeplaus.results import Result
 
 if TYPE_CHECKING:
     from clozeplaus.batches.many import score_many
+    from clozeplaus.clarify.review import review
+    from clozeplaus.clarify.suggestions import suggest
     from clozeplaus.notebook import open_study
     from clozeplaus.scoring import score
 
-__all__ = ["ClozeplausError", "Result", "Verdict", "open_study", "score", "score_many"]
+__all__ = [
+    "ClozeplausError",
+    "Result",
+    "Verdict",
+    "open_study",
+    "review",
+    "score",
+    "score_many",
+    "suggest",
+]
 
 # Imported on first use, so that `--help` does not wait for NumPy.
-_MODULES = {"open_study": "notebook", "score": "scoring", "score_many": "batches.many"}
+_MODULES = {
+    "open_study": "notebook",
+    "score": "scoring",
+    "score_many": "batches.many",
+    "review": "clarify.review",
+    "suggest": "clarify.suggestions",
+}
 
 
 def __getattr__(name: str) -> Any:
