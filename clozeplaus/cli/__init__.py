@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from clozeplaus.cli import backup, console, models, score, study_group, training
+from clozeplaus.cli import backup, console, evaluation, models, score, study_group, training
 from clozeplaus.cli.check import check
 from clozeplaus.cli.predict import predict
 from clozeplaus.cli.serve import serve, serve_by_default
@@ -25,9 +25,10 @@ app.command()(predict)
 app.command()(check)
 app.command()(models.models)
 app.command()(models.fit)
-app.command()(models.evaluate)
-app.command()(models.reproduce)
+app.command()(evaluation.evaluate)
+app.command()(evaluation.reproduce)
 app.command()(training.train)
+app.command()(training.train_tagger)
 app.command()(training.adapt)
 app.add_typer(training.data, name="data")
 app.add_typer(study_group.app, name="study")

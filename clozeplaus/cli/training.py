@@ -19,13 +19,20 @@ class Task(StrEnum):
 
 @data.command()
 def fetch(
-    url: Annotated[str, typer.Option(help="A mirror that holds the nine files.")] = "",
+    url: Annotated[str, typer.Option(help="A mirror that holds CLAIRE's nine files.")] = "",
+    comve_url: Annotated[
+        str, typer.Option(help="A mirror that holds ComVE's train.csv and dev.csv.")
+    ] = "",
 ) -> None:
-    """Download CLAIRE's three splits (CC BY-NC-SA 3.0) and check their checksums."""
-    from clozeplaus.datasets import claire
+    """Download CLAIRE (CC BY-NC-SA 3.0) and ComVE (CC BY-SA 4.0), and check their checksums."""
+    from clozeplaus.datasets import claire, comve
 
     with progress_bars() as progress:
         print(f"CLAIRE is in {claire.fetch(url or claire.URL, progress)}")
+        if url and not comve_url:
+            warn("ComVE was not fetched, since --url is a mirror of CLAIRE. Add --comve-url.")
+        else:
+            print(f"ComVE is in {comve.fetch(comve_url or comve.URL, progress)}")
 
 
 def train(
@@ -43,10 +50,20 @@ def train(
         str, typer.Option(help="For a new name: a BERT or RoBERTa. Default: RoBERTa-base.")
     ] = "",
     epochs: Annotated[int | None, typer.Option(min=1, help="Passes over the items.")] = None,
+    common_sense: Annotated[
+        bool | None,
+        typer.Option(help="Also train on ComVE and the near misses. Default: unless --data."),
+    ] = None,
+    teachers: Annotated[
+        int, typer.Option(min=0, max=20, help="Distil so many large teachers. It needs a GPU.")
+    ] = 0,
+    dev_folds: Annotated[
+        bool, typer.Option("--dev-folds", help="Go on to train on the calibration items, in folds.")
+    ] = False,
     seed: Seed = 0,
 ) -> None:
     """Train a tuned model. After an interruption, the same command goes on."""
-    from clozeplaus.datasets import claire
+    from clozeplaus.datasets import claire, comve, near_misses
     from clozeplaus.formats.claire import read_labelled
     from clozeplaus.training import tuning
 
@@ -59,11 +76,36 @@ def train(
         items, held = tuning.hold_out(items)
     else:
         held = claire.load("dev")
+    if common_sense is None:
+        common_sense = not files
+    has_comve = comve.path("train").exists()
+    if common_sense and not has_comve:
+        warn("Training goes on without ComVE, which is missing. `clozeplaus data fetch` gets it.")
     with progress_bars() as progress:
         trained = tuning.train(
-            name, items, held, backbone=backbone, epochs=epochs, seed=seed, progress=progress
+            name,
+            items,
+            held,
+            comve=comve.load("train") if common_sense and has_comve else (),
+            near_misses=near_misses.load("train") if common_sense else (),
+            backbone=backbone,
+            epochs=epochs,
+            teachers=teachers,
+            dev_folds=dev_folds,
+            seed=seed,
+            progress=progress,
         )
     print(f"Trained {name}: {trained.path}")
+
+
+def train_tagger(
+    name: Annotated[str, typer.Argument(help="tuned-base or tuned-large.")] = "tuned-base",
+) -> None:
+    """Train the tagger with which `review` finds unclear places, on CLAIRE."""
+    from clozeplaus.training import tagging
+
+    with progress_bars() as progress:
+        print(f"Trained the tagger of {name}: {tagging.train_and_save(name, progress)}")
 
 
 def adapt(

@@ -1,14 +1,11 @@
 """CLAIRE, the data of SemEval-2022 Task 7, by Roth, Anthonio and Sauer and their crowd workers."""
 
-import hashlib
 from collections.abc import Mapping
 from pathlib import Path
 
-import httpx
-
 from clozeplaus import settings
+from clozeplaus.datasets.download import RemoteFile, download
 from clozeplaus.errors import InputError
-from clozeplaus.files import write_whole
 from clozeplaus.formats.claire import read_labelled
 from clozeplaus.items import LabelledItem
 from clozeplaus.progress import Progress, silent
@@ -57,27 +54,12 @@ def load(split: str) -> list[LabelledItem]:
 def fetch(
     url: str = URL, progress: Progress = silent, checksums: Mapping[str, str] = CHECKSUMS
 ) -> Path:
-    """Download whatever is missing or damaged. A file is kept only if its checksum is right."""
     folder = settings.current().claire_dir
-    for done, (name, checksum) in enumerate(checksums.items()):
-        progress("Fetching CLAIRE", done, len(checksums))
-        path = folder / name
-        if path.is_file() and hashlib.sha256(path.read_bytes()).hexdigest() == checksum:
-            continue
-        address = f"{url.rstrip('/')}/{name}"
-        try:
-            content = (
-                httpx.get(address, follow_redirects=True, timeout=60).raise_for_status().content
-            )
-        except (httpx.HTTPError, httpx.InvalidURL) as error:
-            cause = str(error).partition("\n")[0]
-            raise InputError(
-                f"Cannot download {address}: {cause}. Check the network and run it again."
-            ) from error
-        if hashlib.sha256(content).hexdigest() != checksum:
-            raise InputError(f"{address} has the wrong checksum and was not kept. Run it again.")
-        write_whole(path, content)
-    progress("Fetching CLAIRE", len(checksums), len(checksums))
+    files = [
+        RemoteFile(f"{url.rstrip('/')}/{name}", folder / name, checksum)
+        for name, checksum in checksums.items()
+    ]
+    download("Fetching CLAIRE", files, progress)
     return folder
 
 

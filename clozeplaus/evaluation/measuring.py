@@ -1,7 +1,7 @@
 """Measuring models against people's labels and scores."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -9,14 +9,17 @@ from clozeplaus import scoring
 from clozeplaus.analysis import verdicts
 from clozeplaus.analysis.correlation import spearman
 from clozeplaus.datasets.rated import Rated
-from clozeplaus.items import KINDS, Verdict
+from clozeplaus.evaluation.contrasts import ContrastFigures, contrast_figures, measuring_sets
+from clozeplaus.items import KINDS, PLAUSIBLE_FROM, Verdict
 from clozeplaus.models import fitted
 from clozeplaus.models.calibration import Calibration
 from clozeplaus.models.contract import Values
 from clozeplaus.models.fitted import Fitted
 from clozeplaus.models.scale import Floats
+from clozeplaus.models.seen import item_hash
 from clozeplaus.models.signals.reader import Reader
 from clozeplaus.models.stack import HeldOut, Stack
+from clozeplaus.preparation import as_scored
 from clozeplaus.progress import Progress, silent
 from clozeplaus.results import ENSEMBLE, VerdictRule
 
@@ -38,6 +41,7 @@ class Figures:
     calibration_error: float | None
     confusion: list[list[int]]
     by_kind: dict[str, dict[str, float | None]]
+    common_sense: dict[str, ContrastFigures] = field(default_factory=dict)
 
 
 # Scores, and the verdicts' probabilities where the model has them.
@@ -58,10 +62,13 @@ def evaluate(
     Calibration and stacking are fitted on dev, so `on_dev` cross-validates them by item.
     """
     loaded, failures = fitted.load_each(scoring.members(models))
-    reader = Reader(rated.items, [one.model for one in loaded.values()], progress, cached=True)
-    values, unread = reader.read_all()
+    stored = {
+        name: own for name, one in loaded.items() if (own := _out_of_fold(one, rated)) is not None
+    }
+    unseen = [one.model for name, one in loaded.items() if name not in stored]
+    values, unread = Reader(rated.items, unseen, progress, cached=True).read_all()
     failures |= unread
-    read = {name: (loaded[name], own) for name, own in values.items()}
+    read = {name: (loaded[name], own) for name, own in (stored | values).items()}
     predicted = {name: _single(*read[name], rated, rule, on_dev) for name in models if name in read}
     if ENSEMBLE in models:
         lineup = scoring.members(None)
@@ -72,6 +79,39 @@ def evaluate(
             stacked = cross_validated(members, rated, rule) if on_dev else _stacked(members, rule)
             predicted = {ENSEMBLE: stacked} | predicted
     return {name: figures(rated, *one) for name, one in predicted.items()}, failures
+
+
+def _out_of_fold(model: Fitted, rated: Rated) -> Values | None:
+    """For a model trained on these items in folds, what the folds predicted for unseen items."""
+    seen, head = model.seen, model.head
+    if not isinstance(head, Calibration) or not seen.calibration <= seen.training:
+        return None
+    if {item_hash(item) for item in rated.items} != seen.calibration:
+        return None
+    # The file holds them as scores. Undoing the calibration gives back the raw values.
+    points = np.array(head.points)
+    scores = head.predict(points[:, None], VerdictRule.BALANCED)[1]
+    return np.interp(model.held_out.scores, scores, points)[:, None]
+
+
+def with_common_sense(
+    found: Mapping[str, Figures], rule: VerdictRule, progress: Progress = silent
+) -> dict[str, Figures]:
+    """Add each model's figures on the right-or-wrong sets, with its calibration as it is."""
+    lineup = scoring.members(None)
+    loaded = fitted.load_each(scoring.members(list(found)))[0]
+    by_model: dict[str, dict[str, ContrastFigures]] = {name: {} for name in found}
+    for set_name, contrasts in measuring_sets().items():
+        items = [as_scored(one.item)[0] for one in contrasts]
+        reader = Reader(items, [one.model for one in loaded.values()], progress, cached=True)
+        read = {name: (one, reader.values(one.model)) for name, one in loaded.items()}
+        for name in found:
+            if name == ENSEMBLE:
+                scores = _stacked({member: read[member] for member in lineup}, rule)[0]
+            else:
+                scores = loaded[name].head.predict(read[name][1], rule)[1]
+            by_model[name][set_name] = contrast_figures(contrasts, scores, scores >= PLAUSIBLE_FROM)
+    return {name: replace(one, common_sense=by_model[name]) for name, one in found.items()}
 
 
 def figures(rated: Rated, scores: Floats, probabilities: Floats | None = None) -> Figures:

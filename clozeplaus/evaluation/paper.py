@@ -98,3 +98,5 @@ PUBLISHED = (
     Published("Nowruz, T5", 0.624, 0.707),
     Published("Nowruz, RoBERTa", 0.610, 0.67),
 )
+# The default ensemble with these earlier weights. Later weights have no test figure.
+OURS_ON_TEST = Published("tuned-large-de500973", 0.637, 0.740)

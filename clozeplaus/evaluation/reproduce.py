@@ -14,9 +14,12 @@ from clozeplaus.evaluation.scoreboard import COMMONEST, Scoreboard
 from clozeplaus.models import catalogue, fitted, table
 from clozeplaus.models.catalogue import Readiness
 from clozeplaus.models.transformer import checkpoints
+from clozeplaus.models.tuned.backbones import TUNED
 from clozeplaus.progress import Progress, silent
-from clozeplaus.results import ENSEMBLE
+from clozeplaus.results import ENSEMBLE, VerdictRule
 from clozeplaus.training import fitting
+
+_OURS = (ENSEMBLE, *TUNED)
 
 
 def reproduce(
@@ -40,6 +43,8 @@ def reproduce(
     for split, rated in splits.items():
         found, failures = measuring.evaluate(runnable, rated, progress=progress, on_dev=True)
         not_run |= failures
+        if split == "dev" and (ours := {name: found[name] for name in _OURS if name in found}):
+            found |= measuring.with_common_sense(ours, VerdictRule.BALANCED, progress)
         commonest = 1.0 + 2 * np.bincount(rated.labels).argmax()
         always = measuring.figures(rated, np.full(len(rated.labels), commonest))
         results[split] = found | {COMMONEST: replace(always, by_kind={})}

@@ -1,17 +1,19 @@
 """The results of `reproduce`: as JSON, and as tables beside the paper's figures."""
 
 import json
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, astuple, dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from clozeplaus.datasets.claire import EARLIER_DEV
 from clozeplaus.evaluation import paper
+from clozeplaus.evaluation.contrasts import ContrastFigures
 from clozeplaus.evaluation.measuring import Figures
 from clozeplaus.results import ENSEMBLE
 
 COMMONEST = "commonest"
-NOT_RUN = "not run here"
+NOT_RUN = "not run"
 SPLIT_NAMES = {EARLIER_DEV: "Earlier dev labels (2021-10), as in the paper", "dev": "Dev labels"}
 _SHIPPED = Path(__file__).with_name("scoreboard.json")
 _BASELINE = paper.Row("Always the commonest class", COMMONEST)
@@ -36,7 +38,7 @@ class Scoreboard:
     def shipped(cls) -> "Scoreboard":
         content = json.loads(_SHIPPED.read_bytes())
         content["results"] = {
-            split: {name: Figures(**one) for name, one in models.items()}
+            split: {name: _figures(one) for name, one in models.items()}
             for split, models in content["results"].items()
         }
         return cls(**content)
@@ -77,6 +79,8 @@ class Scoreboard:
                 if len(rows) > 1:
                     body = [list(row.values())[:-1] for row in rows]
                     lines += ["", f"### {name}", "", *_grid(list(rows[0])[:-1], body)]
+        if body := common_sense_rows(self.results["dev"]):
+            lines += ["", "## Common sense", "", *_grid(COMMON_SENSE_HEADER, body)]
         by_note: dict[str, list[str]] = {}
         for name, why in self.not_run.items():
             by_note.setdefault(f"{NOT_RUN.capitalize()}. {why}", []).append(name)
@@ -91,6 +95,22 @@ LEGEND = (
     "PLAUSIBLE. ρ is Spearman's correlation: “labels” is the paper's way (predicted labels against "
     "gold scores), “both labels” uses gold labels too, and “scores” is the shared task's way."
 )
+
+
+COMMON_SENSE_HEADER = ["model", "set", "items", "right first", "PLAUSIBLE: right", "wrong"]
+
+
+def common_sense_rows(found: Mapping[str, Figures]) -> list[list[str]]:
+    return [
+        [model, name, str(one.items), *(f"{share:.1%}" for share in astuple(one)[1:])]
+        for model, figures in found.items()
+        for name, one in figures.common_sense.items()
+    ]
+
+
+def _figures(stored: dict[str, Any]) -> Figures:
+    sets = {name: ContrastFigures(**one) for name, one in stored.get("common_sense", {}).items()}
+    return replace(Figures(**stored), common_sense=sets)
 
 
 def figure(value: float | None) -> str:

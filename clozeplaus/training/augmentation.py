@@ -1,4 +1,4 @@
-"""What an epoch teaches: rated items, and made-up cases that rated data lacks.
+"""Made-up training examples, for cases that rated data lacks.
 
 Every CLAIRE filler is a near miss and a short noun phrase in full context. Visitors type bare
 sentences, verbs, long phrases and nonsense, so those are made from the training text itself.
@@ -8,19 +8,19 @@ import random
 import re
 import string
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from math import inf
 
-from clozeplaus.items import BLANK, Context, Item
+from clozeplaus.items import BLANK, Item
 
-# A made-up filler has no exact rating, only a range outside which it counts as an error.
+# A made-up filler has no exact rating, only a bound.
 Range = tuple[float, float]
 _NONSENSE: Range = (-inf, 1.0)
 _OUT_OF_PLACE: Range = (-inf, 1.6)
 _AS_WRITTEN: Range = (4.5, inf)
 
 _PARTS: tuple[int | str, ...] = (0, "noun")  # groups of _NOUN_PHRASE
-_PLAIN_SENTENCE = re.compile(r"(?:^|(?<=[.!?] ))[A-Z][A-Za-z0-9 ,'’-]{20,140}[.!]")
+PLAIN_SENTENCE = re.compile(r"(?:^|(?<=[.!?] ))[A-Z][A-Za-z0-9 ,'’-]{20,140}[.!]")
 _JOINER = (
     r"(?:an?|the|your?|and|or|but|to|in|into|on|onto|for|with|from|at|by|over|under|until|before|"
     r"after|if|when|while|that|which|as|so|is|are|will|can|should|may|has|have|it|up|out|off)\b"
@@ -33,50 +33,19 @@ _NOUN_PHRASE = re.compile(
 
 @dataclass(frozen=True)
 class TrainingExample:
-    """An item whose first `len(item.gold)` fillers were rated by people; the rest are made up."""
+    """An item, and for each of its fillers the range in which a rating is no error."""
 
     item: Item
     ranges: tuple[Range, ...]
 
 
-@dataclass(frozen=True)
-class Augmentation:
-    """Each is a share of the number of rated items."""
+class ExampleMaker:
+    """Makes bad fillers and whole examples from the text of rated items."""
 
-    bad_fillers: float = 0.0  # rated items that get a bad filler too
-    less_context: float = 0.0  # rated items that lose their title or all their context
-    made_up_items: float = 0.0  # items made by blanking any span of a sentence
-    phrase_items: float = 0.0  # items made by blanking a noun phrase, or its noun
-    left_out: float = 0.0  # rated items that the epoch skips
-
-
-def lessons(
-    items: Sequence[Item], extras: Augmentation, rng: random.Random
-) -> list[TrainingExample]:
-    maker = _Maker(items, rng)
-    result = []
-    kept = len(items) - int(extras.left_out * len(items))
-    for item in items if kept == len(items) else rng.sample(items, kept):
-        ranges = [(score, score) for score in item.gold]
-        if rng.random() < extras.less_context:
-            item = item.within(rng.choice([Context.NEIGHBOURS, Context.SENTENCE, Context.SENTENCE]))
-        if rng.random() < extras.bad_fillers:
-            filler, allowed = maker.bad_filler(rng.choice(item.fillers))
-            if filler.lower() not in f"{item}".lower():
-                item = replace(item, fillers=(*item.fillers, filler))
-                ranges.append(allowed)
-        result.append(TrainingExample(item, tuple(ranges)))
-    result += [maker.made_up() for _ in range(int(extras.made_up_items * len(items)))]
-    if maker.phrases:
-        result += [maker.misplaced() for _ in range(int(extras.phrase_items * len(items)))]
-    return result
-
-
-class _Maker:
     def __init__(self, items: Sequence[Item], rng: random.Random) -> None:
         self.rng = rng
         texts = [text for item in items for text in (item.previous, item.following)]
-        found = {sentence for text in texts for sentence in _PLAIN_SENTENCE.findall(text)}
+        found = {sentence for text in texts for sentence in PLAIN_SENTENCE.findall(text)}
         best = {item.filled(max(zip(item.gold, item.fillers, strict=True))[1]) for item in items}
         # Files with no neighbouring text offer only their own sentences.
         self.sentences = [text.split() for text in sorted(found if len(found) > 100 else best)]

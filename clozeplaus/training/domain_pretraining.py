@@ -16,10 +16,10 @@ from torch import Tensor, nn
 from clozeplaus.datasets import claire
 from clozeplaus.errors import InputError, ModelError
 from clozeplaus.formats import corpora
-from clozeplaus.formats.corpora import Entry
+from clozeplaus.formats.corpora import CorpusEntry
 from clozeplaus.models.table import ADAPTED_ENCODER, VERSION_ENCODER
 from clozeplaus.models.transformer import checkpoints, hardware
-from clozeplaus.models.transformer.encoder import pieces_of, read_checkpoint
+from clozeplaus.models.transformer.loading import pieces_of, read_checkpoint
 from clozeplaus.models.transformer.tokenizer import WindowTokenizer
 from clozeplaus.models.transformer.version_scorer import SCORER_FILE, VersionScorer
 from clozeplaus.progress import Progress, silent
@@ -73,11 +73,11 @@ def adapt(
     assert folder is not None
     size = corpus.stat().st_size
     identity = (corpus.resolve(), size, checkpoints.revision_of(source, start), seed, kept_back)
-    run = SavedRun(folder.name, identity, weights, optimiser)
+    run = SavedRun(folder.name, identity)
 
     stream = _Stream(read(corpus), frozenset(kept_back))
     batches = stream.batches(pieces, random.Random(seed))
-    done, losses = run.restore(), []
+    done, losses = run.restore(weights, optimiser), []
     for batch in islice(batches, done, steps):
         torch.manual_seed(seed * 1_000_003 + done)
         done += 1
@@ -93,7 +93,7 @@ def adapt(
         optimiser.step()
         losses.append(float(loss.detach()))
         if done % save_every == 0:
-            run.save(done)
+            run.save(weights, optimiser, done)
         progress(
             f"Training on {corpus.name}", *((done, steps) if steps else (stream.position, size))
         )
@@ -124,7 +124,7 @@ def _kept_back_titles() -> list[str]:
 
 @dataclass
 class _Stream:
-    entries: Iterable[Entry]
+    entries: Iterable[CorpusEntry]
     kept_back: frozenset[str]
     position: int = 0
     left_out: int = 0

@@ -1,99 +1,73 @@
-"""One adapter under training: its batches, its loss and its optimiser."""
+"""Training one network by one recipe: its batches, its loss and its optimiser."""
 
 import random
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import torch
 from torch import Tensor
 
-from clozeplaus.items import KINDS, Item
-from clozeplaus.models.transformer.encoder import Encoder
-from clozeplaus.models.transformer.passage import Passage
-from clozeplaus.models.transformer.tokenizer import Window
-from clozeplaus.models.transformer.trunk import Trunk, run_trunk
-from clozeplaus.models.tuned.adapter import Adapter
-from clozeplaus.training.augmentation import TrainingExample, lessons
+from clozeplaus.progress import Progress, silent
+from clozeplaus.training.augmentation import TrainingExample
+from clozeplaus.training.batches import Encoded, by_length, encode
+from clozeplaus.training.epochs import Corpus, epoch
+from clozeplaus.training.networks import AdapterNetwork
 from clozeplaus.training.recipes import Recipe
+from clozeplaus.training.resume import SavedRun
 
-_BATCH_ITEMS = 8
-_WARM_UP_STEPS = 50
+_WARM_UP_SHARE = 0.06
+# The weight of the pairwise ranking loss beside the squared error.
+_RANKING_WEIGHT = 0.5
 
-
-@dataclass(frozen=True)
-class Example:
-    lesson: TrainingExample
-    window: Window
-    fillers: list[list[int]]
+Batch = list[tuple[TrainingExample, Encoded]]
 
 
-def schedule(encoder: Encoder, items: Sequence[Item], recipe: Recipe) -> list[list[Example]]:
+def learn(
+    network: AdapterNetwork,
+    corpus: Corpus,
+    recipe: Recipe,
+    run: SavedRun | None = None,
+    progress: Progress = silent,
+    label: str = "Training",
+) -> list[float]:
+    """Train in place, going on from `run` if it was saved. Returns each new step's loss."""
+    batches = _schedule(network, corpus, recipe)
+    optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.01, fused=True)
+    losses = []
+    network.train()
+    for step in range(run.restore(network, optimiser) if run else 0, len(batches)):
+        torch.manual_seed(recipe.seed * 1_000_003 + step)
+        rise = (step + 1) / (_WARM_UP_SHARE * len(batches))
+        optimiser.param_groups[0]["lr"] = recipe.learning_rate * min(rise, 1 - step / len(batches))
+        examples, encoded = zip(*batches[step], strict=True)
+        loss = _loss(network(encoded), examples)
+        optimiser.zero_grad()
+        torch.autograd.backward(loss)
+        torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
+        optimiser.step()
+        losses.append(float(loss.detach()))
+        if run and run.is_due():
+            run.save(network, optimiser, step + 1)
+        progress(label, step + 1, len(batches))
+    return losses
+
+
+def _schedule(network: AdapterNetwork, corpus: Corpus, recipe: Recipe) -> list[Batch]:
     """Every batch of a run, in order. It depends on the seed alone, so a run can resume."""
     rng = random.Random(recipe.seed)
-    batches: list[list[Example]] = []
+    batches: list[Batch] = []
     for _ in range(recipe.epochs):
-        examples = [_example(encoder, lesson) for lesson in lessons(items, recipe.extras, rng)]
-        examples.sort(key=lambda one: len(one.window.around([])) + rng.uniform(0, 6))
-        epoch = [examples[at : at + _BATCH_ITEMS] for at in range(0, len(examples), _BATCH_ITEMS)]
-        rng.shuffle(epoch)
-        batches += epoch
+        examples = epoch(corpus, recipe.mix, rng)
+        encoded = [encode(network.encoder.tokenizer, example.item) for example in examples]
+        for batch in by_length(encoded, recipe.batch_pieces, rng):
+            batches.append([(examples[at], encoded[at]) for at in batch])
     return batches
 
 
-def _example(encoder: Encoder, lesson: TrainingExample) -> Example:
-    passage = Passage.of(lesson.item)
-    fillers = [encoder.tokenizer.filler(passage, filler) for filler in lesson.item.fillers]
-    return Example(lesson, encoder.tokenizer.window(passage), fillers)
-
-
-def trunk_of(encoder: Encoder, batch: Sequence[Example]) -> Trunk:
-    return run_trunk(encoder, [example.window for example in batch], remember=True)
-
-
-class Learner:
-    def __init__(self, encoder: Encoder, items: Sequence[Item], recipe: Recipe, steps: int) -> None:
-        torch.manual_seed(recipe.seed)
-        self.encoder, self.recipe, self.steps, self.done = encoder, recipe, steps, 0
-        self.adapter = Adapter(encoder.model.config, recipe.shape, recipe.dropout)
-        self.adapter.to(encoder.model.device)
-        self.optimiser = torch.optim.AdamW(self.adapter.parameters(), weight_decay=0.01, fused=True)
-        self.offsets = _kind_offsets(items) if recipe.centre_kinds else {}
-
-    def step(self, batch: Sequence[Example], trunk: Trunk) -> float:
-        torch.manual_seed(self.recipe.seed * 1_000_003 + self.done)
-        warm_up = min(_WARM_UP_STEPS, self.steps // 5 + 1)
-        share = min((self.done + 1) / warm_up, (self.steps - self.done) / self.steps)
-        self.optimiser.param_groups[0]["lr"] = self.recipe.learning_rate * share
-        ratings = self.adapter(self.encoder, trunk, [example.fillers for example in batch])
-        loss = self._loss(ratings, [example.lesson for example in batch])
-        self.optimiser.zero_grad()
-        torch.autograd.backward(loss)
-        torch.nn.utils.clip_grad_norm_(self.adapter.parameters(), 1.0, foreach=True)
-        self.optimiser.step()
-        self.done += 1
-        return float(loss.detach())
-
-    def _loss(self, ratings: Tensor, batch: Sequence[TrainingExample]) -> Tensor:
-        rows = [
-            (low, high, self.offsets.get(lesson.item.kind, 0.0), number)
-            for number, lesson in enumerate(batch)
-            for low, high in lesson.ranges
-        ]
-        low, high, offset, owner = torch.tensor(rows, device=ratings.device).unbind(1)
-        ratings = ratings + offset
-        loss = (ratings - ratings.detach().clamp(low, high)).square().mean()
-        # How far, at least, the row's filler should stand above the column's in the same item.
-        lead = (low[:, None] - high[None]).clamp(0, 4) * (owner[:, None] == owner[None])
-        misorder = torch.nn.functional.softplus(2 * (ratings[None] - ratings[:, None]))
-        return loss + self.recipe.ranking * (lead * misorder).sum() / lead.sum().clamp(min=1)
-
-
-def _kind_offsets(items: Sequence[Item]) -> dict[str, float]:
-    """How much more leniently each kind was rated, which says little about new text."""
-
-    def mean(chosen: Sequence[Item]) -> float:
-        scores = [score for item in chosen for score in item.gold]
-        return sum(scores) / len(scores)
-
-    groups = {kind: [item for item in items if item.kind == kind] for kind in KINDS}
-    return {kind: mean(group) - mean(items) for kind, group in groups.items() if group}
+def _loss(ratings: Tensor, batch: Sequence[TrainingExample]) -> Tensor:
+    rows = [(*bounds, number) for number, one in enumerate(batch) for bounds in one.ranges]
+    low, high, item = torch.tensor(rows, device=ratings.device).unbind(1)
+    error = (ratings - ratings.detach().clamp(low, high)).square().mean()
+    # How far, at least, the row's filler should stand above the column's in the same item.
+    lead = (low[:, None] - high[None]).clamp(0, 4) * (item[:, None] == item[None])
+    misorder = torch.nn.functional.softplus(2 * (ratings[None] - ratings[:, None]))
+    return error + _RANKING_WEIGHT * (lead * misorder).sum() / lead.sum().clamp(min=1)

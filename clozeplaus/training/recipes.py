@@ -1,37 +1,50 @@
 """How a tuned model is trained. docs/tuned-model.md has the ablation behind these choices."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 from clozeplaus.models.tuned.adapter import AdapterConfig
-from clozeplaus.training.augmentation import Augmentation
-
-_MOST_ADAPTED_LAYERS = 20
+from clozeplaus.training.epochs import Corpus, KindScaling, Mix
 
 
 @dataclass(frozen=True)
 class Recipe:
-    """`ranking` weighs a pairwise loss; `centre_kinds` evens out the kinds' mean ratings."""
+    """`batch_pieces` sizes a batch in word pieces; a CLAIRE item has about 135."""
 
-    shape: AdapterConfig
-    extras: Augmentation = field(default_factory=Augmentation)
-    epochs: int = 1
-    learning_rate: float = 5e-4
-    dropout: float = 0.0
-    ranking: float = 0.0
-    centre_kinds: bool = False
+    mix: Mix
+    epochs: int
+    learning_rate: float
+    batch_pieces: int
     seed: int = 0
 
 
-def stages(layers: int, epochs: int | None = None, seed: int = 0) -> tuple[Recipe, Recipe]:
-    """The shipped recipe for a backbone of so many layers: learn the ratings, then the absurd."""
-    ratings = Recipe(
-        AdapterConfig(min(layers, _MOST_ADAPTED_LAYERS)),
-        Augmentation(bad_fillers=0.4, less_context=0.2, made_up_items=0.25),
-        epochs=epochs or 2,
-        dropout=0.1,
-        ranking=0.5,
-        centre_kinds=True,
-        seed=seed,
-    )
-    extras = replace(ratings.extras, made_up_items=0.15, phrase_items=0.6, left_out=0.65)
-    return ratings, replace(ratings, extras=extras, epochs=1, learning_rate=3e-4, seed=seed + 1)
+_MIX = Mix(
+    comve=0.7,
+    near_misses=1.0,
+    bad_fillers=0.3,
+    less_context=0.15,
+    made_up_items=0.2,
+    phrase_items=0.3,
+    kinds=KindScaling.STANDARDISE,
+)
+ADAPTER = Recipe(_MIX, epochs=3, learning_rate=6e-4, batch_pieces=3000)
+STUDENT = Recipe(replace(_MIX, distilled=1.0), epochs=2, learning_rate=1e-3, batch_pieces=9000)
+DEV_FOLD = Recipe(
+    replace(_MIX, comve=0.02, near_misses=0.06, less_context=0.0, kinds=KindScaling.NONE),
+    epochs=2,
+    learning_rate=2e-4,
+    batch_pieces=2200,
+)
+TEACHER_RANK = 32
+
+
+def adapter_config(layers: int) -> AdapterConfig:
+    """A smaller backbone gets a higher rank, for a file of about the same size."""
+    return AdapterConfig(layers, rank=16 if layers > 12 else 32)
+
+
+def for_corpus(corpus: Corpus, epochs: int | None, seed: int) -> Recipe:
+    """A small corpus gets small batches, so that it still takes enough steps."""
+    recipe = STUDENT if corpus.distilled else ADAPTER
+    items = len(corpus.rated) + len(corpus.comve) + len(corpus.near_misses)
+    pieces = min(recipe.batch_pieces, max(4 * items, 300))
+    return replace(recipe, epochs=epochs or recipe.epochs, batch_pieces=pieces, seed=seed)

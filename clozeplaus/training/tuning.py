@@ -5,8 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from safetensors.torch import load
+import numpy as np
+import torch
 
+from clozeplaus.datasets.contrasts import Contrast
 from clozeplaus.datasets.rated import Rated, shuffled
 from clozeplaus.errors import InputError, ModelError
 from clozeplaus.files import write_whole
@@ -15,18 +17,21 @@ from clozeplaus.models import fitted
 from clozeplaus.models.calibration import Calibration
 from clozeplaus.models.contract import Signal
 from clozeplaus.models.fitted import Fitted
-from clozeplaus.models.seen import Seen
+from clozeplaus.models.seen import Seen, item_hash
 from clozeplaus.models.signals.reader import Reader
 from clozeplaus.models.table import BUILT_IN, HeadKind, Model
+from clozeplaus.models.transformer.checkpoints import ROBERTA_LARGE, Checkpoint
 from clozeplaus.models.transformer.encoder import load_encoder
 from clozeplaus.models.tuned.adapter_file import adapter_bytes
 from clozeplaus.progress import Progress, silent
-from clozeplaus.training import fitting
-from clozeplaus.training.learner import Learner, schedule, trunk_of
-from clozeplaus.training.recipes import stages
+from clozeplaus.training import fitting, recipes
+from clozeplaus.training.dev_folds import learn_in_folds
+from clozeplaus.training.distillation import Teachers
+from clozeplaus.training.epochs import Corpus
+from clozeplaus.training.learner import learn
+from clozeplaus.training.networks import AdapterNetwork
 from clozeplaus.training.resume import SavedRun
 
-_SAVE_EVERY = 25
 _LEAST_ITEMS = 5
 
 
@@ -39,9 +44,13 @@ class Trained:
 
 
 def hold_out(labelled: Sequence[LabelledItem]) -> tuple[list[LabelledItem], list[LabelledItem]]:
-    """Four fifths of the items to train on, and the rest to calibrate on."""
+    """Four fifths of the items to train on, and the rest to calibrate on. Copies stay together."""
     mixed = shuffled(labelled)
-    return mixed[len(mixed) // 5 :], mixed[: len(mixed) // 5]
+    held = {_identity(one.item) for one in mixed[: len(mixed) // 5]}
+    return (
+        [one for one in mixed if _identity(one.item) not in held],
+        [one for one in mixed if _identity(one.item) in held],
+    )
 
 
 def train(
@@ -49,30 +58,73 @@ def train(
     training: Sequence[LabelledItem],
     dev: Sequence[LabelledItem],
     *,
+    comve: Sequence[Contrast] = (),
+    near_misses: Sequence[Contrast] = (),
     backbone: str = "",
     epochs: int | None = None,
+    teachers: int = 0,
+    dev_folds: bool = False,
     seed: int = 0,
     progress: Progress = silent,
 ) -> Trained:
     """Save the model as `name` in the data folder. After an interruption, the same call goes on."""
+    items, rated = [one.item for one in training], Rated.of(dev)
+    _check_splits(items, rated.items)
+    signal = fitting.pinned(_signal(name, backbone), progress)
+    encoder = load_encoder(signal.source, signal.revision, progress)
+    config = encoder.model.config
+    if config.model_type not in ("roberta", "xlm-roberta", "bert"):
+        raise ModelError(f"{signal.source} is a {config.model_type} model. Name a BERT or RoBERTa.")
+
+    corpus = Corpus(items, comve, near_misses)
+    if teachers:
+        own = Checkpoint(signal.source, 0, signal.revision)
+        faculty = Teachers(own if backbone else ROBERTA_LARGE, corpus, progress)
+        corpus = replace(corpus, distilled=faculty.distilled(teachers))
+    recipe = recipes.for_corpus(corpus, epochs, seed)
+    torch.manual_seed(seed)
+    network = AdapterNetwork(encoder, recipes.adapter_config(config.num_hidden_layers))
+    run = SavedRun(name, (signal, recipe, corpus))
+    losses = learn(network, corpus, recipe, run, progress, f"Training {name}")
+    out_of_fold = None
+    if dev_folds:
+        out_of_fold = learn_in_folds(network, corpus, rated.items, recipes.DEV_FOLD, progress)
+    weights = adapter_bytes(network.adapter, signal.source, signal.revision)
+    path = fitted.own_folder() / f"{name}-{hashlib.sha256(weights).hexdigest()[:8]}.safetensors"
+    write_whole(path, weights)
+
+    model = Model(name, (replace(signal, adapter=str(path)),), HeadKind.CALIBRATED)
+    if out_of_fold:
+        values = np.concatenate(out_of_fold)[:, None]
+        items = [*items, *rated.items]
+    else:
+        values = Reader(rated.items, [model], progress, cached=True).values(model)
+    head = Calibration.fit(values, rated.labels)
+    seen = Seen.of(items, rated.items)
+    result = Fitted(model, head, fitting.held_out(head, values, rated), len(items), seen=seen)
+    saved = fitted.save(result)
+    run.discard()
+    return Trained(saved, losses)
+
+
+def _identity(item: Item) -> tuple[bytes, str]:
+    """Different guides can share a sentence, as four do between CLAIRE's train and dev splits."""
+    return item_hash(item), item.title.casefold()
+
+
+def _check_splits(training: Sequence[Item], dev: Sequence[Item]) -> None:
     if min(len(training), len(dev)) < _LEAST_ITEMS:
         raise InputError(
             f"There are {len(training)} items to train on and {len(dev)} to calibrate on. "
             f"Each needs at least {_LEAST_ITEMS}; rate more items."
         )
-    signal = fitting.pinned(_signal(name, backbone), progress)
-    items = [one.item for one in training]
-    weights, losses = _train_adapter(name, signal, items, epochs, seed, progress)
-    path = fitted.own_folder() / f"{name}-{hashlib.sha256(weights).hexdigest()[:8]}.safetensors"
-    write_whole(path, weights)
-
-    model = Model(name, (replace(signal, adapter=str(path)),), HeadKind.CALIBRATED)
-    rated = Rated.of(dev)
-    values = Reader(rated.items, [model], progress, cached=True).values(model)
-    head = Calibration.fit(values, rated.labels)
-    seen = Seen.of(items, rated.items)
-    result = Fitted(model, head, fitting.held_out(head, values, rated), len(items), seen=seen)
-    return Trained(fitted.save(result), losses)
+    trained_on = set(map(_identity, training))
+    if shared := [item for item in dev if _identity(item) in trained_on]:
+        raise InputError(
+            f"The training items overlap the calibration items: {len(shared):,} are in both, such "
+            f"as “{shared[0].sentence}”. The scores would be overconfident. Remove them from one "
+            "file, or leave out --dev to hold out a fifth of the items."
+        )
 
 
 def _signal(name: str, backbone: str) -> Signal:
@@ -83,30 +135,3 @@ def _signal(name: str, backbone: str) -> Signal:
     if backbone or BUILT_IN[name].head is not HeadKind.CALIBRATED:
         raise InputError(f"{name} is a built-in model. Give your own another name.")
     return BUILT_IN[name].signals[0]
-
-
-def _train_adapter(
-    name: str, signal: Signal, items: list[Item], epochs: int | None, seed: int, progress: Progress
-) -> tuple[bytes, list[float]]:
-    encoder = load_encoder(signal.source, signal.revision, progress)
-    config = encoder.model.config
-    if config.model_type not in ("roberta", "xlm-roberta", "bert"):
-        raise ModelError(f"{signal.source} is a {config.model_type} model. Name a BERT or RoBERTa.")
-    weights, losses, runs = b"", [], []
-    for number, recipe in enumerate(stages(config.num_hidden_layers, epochs, seed), 1):
-        batches = schedule(encoder, items, recipe)
-        learner = Learner(encoder, items, recipe, len(batches))
-        if weights:
-            learner.adapter.load_state_dict(load(weights))
-        run = SavedRun(name, (signal, recipe, epochs, items), learner.adapter, learner.optimiser)
-        runs.append(run)
-        learner.done = run.restore()
-        for batch in batches[learner.done :]:
-            losses.append(learner.step(batch, trunk_of(encoder, batch)))
-            if (len(batches) - learner.done) % min(_SAVE_EVERY, len(batches) // 10 + 1) == 0:
-                run.save(learner.done)
-            progress(f"Training {name}, stage {number} of 2", learner.done, len(batches))
-        weights = adapter_bytes(learner.adapter, signal.source, signal.revision)
-    for run in runs:
-        run.discard()
-    return weights, losses

@@ -5,27 +5,37 @@ from statistics import fmean
 import pytest
 
 import clozeplaus
+from clozeplaus import scoring
+from clozeplaus.analysis.correlation import spearman
+from clozeplaus.datasets import claire, near_misses
+from clozeplaus.datasets.rated import Rated
 from clozeplaus.errors import InputError
-from clozeplaus.training import tuning
+from clozeplaus.evaluation import measuring
+from clozeplaus.models import fitted
+from clozeplaus.training import resume, tuning
 from tests import tiny
 
 TRAIN, DEV = tiny.labelled(80, seed=1), tiny.labelled(20, seed=2)
 
 
-def test_training_lowers_the_loss_and_resumes_to_the_same_result(tiny_checkpoint, home):
+def test_training_lowers_the_loss_and_resumes_to_the_same_result(
+    tiny_checkpoint, home, monkeypatch
+):
+    monkeypatch.setattr(resume, "_SECONDS_BETWEEN_SAVES", 0)
+
     def train(name, **options):
         backbone = str(tiny_checkpoint("bert"))
         return tuning.train(name, TRAIN, DEV, backbone=backbone, epochs=8, **options)
 
-    def interrupt(stage, step, label, done, total):
-        if stage in label and done == step:
+    def interrupt(step, label, done, total):
+        if "Training" in label and done == step:
             raise KeyboardInterrupt
 
     whole = train("whole")
-    assert fmean(whole.losses[80:100]) < 0.8 * fmean(whole.losses[:20])
-    for stage, step in (("stage 1", 30), ("stage 2", 5)):
+    assert fmean(whole.losses[-20:]) < 0.8 * fmean(whole.losses[:20])
+    for step in (10, 30):
         with pytest.raises(KeyboardInterrupt):
-            train("resumed", progress=partial(interrupt, stage, step))
+            train("resumed", progress=partial(interrupt, step))
     resumed = train("resumed")
     assert 0 < len(resumed.losses) < len(whole.losses)
     assert resumed.losses == whole.losses[-len(resumed.losses) :]
@@ -55,3 +65,56 @@ def test_a_team_trains_on_its_own_files_and_uses_the_result_by_name(cli, tiny_ch
 def test_what_cannot_be_trained(name, dev, cause):
     with pytest.raises(InputError, match=cause):
         tuning.train(name, TRAIN, dev)
+
+
+def test_items_in_both_splits_are_refused(cli, tmp_path):
+    data = tiny.write_split(tmp_path, "study", TRAIN)
+    dev = tiny.write_split(tmp_path, "held", [*DEV, TRAIN[3]])
+    done = cli("train", "ours", "--data", data, "--dev", dev)
+    assert (done.returncode, "1 are in both" in done.stderr) == (2, True)
+
+
+def test_copies_of_an_item_are_held_out_together():
+    training, dev = tuning.hold_out(TRAIN + TRAIN)
+    assert len(training) + len(dev) == 2 * len(TRAIN)
+    assert not {one.item.sentence for one in training} & {one.item.sentence for one in dev}
+
+
+def test_claires_own_splits_are_apart(claire_dir):
+    with pytest.raises(InputError, match="cannot name"):  # the check that follows the splits'
+        tuning.train("A b", claire.load("train"), claire.load("dev"))
+
+
+def test_a_model_trained_on_dev_in_folds_is_measured_out_of_fold(tiny_checkpoint):
+    tuning.train("ours", TRAIN, DEV, backbone=str(tiny_checkpoint("bert")), dev_folds=True)
+    rated, stored = Rated.of(DEV), fitted.find("ours").held_out.scores
+    found = measuring.evaluate(["ours"], rated)[0]["ours"]
+    assert found.spearman == pytest.approx(spearman(stored, rated.gold), abs=1e-3)
+    now = [
+        one.models["ours"].score
+        for result in scoring.score_items(rated.items, ["ours"])
+        for one in result.fillers
+    ]
+    assert now != pytest.approx(stored, abs=0.01)
+    assert len(scoring.overlap(rated.items, ["ours"])["ours"].training) == len(DEV)
+
+
+def test_a_second_student_reuses_the_teachers_labels(tiny_checkpoint):
+    def train(name):
+        labels = set()
+        tuning.train(
+            name,
+            TRAIN,
+            DEV,
+            near_misses=near_misses.load("train")[:20],
+            backbone=str(tiny_checkpoint("bert")),
+            epochs=4,
+            teachers=2,
+            progress=lambda label, done, total: labels.add(label),
+        )
+        return {label for label in labels if "teacher" in label}
+
+    assert train("first") == {"Training teacher 1", "Training teacher 2"}
+    assert train("second") == set()
+    good, bad = clozeplaus.score("bake ___ now.", ["cake", "car"], ["second"]).fillers
+    assert good.score > bad.score

@@ -13,11 +13,22 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from clozeplaus.models.transformer.encoder import Encoder
+from clozeplaus.models.transformer.tokenizer import Window
 from clozeplaus.models.transformer.trunk import LayerKV, Trunk
-from clozeplaus.models.tuned.branches import EVIDENCE, Branches, ItemFillers, build_branches
+from clozeplaus.models.tuned.branches import (
+    EVIDENCE,
+    Branches,
+    ItemFillers,
+    build_branches,
+    evidence,
+)
 
-_SCALE = 2.0
-_MID_SCALE = 3.3
+# Trained adapters depend on both constants: changing one changes every stored model's scores.
+# LoRA's alpha over its rank, by which each update is multiplied.
+_UPDATE_SCALE = 2.0
+# The mean rating in CLAIRE's train split, which an untrained adapter predicts.
+_MEAN_RATING = 3.3
+PROJECTIONS = ("query", "key", "value")
 
 
 @dataclass(frozen=True)
@@ -38,10 +49,10 @@ class _LowRank(nn.Module):
 
     def forward(self, inputs: Tensor, frozen: Tensor) -> Tensor:
         low = inputs @ self.down.to(inputs.dtype)
-        return torch.addmm(frozen, low, self.up.to(inputs.dtype), alpha=_SCALE)
+        return torch.addmm(frozen, low, self.up.to(inputs.dtype), alpha=_UPDATE_SCALE)
 
 
-class _BranchLayer(nn.Module):
+class BranchLayer(nn.Module):
     """Takes branch pieces through one frozen layer. With rank 0 it has no updates."""
 
     def __init__(self, config: Any, rank: int, dropout: float) -> None:
@@ -63,7 +74,9 @@ class _BranchLayer(nn.Module):
         branches: Branches,
         dtype: torch.dtype,
     ) -> Tensor:
-        attended = self._attend(layer.attention.self, states.to(dtype), memory, branches)
+        inputs, stock = states.to(dtype), layer.attention.self
+        projected = [self._through(name, getattr(stock, name), inputs) for name in PROJECTIONS]
+        attended = self.attend(projected, memory, branches).to(dtype)
         attended = self._through("attended", layer.attention.output.dense, attended)
         states = layer.attention.output.LayerNorm(states + self.dropout(attended))
         wide = self._through("up", layer.intermediate.dense, states.to(dtype))
@@ -72,30 +85,33 @@ class _BranchLayer(nn.Module):
         result: Tensor = layer.output.LayerNorm(states + self.dropout(narrow))
         return result
 
-    def _attend(self, stock: Any, states: Tensor, memory: LayerKV, branches: Branches) -> Tensor:
+    def attend(self, projected: Sequence[Tensor], memory: LayerKV, branches: Branches) -> Tensor:
+        """Each piece's attention to the trunk and to its own branch, from its `PROJECTIONS`."""
         items, _, longest, _ = branches.visible.shape
-        width = states.shape[1]
+        width = projected[0].shape[1]
 
         def by_head(flat: Tensor) -> Tensor:
             return flat.view(items, -1, self.heads, width // self.heads).transpose(1, 2)
 
-        def own(name: str) -> Tensor:
-            packed = self._through(name, getattr(stock, name), states).float()
+        def in_grid(packed: Tensor) -> Tensor:
             grid = packed.new_zeros(items * longest, width)
             return by_head(grid.index_copy(0, branches.slots, packed))
 
+        query, keys, values = (in_grid(one.float()) for one in projected)
         mixed = functional.scaled_dot_product_attention(
-            own("query"),
-            torch.cat([by_head(memory.keys), own("key")], dim=2),
-            torch.cat([by_head(memory.values), own("value")], dim=2),
+            query,
+            torch.cat([by_head(memory.keys), keys], dim=2),
+            torch.cat([by_head(memory.values), values], dim=2),
             attn_mask=branches.visible,
         )
-        flat = mixed.transpose(1, 2).reshape(-1, width)
-        return flat.index_select(0, branches.slots).to(states.dtype)
+        return mixed.transpose(1, 2).reshape(-1, width).index_select(0, branches.slots)
+
+    def updated(self, name: str, inputs: Tensor, frozen: Tensor) -> Tensor:
+        """`frozen`, the stock layer's result for `inputs`, with this layer's low-rank update."""
+        return self.updates[name](inputs, frozen) if name in self.updates else frozen
 
     def _through(self, name: str, frozen: nn.Module, inputs: Tensor) -> Tensor:
-        result: Tensor = frozen(inputs)
-        return self.updates[name](inputs, result) if name in self.updates else result
+        return self.updated(name, inputs, frozen(inputs))
 
 
 class Adapter(nn.Module):
@@ -104,7 +120,7 @@ class Adapter(nn.Module):
         self.shape = shape
         first = config.num_hidden_layers - shape.layers
         self.layers = nn.ModuleList(
-            _BranchLayer(config, shape.rank if index >= first else 0, dropout)
+            BranchLayer(config, shape.rank if index >= first else 0, dropout)
             for index in range(config.num_hidden_layers)
         )
         self.from_states = nn.Sequential(
@@ -114,19 +130,26 @@ class Adapter(nn.Module):
 
     def forward(self, encoder: Encoder, trunk: Trunk, fillers: Sequence[ItemFillers]) -> Tensor:
         """An uncalibrated rating for every filler of every item, in order."""
-        branches = build_branches(trunk, fillers, self.shape.before, self.shape.after)
-        base = encoder.model.base_model
-        # RoBERTa numbers its positions from just past the padding id, BERT from 0.
-        first_position = getattr(base.embeddings, "padding_idx", -1) + 1
-        states = base.embeddings(
-            input_ids=branches.ids[None],
-            position_ids=branches.positions[None] + first_position,
-            token_type_ids=torch.zeros_like(branches.ids)[None],
-        )[0]
-        layers = zip(self.layers, base.encoder.layer, trunk.memory, strict=True)
+        branches = self.branches(trunk.windows, trunk.attention_mask, fillers)
+        layers = zip(self.layers, encoder.model.base_model.encoder.layer, trunk.memory, strict=True)
         with encoder.lock:
+            states = self.embed(encoder, branches)
             for own, layer, memory in layers:
                 states = own(layer, states, memory, branches, encoder.dtype)
+            return self.rate(states, branches, evidence(trunk.logits, fillers))
+
+    def branches(
+        self, windows: Sequence[Window], attention_mask: Tensor, fillers: Sequence[ItemFillers]
+    ) -> Branches:
+        return build_branches(windows, attention_mask, fillers, self.shape.before, self.shape.after)
+
+    def embed(self, encoder: Encoder, branches: Branches) -> Tensor:
+        embeddings = encoder.model.base_model.embeddings
+        positions = branches.positions + embeddings.padding_idx + 1
+        states: Tensor = embeddings(branches.ids, positions)
+        return states
+
+    def rate(self, states: Tensor, branches: Branches, from_trunk: Tensor) -> Tensor:
         pooled = torch.cat([branches.filler_mean @ states, branches.branch_mean @ states], dim=1)
-        rating: Tensor = self.from_states(pooled) + self.from_evidence(branches.evidence)
-        return rating[:, 0] + _MID_SCALE
+        rating: Tensor = self.from_states(pooled) + self.from_evidence(from_trunk)
+        return rating[:, 0] + _MEAN_RATING

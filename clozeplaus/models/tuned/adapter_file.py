@@ -2,7 +2,6 @@
 
 import json
 from dataclasses import asdict
-from functools import lru_cache
 from pathlib import Path
 
 import torch
@@ -22,16 +21,14 @@ def adapter_bytes(adapter: Adapter, backbone: str, revision: str) -> bytes:
     return save(weights, {"clozeplaus": json.dumps(about)})
 
 
-@lru_cache(maxsize=8)
 def load_adapter(path: Path, encoder: Encoder) -> Adapter:
-    """A file's name holds a digest of its content, so the cache cannot go stale."""
     try:
         with safe_open(path, "pt") as file:
             shape = AdapterConfig(**json.loads(file.metadata()["clozeplaus"])["shape"])
             names = file.keys()
             weights = {name: file.get_tensor(name) for name in names}
-        # Built without random numbers, so that loading never disturbs a seeded run.
-        with torch.device("meta"):
+        # Its initial numbers are thrown away, and drawing them must not disturb a seeded run.
+        with torch.random.fork_rng(devices=[]):
             adapter = Adapter(encoder.model.config, shape)
         adapter.load_state_dict(weights, assign=True)
     except (OSError, SafetensorError, KeyError, TypeError, RuntimeError) as error:

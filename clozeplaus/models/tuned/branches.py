@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor
 
-from clozeplaus.models.transformer.trunk import Trunk
+from clozeplaus.models.transformer.tokenizer import Window
 
 ItemFillers = Sequence[Sequence[int]]
 
@@ -21,14 +21,17 @@ class Branches:
     visible: Tensor  # (items, 1, longest, trunk length + longest)
     filler_mean: Tensor  # (fillers, pieces): averages a filler's own pieces
     branch_mean: Tensor  # (fillers, pieces): averages its whole branch
-    evidence: Tensor  # (fillers, EVIDENCE): what the trunk's vocabulary head says of it
 
 
 EVIDENCE = 5
 
 
 def build_branches(
-    trunk: Trunk, fillers: Sequence[ItemFillers], before: int, after: int
+    windows: Sequence[Window],
+    attention_mask: Tensor,
+    fillers: Sequence[ItemFillers],
+    before: int,
+    after: int,
 ) -> Branches:
     """Lay out each filler between copies of the `before` and `after` pieces next to the blank."""
     ids: list[int] = []
@@ -36,9 +39,9 @@ def build_branches(
     owners: list[int] = []
     inside: list[bool] = []
     sizes: list[int] = []
-    in_view = trunk.attention_mask.cpu().clone()
+    in_view = attention_mask.cpu().clone()
     count = 0
-    for row, (window, item_fillers) in enumerate(zip(trunk.windows, fillers, strict=True)):
+    for row, (window, item_fillers) in enumerate(zip(windows, fillers, strict=True)):
         blank, start = len(window.left), len(ids)
         # The opening token stays in the trunk alone: most heads rest their attention on it.
         left, right = window.left[1:][-before:], window.right[:after]
@@ -62,7 +65,7 @@ def build_branches(
     )
     in_branch = (torch.arange(count)[:, None] == owner).float()
     in_filler = in_branch * torch.tensor(inside)
-    device = trunk.logits.device
+    device = attention_mask.device
     return Branches(
         ids=torch.tensor(ids, device=device),
         positions=torch.tensor(positions, device=device),
@@ -70,23 +73,22 @@ def build_branches(
         visible=visible[:, None].to(device),
         filler_mean=(in_filler / in_filler.sum(1, keepdim=True)).to(device),
         branch_mean=(in_branch / in_branch.sum(1, keepdim=True)).to(device),
-        evidence=_evidence(trunk, fillers).to(device),
     )
 
 
-def _evidence(trunk: Trunk, fillers: Sequence[ItemFillers]) -> Tensor:
-    """Log-probabilities of the first and last piece and of the best word, and the length."""
-    rows = []
-    for log_p, item_fillers in zip(trunk.logits.log_softmax(-1).cpu(), fillers, strict=True):
-        best = float(log_p.max())
-        rows += [
-            [
-                float(log_p[filler[0]]) / 5 + 1,
-                float(log_p[filler[-1]]) / 5 + 1,
-                best / 2,
-                min(len(filler), 6) / 3,
-                float(len(filler) == 1),
-            ]
-            for filler in item_fillers
-        ]
-    return torch.tensor(rows)
+def evidence(logits: Tensor, fillers: Sequence[ItemFillers]) -> Tensor:
+    """Log-probabilities of the first and last piece and of the best word, and the length.
+
+    The constants bring each to about the range -1 to 2. Trained adapters depend on them.
+    """
+    log_p = logits.log_softmax(-1)
+    rows = [(row, one[0], one[-1], len(one)) for row, own in enumerate(fillers) for one in own]
+    item, first, last, length = torch.tensor(rows, device=log_p.device).unbind(1)
+    columns = [
+        log_p[item, first] / 5 + 1,
+        log_p[item, last] / 5 + 1,
+        log_p.amax(1)[item] / 2,
+        length.clamp(max=6) / 3,
+        (length == 1).float(),
+    ]
+    return torch.stack(columns, dim=1)
