@@ -6,7 +6,16 @@ import sys
 
 import typer
 
-from clozeplaus.cli import backup, console, evaluation, models, score, study_group, training
+from clozeplaus.cli import (
+    backup,
+    clarify,
+    console,
+    evaluation,
+    models,
+    score,
+    study_group,
+    training,
+)
 from clozeplaus.cli.check import check
 from clozeplaus.cli.predict import predict
 from clozeplaus.cli.serve import serve, serve_by_default
@@ -21,6 +30,8 @@ app = typer.Typer(
 app.callback(invoke_without_command=True)(serve_by_default)
 app.command("app")(serve)
 app.command()(score.score)
+app.command()(clarify.suggest)
+app.command()(clarify.review)
 app.command()(predict)
 app.command()(check)
 app.command()(models.models)

@@ -1,9 +1,11 @@
 """The answer for a text with a blank: the ranked cards first, then the detail."""
 
+from collections.abc import Sequence
+
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from clozeplaus.items import MAX_FILLERS, Context, Item
+from clozeplaus.items import MAX_FILLERS, Context, Item, fillers_hint, join_fillers
 from clozeplaus.preparation import touching_note
 from clozeplaus.results import Result
 from clozeplaus.text.blanks import fill_in
@@ -31,17 +33,20 @@ _CONTEXTS = {
 
 def draw(request: Request, top: DeltaGenerator) -> None:
     with top:
-        item = request.wording.item(request.fillers)
+        fillers: Sequence[str] = request.fillers
+        if request.needs_suggestions:
+            fillers = scores.with_suggestions(request.wording, fillers)
+        item = request.wording.item(fillers)
         result = scores.of(item)
         style.headline(headline.of(result, request.original))
     _notes(request, result)
+    with st.container():
+        if request.pinned:
+            pinned.draw(request.pinned, request.wording, result)
     beneath_open_card = cards.draw(item, result, request.original)
     st.caption(_about_scores(request, result))
     _actions(request, item)
     scores.offer_light_lineup()
-    with st.container():
-        if request.pinned:
-            pinned.draw(request.pinned, request.wording, result)
     _alternatives(item, result)
     members.draw(result)
     _by_context(item, result)
@@ -62,16 +67,26 @@ def _notes(request: Request, result: Result) -> None:
             style.notice(warning, "warning")
         if touching_note(request.wording.text):
             st.button("Add the space", on_click=state.space_the_blank)
+        if hint := fillers_hint(join_fillers(request.fillers)):
+            style.notice(hint, "warning")
+            st.button("Split at the commas", on_click=state.split_fillers_at_commas)
 
 
 def _about_scores(request: Request, result: Result) -> str:
     scale = "Scores run from 1 to 5. They judge" if result.weights else "The ranks judge"
-    suggested = " The language model suggested these fillers." if request.needs_suggestions else ""
+    which = "the other" if request.fillers else "these"
+    suggested = f" The language model suggested {which} fillers." * request.needs_suggestions
     return f"{scale} how a step reads, **not whether it is true or safe**.{suggested}"
 
 
 def _actions(request: Request, item: Item) -> None:
-    with st.container(horizontal=True):
+    with st.container(horizontal=True, gap="medium"):
+        wants_more = st.button(
+            "Suggest more fillers",
+            icon=":material/lightbulb:",
+            type="tertiary",
+            disabled=len(item.fillers) >= MAX_FILLERS,
+        )
         st.button(
             "Pin this wording",
             icon=":material/push_pin:",
@@ -89,6 +104,16 @@ def _actions(request: Request, item: Item) -> None:
                 on_click=state.rewrite,
                 args=(fill_in(request.wording.text, request.original),),
             )
+    with st.container():
+        if wants_more:
+            _suggest_more(request, item)
+
+
+def _suggest_more(request: Request, item: Item) -> None:
+    if more := scores.with_suggestions(request.wording, item.fillers)[len(item.fillers) :]:
+        state.add_fillers(item.fillers, more)
+        st.rerun()
+    style.notice("The language model has no further suggestion.")
 
 
 def _alternatives(item: Item, result: Result) -> None:

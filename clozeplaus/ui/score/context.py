@@ -15,6 +15,9 @@ def draw(wording: Wording) -> None:
         if wording.context:
             st.html(html(wording), width="stretch")
             st.button("Clear context", on_click=state.set_context, args=({},))
+        elif left_behind := state.page().left_behind:
+            st.caption("This is a new text, so it starts without the earlier context.")
+            st.button("Keep it", type="tertiary", on_click=state.set_context, args=(left_behind,))
 
 
 def html(wording: Wording) -> str:

@@ -2,9 +2,8 @@
 
 import streamlit as st
 
-from clozeplaus.items import MAX_FILLERS, fillers_hint, split_at_commas
+from clozeplaus.items import MAX_FILLERS
 from clozeplaus.models import catalogue, table
-from clozeplaus.ui import style
 from clozeplaus.ui.score import components, fields, state
 from clozeplaus.ui.score.starters import starters
 
@@ -38,9 +37,6 @@ def draw() -> None:
         help=f"Up to {MAX_FILLERS}: one a line, or on one line with commas between.",
     )
     st.button("Score", type="primary", width="stretch", on_click=state.submit)
-    with st.container():
-        _offer_split()
-        _offer_context_again()
     with st.expander("Title, section and neighbouring text"):
         st.text_input("Title", fields.get("title"), key=fields.key("title"))
         st.text_input("Section", fields.get("section"), key=fields.key("section"))
@@ -49,21 +45,6 @@ def draw() -> None:
     with st.expander("Models"):
         _models()
     components.draw("enter_key", "form", {}, lambda _: state.submit())
-
-
-def _offer_split() -> None:
-    typed = fields.get("fillers")
-    if hint := fillers_hint(typed):
-        style.notice(hint, "warning")
-        st.button("Split at the commas", on_click=state.set_fillers, args=(split_at_commas(typed),))
-
-
-def _offer_context_again() -> None:
-    left_behind = state.page().left_behind
-    if left_behind and not any(map(fields.get, left_behind)):
-        with st.container(horizontal=True, vertical_alignment="center"):
-            st.caption("This is a new text, so it starts without the earlier context.")
-            st.button("Keep it", type="tertiary", on_click=state.set_context, args=(left_behind,))
 
 
 def _models() -> None:

@@ -1,5 +1,7 @@
 """A pinned wording beside the present one, with each filler's two scores."""
 
+import re
+from difflib import SequenceMatcher
 from html import escape
 
 import streamlit as st
@@ -12,7 +14,7 @@ from clozeplaus.ui.score.request import Wording
 
 
 def draw(pinned: Wording, present: Wording, result: Result) -> None:
-    with st.container(border=True):
+    with st.container(border=True, gap="xsmall"):
         if pinned == present:
             st.write("**This wording is pinned.** Change the text and press Score to compare.")
         else:
@@ -21,11 +23,11 @@ def draw(pinned: Wording, present: Wording, result: Result) -> None:
 
 
 def _compare(pinned: Wording, present: Wording, result: Result) -> None:
-    st.subheader("Two wordings")
     same_context = pinned.context == present.context
-    for label, wording in (("Pinned", pinned), ("Now", present)):
+    for label, wording, other in (("Pinned", pinned, present), ("Now", present, pinned)):
+        text = _with_changes_marked(wording.text, other.text)
         read_with = context.html(wording) if wording.context else " <i>(with no context)</i>"
-        st.html(f"<b>{label}:</b> {escape(wording.text)}{'' if same_context else read_with}")
+        st.html(f"<b>{label}:</b> {text}{'' if same_context else read_with}")
     try:
         earlier = scores.of(pinned.item(filler.text for filler in result.fillers))
     except ClozeplausError as error:
@@ -35,6 +37,15 @@ def _compare(pinned: Wording, present: Wording, result: Result) -> None:
     rows = "".join(_row(by_text[filler.text], filler) for filler in result.ranked())
     headings = "".join(f'<th scope="col">{one}</th>' for one in ("Pinned", "Now", "Difference"))
     st.html(f'<table class="cp-table cp-wordings"><tr><td></td>{headings}</tr>{rows}</table>')
+
+
+def _with_changes_marked(text: str, other: str) -> str:
+    own, others = (re.findall(r"\w+|\W", one) for one in (text, other))
+    parts = []
+    for change, start, end, _, _ in SequenceMatcher(None, own, others).get_opcodes():
+        part = escape("".join(own[start:end]))
+        parts.append(part if change == "equal" else f"<u><b>{part}</b></u>")
+    return "".join(parts)
 
 
 def _row(earlier: FillerResult, now: FillerResult) -> str:

@@ -23,7 +23,7 @@ def draw(request: Request) -> None:
         if request.wording.has_blank:
             answer.draw(request, top)
         else:
-            step.draw(request.wording, top)
+            step.draw(request, top)
     except ClozeplausError as error:
         with top:
             style.notice(str(error), "error")

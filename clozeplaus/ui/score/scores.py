@@ -1,17 +1,21 @@
 """The page's calls to the chosen models, each made once."""
 
 import time
+from collections.abc import Sequence
 
 import streamlit as st
 
 from clozeplaus import scoring
-from clozeplaus.items import Item
+from clozeplaus.clarify.suggestions import suggest
+from clozeplaus.items import MAX_FILLERS, Item
 from clozeplaus.models import table
 from clozeplaus.progress import Progress
 from clozeplaus.results import Result
 from clozeplaus.ui.score import memory, state
+from clozeplaus.ui.score.request import Wording
 
 SLOW_SECONDS = 1.0
+_SUGGESTED = 5
 
 
 def of(item: Item) -> Result:
@@ -25,6 +29,23 @@ def of(item: Item) -> Result:
         return result
 
     return memory.remembered(("score", item, *models), score)
+
+
+def with_suggestions(wording: Wording, given: Sequence[str]) -> list[str]:
+    """The `given` fillers, then up to five suggested ones that are not among them."""
+    models = state.chosen_models()
+    count = min(len(given) + _SUGGESTED, MAX_FILLERS)
+
+    def find(progress: Progress) -> Result:
+        progress("Thinking of fillers", 0, 1)
+        return suggest(
+            wording.text, **wording.context, models=models, count=count, progress=progress
+        )
+
+    found = memory.remembered(("suggest", wording, count, *models), find)
+    known = {filler.casefold() for filler in given}
+    new = [one.text for one in found.fillers if one.text.casefold() not in known]
+    return [*given, *new][:count]
 
 
 def offer_light_lineup() -> None:

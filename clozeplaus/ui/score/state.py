@@ -10,7 +10,7 @@ import streamlit as st
 
 from clozeplaus import scoring
 from clozeplaus.errors import InputError
-from clozeplaus.items import Item, join_fillers, split_fillers
+from clozeplaus.items import Item, join_fillers, split_at_commas, split_fillers
 from clozeplaus.models import catalogue, table
 from clozeplaus.preparation import with_spaced_blank
 from clozeplaus.ui.score import address, fields, memory
@@ -80,6 +80,8 @@ def submit() -> None:
     request = _draft()
     if request == page().request:
         memory.forget()
+    if request.wording.context:
+        page().left_behind = {}
     page().confirmed.update(request.models or ())
     _ask(request)
 
@@ -107,15 +109,16 @@ def space_the_blank() -> None:
     submit()
 
 
-def set_fillers(fillers: Sequence[str]) -> None:
-    _ask(replace(_draft(), fillers=tuple(fillers)))
+def split_fillers_at_commas() -> None:
+    fields.put("fillers", join_fillers(split_at_commas(fields.get("fillers"))))
+    submit()
 
 
 def add_fillers(shown: Sequence[str], more: Sequence[str]) -> None:
     """Suggested fillers are not in the form yet, so `shown` names those on the cards."""
     request = _draft()
     fillers = shown if request.needs_suggestions else request.fillers
-    set_fillers(list(dict.fromkeys([*fillers, *more])))
+    _ask(replace(request, fillers=tuple(dict.fromkeys([*fillers, *more]))))
 
 
 def pin(shown: Sequence[str]) -> None:
