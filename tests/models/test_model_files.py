@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -14,6 +15,7 @@ from clozeplaus.datasets.rated import shuffled
 from clozeplaus.items import make_item
 from clozeplaus.models import fitted
 from clozeplaus.models.seen import Overlap
+from clozeplaus.models.transformer.encoder import load_encoder
 from clozeplaus.training import fitting
 from tests import tiny
 
@@ -42,6 +44,27 @@ def test_format_1_gives_the_scores_that_it_gave(checkpoint):
         for filler, (raw, own) in zip(result.fillers, recorded, strict=True):
             assert filler.models[name].raw == pytest.approx(raw, rel=1e-3)
             assert filler.models[name].score == pytest.approx(own, abs=1e-3)
+
+
+@pytest.mark.parametrize(("precision", "rounding"), [("float32", 1e-5), ("bfloat16", 0.02)])
+def test_one_more_filler_runs_only_its_own_branch(checkpoint, monkeypatch, precision, rounding):
+    monkeypatch.setenv("CLOZEPLAUS_PRECISION", precision)
+    item, other = (
+        make_item("bake the ___ slowly now.", ["cake", "the moon", "rice"]),
+        make_item("eat ___.", ["car"]),
+    )
+    in_batch = scoring.score_items([item, other], ["tuned"])[0]
+    rows = []
+    encoder = load_encoder("tiny-bert")
+    layer = encoder.model.base_model.encoder.layer[0].output.dense
+    with layer.register_forward_hook(lambda _, __, output: rows.append(output[..., 0].numel())):
+        scoring.score_items([replace(item, fillers=item.fillers[:2])], ["tuned"])
+        [alone] = scoring.score_items([item], ["tuned", "logit"])
+    # The trunk of 8 pieces with branches of 6 and 7 in one pass, and then a branch of 6.
+    assert rows == [21, 6]
+    assert [one.text for one in alone.alternatives] == [one.text for one in in_batch.alternatives]
+    for own, usual in zip(alone.fillers, in_batch.fillers, strict=True):
+        assert own.models["tuned"].raw == pytest.approx(usual.models["tuned"].raw, abs=rounding)
 
 
 def test_every_head_on_a_retrained_encoder_is_checked(checkpoint, toy_claire):
