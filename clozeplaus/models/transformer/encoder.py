@@ -10,8 +10,6 @@ from clozeplaus.models import memory
 from clozeplaus.models.compute_lock import COMPUTE_LOCK, ComputeLock
 from clozeplaus.models.transformer import checkpoints, hardware, loading
 from clozeplaus.models.transformer.frozen import freeze
-from clozeplaus.models.transformer.loading import pieces_of as pieces_of
-from clozeplaus.models.transformer.loading import read_checkpoint as read_checkpoint
 from clozeplaus.models.transformer.tokenizer import WindowTokenizer
 from clozeplaus.progress import Progress, silent
 
