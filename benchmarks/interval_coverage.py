@@ -53,7 +53,9 @@ def figures(ratings: Ratings, scores: dict[str, Floats]) -> dict[str, Estimate]:
     within, other = (within_item.measure(mean, scores[name], items) for name in "ab")
     return {
         "alpha": reliability.ordinal_alpha(tallies, items),
-        "accuracy": verdicts.accuracy_estimate(*map(verdicts.positions, (mean, own)), items),
+        "accuracy": verdicts.accuracy_estimate(
+            verdicts.positions(mean), verdicts.positions(own), items
+        ),
         "within item": within.spearman,
         "top-1": within.top1,
         "top-1 gap": within.hits.less(other.hits),

@@ -73,7 +73,7 @@ def spearman_in_samples(
             with np.errstate(invalid="ignore"):
                 value = product / np.sqrt(target_spread * np.add.reduceat(ranks, starts, axis=1))
             found[column, start : start + step][:, present] = value
-    return np.clip(found, -1, 1)
+    return found.clip(-1, 1, out=found)
 
 
 class _Ranker:

@@ -95,7 +95,7 @@ def _axis(axis: Axis, given: Any) -> None:
     axis.set_label_text(_text(given.title.text or ""))
     if given.tickvals:
         labels = [_text(str(one)) for one in given.ticktext or given.tickvals]
-        turned = {"rotation": 90, "va": "center"} if given.tickangle else {}
+        turned: dict[str, Any] = {"rotation": 90, "va": "center"} if given.tickangle else {}
         axis.set_ticks(given.tickvals, labels, **turned)
     if given.showgrid is not False:
         axis.grid(color="#e6e6e6", lw=0.6)

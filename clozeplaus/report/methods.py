@@ -122,6 +122,10 @@ def _exclusions(report: Report) -> _Parts:
         yield f" We left out {counted(len(others), 'further rating')} ({reasons})."
     if data.raters["exclusion_reason"].isna().all():
         yield " No rater was excluded."
+    if data.corrected_items:
+        aside = f", and set aside {counted(data.set_aside, 'rating')} of earlier wordings"
+        corrected = counted(data.corrected_items, "item")
+        yield f" We changed the text or fillers of {corrected}{aside if data.set_aside else ''}."
     if data.retired_items:
         yield f" We retired {counted(data.retired_items, 'further item')}."
 

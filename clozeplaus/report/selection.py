@@ -1,6 +1,6 @@
 """Which of a study's fillers and ratings a report uses."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 import pandas as pd
@@ -57,7 +57,7 @@ def grouping(data: StudyData, asked: str | None) -> str | None:
     if asked is None:
         sizes = columns(data).nunique()
         return next((name for name in groupings(data) if sizes[name] <= _FEW_GROUPS), None)
-    return known("column", [asked], list(columns(data)))[0]
+    return known("column", [asked], list(columns(data).columns))[0]
 
 
 def fillers(data: StudyData, filters: Filters) -> pd.DataFrame:
@@ -75,13 +75,13 @@ def of_raters(data: StudyData, filters: Filters, rows: pd.DataFrame) -> pd.DataF
     return rows
 
 
-def known(what: str, asked: Iterable[str], names: Sequence[str]) -> list[str]:
+def known(what: str, asked: Sequence[str], names: Sequence[str]) -> list[str]:
     """The `names` that were asked for, whatever their case."""
     by_key = {name_key(name): name for name in names}
     for name in asked:
         if name_key(name) not in by_key:
             remedy = f"Choose from: {', '.join(names[:20])}." if names else "Leave the option out."
-            raise InputError(f"No rating that counts goes with the {what} “{name}”. {remedy}")
+            raise InputError(f"This study’s results have no {what} “{name}”. {remedy}")
     return [name if name in names else by_key[name_key(name)] for name in asked]
 
 

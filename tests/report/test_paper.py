@@ -5,6 +5,7 @@ import re
 import shutil
 import subprocess
 import zipfile
+from dataclasses import replace
 from datetime import UTC, datetime
 from xml.etree import ElementTree
 
@@ -79,6 +80,10 @@ def test_the_methods_give_the_studys_own_facts(lab):
 def test_the_methods_claim_no_procedure_for_imported_ratings():
     study.create(random_order=True, consent="May we?")
     text = methods.as_text(built())
+    assert "We changed" not in text
+    item_id = editing.find_item("pilot", "i0")
+    editing.correct("pilot", item_id, replace(ITEMS[0], title="Soup"), keep_ratings=False)
+    assert "of 1 item, and set aside 9 ratings" in methods.as_text(built())
     assert "36 may have followed sight of models’ scores" in text
     assert not re.search("consent|random order|seconds|were asked", text)
 
@@ -99,6 +104,7 @@ def test_users_text_stays_text_in_latex():
 
 
 @pytest.mark.slow
+@pytest.mark.filterwarnings("ignore:Glyph")  # the PDF's font has no Chinese
 def test_the_papers_files_open_and_compile(tmp_path):
     study.create()
     study.upload(ODD, -SCORES["poor"])

@@ -27,7 +27,8 @@ def grid(report: Report) -> None:
         if name in frame:
             digits = None if name == "ratings" else "%.2f"
             columns[name] = st.column_config.NumberColumn(heading, format=digits)
-    columns |= {name: {} for name in frame if name not in columns and frame[name].ne("").any()}
+    others = [name for name in (*report.models, *frame.columns) if name in frame]
+    columns |= {name: {} for name in others if name not in columns and frame[name].ne("").any()}
     item_ids, open_item = report.rated["item_id"].tolist(), partial(choices.open_item, report)
     with_open_buttons(frame, columns, item_ids, open_item, "compare-fillers")
     st.caption(
