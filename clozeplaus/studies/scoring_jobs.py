@@ -65,7 +65,8 @@ def drop_out_of_date(study: str, progress: Progress = silent) -> dict[str, str]:
     A model that cannot answer now keeps its scores, and is returned with the reason.
     """
     status = model_choice.status(study)
-    found, failures = status.study, {}
+    found = status.study
+    failures: dict[str, str] = {}
     if not status.out_of_date:
         return {}
     trial = [one.item for one in items.of_study(found.id)[:1]]
@@ -121,7 +122,7 @@ def start(study: str, *, retry: bool = False, status: Status | None = None) -> J
 
 def _groups(status: Status) -> list[tuple[str, ...]]:
     ensemble = tuple(model_choice.with_heads(status.members))
-    alone = [(name,) for name in status.members if name not in ensemble]
+    alone: list[tuple[str, ...]] = [(name,) for name in status.members if name not in ensemble]
     return [ensemble, *alone] if ensemble else alone
 
 

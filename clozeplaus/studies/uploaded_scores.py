@@ -138,7 +138,9 @@ def _match(
     for one in stored:
         for label in {one.item.id, labels[one.id]}:
             by_id[label].append(one)
-    faults, unmatched, values, first_rows = Faults(), [], {}, {}
+    faults, unmatched = Faults(), []
+    values: dict[int, float] = {}
+    first_rows: dict[int, int] = {}
     for row in rows:
         if row.value is None:
             continue

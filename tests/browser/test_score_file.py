@@ -20,7 +20,10 @@ def test_a_file_is_scored_by_the_chosen_models_and_outlives_other_use(server, pa
 
     page.goto(f"{server.start().url}/?text=Bake+the+___.&filler=cake&model=tuned-base")
     file_tab, tab = page.get_by_role("tab", name="A file"), page.get_by_role("tabpanel")
+    expect(page.get_by_text("plausible").first).to_be_visible(timeout=180_000)
     file_tab.click()
+    expect(tab.get_by_role("button", name="Upload", exact=True)).to_be_visible()
+    expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
     page.locator("input[type=file]").set_input_files(bad)
     expect(tab.get_by_role("alert")).to_contain_text("Row 2")
     page.locator("input[type=file]").set_input_files(good)
