@@ -118,7 +118,7 @@ def measure(checkout: Path, ratings: int) -> None:
 
 
 def _start_warm(server: Server) -> None:
-    """A page loads the models in the background after its first run."""
+    """Wait until the app is idle: the first release loads its models after a page has run."""
     with open_page(server.start(), "studies", "study=small"):
         spent = -1.0
         while (now := processor_seconds(server)) - spent > 0.1:

@@ -33,7 +33,7 @@ def correction(study: Study, found: ItemDetail) -> None:
         keep = choice == _KEEP
         return str(editing.correct(study.name, stored.id, new, keep_ratings=keep, edition=shown))
 
-    with st.form(actions.fresh(key), border=False):
+    with st.form(f"{key}-{stored.edition}", border=False):
         texts = {"sentence": st.text_area("Sentence", item.sentence, height="content")}
         fillers = st.text_area("Fillers, one a line", "\n".join(item.fillers), height="content")
         with st.expander("Title and neighbouring text"):

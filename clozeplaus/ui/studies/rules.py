@@ -13,7 +13,7 @@ _MOST = design.MAX_NUMBER
 
 
 def show(study: Study) -> None:
-    with st.form(actions.fresh(f"rules-{study.id}"), border=False):
+    with st.form(f"rules-{study.id}", border=False):
         typed = _basics(study)
         with st.expander("Question and scale"):
             typed |= _scale(study)
