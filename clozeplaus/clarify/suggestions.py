@@ -50,10 +50,7 @@ def proposed(
 
     with COMPUTE_LOCK.request(background=False):
         encoder = tuned_encoder(leading_model(models), progress)
-        proposals = {
-            one.text.lower(): one for one in reversed(propose(encoder, as_scored(item)[0]))
-        }
-        chosen = sorted(proposals.values(), key=lambda one: -one.prior)
+        chosen = propose(encoder, as_scored(item)[0])
         # At most two forms of a word, or "egg", "eggs", "the egg" and so on would fill the list.
         heads = [one.head for one in chosen]
         chosen = [one for at, one in enumerate(chosen) if heads[:at].count(one.head) < 2][:count]

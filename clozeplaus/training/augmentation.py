@@ -21,13 +21,13 @@ _AS_WRITTEN: Range = (4.5, inf)
 
 _PARTS: tuple[int | str, ...] = (0, "noun")  # groups of _NOUN_PHRASE
 PLAIN_SENTENCE = re.compile(r"(?:^|(?<=[.!?] ))[A-Z][A-Za-z0-9 ,'’-]{20,140}[.!]")
-_JOINER = (
+JOINER = (
     r"(?:an?|the|your?|and|or|but|to|in|into|on|onto|for|with|from|at|by|over|under|until|before|"
     r"after|if|when|while|that|which|as|so|is|are|will|can|should|may|has|have|it|up|out|off)\b"
 )
 _NOUN_PHRASE = re.compile(
-    rf"\b(?:[Aa]n?|[Tt]he|[Yy]our|[Ss]ome) (?:of (?:the |a |your )?|(?!{_JOINER})[a-z-]+ ){{0,5}}"
-    rf"(?P<noun>(?!{_JOINER})[a-z]{{3,}})(?<!ly)(?=[,.!]| {_JOINER})"
+    rf"\b(?:[Aa]n?|[Tt]he|[Yy]our|[Ss]ome) (?:of (?:the |a |your )?|(?!{JOINER})[a-z-]+ ){{0,5}}"
+    rf"(?P<noun>(?!{JOINER})[a-z]{{3,}})(?<!ly)(?=[,.!]| {JOINER})"
 )
 
 

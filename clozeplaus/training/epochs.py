@@ -11,6 +11,7 @@ from typing import TypeVar
 from clozeplaus.datasets.contrasts import Contrast
 from clozeplaus.items import KINDS, Context, Item
 from clozeplaus.training.augmentation import ExampleMaker, Range, TrainingExample
+from clozeplaus.training.counterexamples import counterexamples
 
 _RIGHT: Range = (4.8, inf)
 _WRONG: Range = (-inf, 1.8)
@@ -48,6 +49,7 @@ class Mix:
     rated: float = 1.0
     comve: float = 0.0
     near_misses: float = 0.0
+    counterexamples: float = 0.0
     distilled: float = 0.0
     # As shares of the number of rated items.
     bad_fillers: float = 0.0  # rated items that get a bad filler too
@@ -67,6 +69,9 @@ def epoch(corpus: Corpus, mix: Mix, rng: random.Random) -> list[TrainingExample]
     examples += [_bounded(one) for one in _draw(corpus.comve, mix.comve, rng)]
     for at in _draw(range(len(corpus.near_misses)), mix.near_misses, rng):
         examples.append(_bounded(_sometimes_in_a_step(corpus.near_misses, at, rng)))
+    if mix.counterexamples:
+        uses = counterexamples(corpus.near_misses, rng)
+        examples += [_bounded(one) for one in _draw(uses, mix.counterexamples, rng)]
     return examples + [exact(item) for item in _draw(corpus.distilled, mix.distilled, rng)]
 
 

@@ -34,6 +34,13 @@ DEV_FOLD = Recipe(
     learning_rate=2e-4,
     batch_pieces=2200,
 )
+# Short and mostly of right fillers. The other parts only hold on to what has been learnt.
+LAST_STAGE = Recipe(
+    Mix(rated=0.2, comve=0.02, near_misses=0.14, counterexamples=0.6, phrase_items=0.3),
+    epochs=1,
+    learning_rate=2e-4,
+    batch_pieces=700,
+)
 TEACHER_RANK = 32
 
 

@@ -89,6 +89,13 @@ def train(
     out_of_fold = None
     if dev_folds:
         out_of_fold = learn_in_folds(network, corpus, rated.items, recipes.DEV_FOLD, progress)
+    if near_misses:
+        last = recipes.LAST_STAGE
+        if dev_folds:
+            corpus = replace(corpus, rated=rated.items)
+        else:
+            last = replace(last, mix=replace(last.mix, kinds=recipe.mix.kinds))
+        learn(network, corpus, last, progress=progress, label=f"Finishing {name}")
     weights = adapter_bytes(network.adapter, signal.source, signal.revision)
     path = fitted.own_folder() / f"{name}-{hashlib.sha256(weights).hexdigest()[:8]}.safetensors"
     write_whole(path, weights)

@@ -57,7 +57,12 @@ def propose(encoder: Encoder, item: Item) -> list[Proposal]:
             for noun in _words(encoder, *_log_probabilities(encoder, with_article), own_text):
                 found += _phrases(noun, math.log(share * _PHRASE_FACTOR), own_text)
     beside = {_stem(word) for word in (last, *re.findall(r"^\s*(\w+)", after))}
-    return sorted((one for one in found if one.head not in beside), key=lambda one: -one.prior)
+    likeliest: dict[str, Proposal] = {}
+    for one in sorted(found, key=lambda one: -one.prior):
+        if one.head not in beside:
+            spelled = replace(one, text=passage.spelled(one.text).strip())
+            likeliest.setdefault(one.text.lower(), spelled)
+    return list(likeliest.values())
 
 
 def _log_probabilities(encoder: Encoder, item: Item) -> tuple[Passage, Tensor]:

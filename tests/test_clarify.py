@@ -1,0 +1,112 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import clozeplaus
+from clozeplaus.datasets.edits import edit_of
+from clozeplaus.errors import InputError
+from clozeplaus.items import make_item
+from clozeplaus.models.transformer.encoder import load_encoder
+from clozeplaus.models.tuned.gaps import gap_offsets, gapped, windows
+from clozeplaus.models.tuned.tagger import tag, tagger_bytes
+from clozeplaus.training.tagging import train_tagger
+
+CAKE = "How to Bake a Cake"
+
+
+def with_bars(text):
+    return "".join("|" * (at in gap_offsets(text)) + one for at, one in enumerate(f"{text}$"))
+
+
+def test_gaps_stand_between_words_and_never_inside_one():
+    assert with_bars("Don't add 1.5 cups, re-mix") == "|Don't |add |1.5 |cups|, |re-mix|$"
+
+
+@pytest.mark.parametrize(
+    ("sentence", "before", "after"),
+    [
+        ("Let ___ cool.", "Let |cool.", "Let the pie cool."),
+        ("Then cut ___.", "Then cut|.", "Then cut the pie."),
+        ("* ___ is done.", "* |Is done.", "* The pie is done."),
+    ],
+)
+def test_an_item_gives_the_sentence_before_and_after_its_edit(sentence, before, after):
+    edit = edit_of(make_item(sentence, ["a car", "the pie"], gold=[1, 5]))
+    assert (f"{edit.before[: edit.gap]}|{edit.before[edit.gap :]}", edit.after) == (before, after)
+    assert edit.gap in gap_offsets(edit.before)
+
+
+@given(
+    st.lists(st.sampled_from(["bake", "cake.", "xyz", "\n", "é"]), max_size=40), st.integers(1, 20)
+)
+def test_the_parts_of_a_long_text_share_out_its_gaps(tiny_checkpoint, words, times):
+    tokenizer = load_encoder(str(tiny_checkpoint("bert"))).tokenizer
+    whole = gapped(tokenizer, " ".join(words * times), "how to bake.")
+    parts = list(windows(tokenizer, whole))
+    assert [at for part in parts for at in part.offsets] == whole.offsets
+    following = [part.ids[at] for part in parts for at in part.following]
+    assert following == [whole.ids[at] for at in whole.following]
+    assert all(len(part.ids) <= 256 for part in parts)
+
+
+def test_a_tagger_learns_where_words_are_missing(tiny_checkpoint, tmp_path):
+    encoder = load_encoder(str(tiny_checkpoint("bert")))
+    items = [
+        make_item(f"{opening} {verb} ___ {end}.", ["cake"], kind="implicit reference", gold=[5])
+        for opening in ("then", "now", "slowly then")
+        for verb in ("bake", "cut", "serve", "eat")
+        for end in ("now", "slowly", "then eat bread")
+    ]
+    path = tmp_path / "tagger.safetensors"
+    path.write_bytes(tagger_bytes(train_tagger(encoder, items * 4, [], epochs=12)))
+    found = [tag(path, encoder, f"then {verb} now.", "") for verb in ("bake", "cut", "serve")]
+    assert {(own[0].offset, own[0].kind) for own in found if own} <= {
+        (at, "implicit reference") for at in (9, 10, 11)
+    }
+    assert any(found)
+    assert tag(path, encoder, "then bake cake now.", "") == []
+
+
+@pytest.mark.slow
+def test_suggestions_are_phrases_without_near_duplicates_best_first():
+    text = "Take the cake out of the oven. Let ___ cool for ten minutes."
+    result = clozeplaus.suggest(text, title=CAKE)
+    texts = [one.text for one in result.fillers]
+    assert "the cake" in texts
+    assert "it" not in texts
+    assert len({one.split()[-1].rstrip("s") for one in texts}) == len(texts) == 5
+    assert [one.models["ensemble"].rank for one in result.fillers] == [1, 2, 3, 4, 5]
+    same = clozeplaus.score(text, texts, title=CAKE)
+    assert [one.score for one in same.fillers] == pytest.approx(
+        [one.score for one in result.fillers], abs=0.05
+    )
+    assert same.alternatives == result.alternatives
+
+
+@pytest.mark.slow
+def test_review_marks_a_missing_object_at_its_offset_in_the_text_as_given():
+    text = "  Take the cake 🎂 out of the oven.\r\nLet cool for ten minutes."
+    place = clozeplaus.review(text, title=CAKE).places[0]
+    assert place.start == place.end == text.index("cool")
+    assert text.replace("Let cool", "Let the cake cool") in place.rewrites
+    assert "it" not in [one.text for one in place.fillers]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("text", ["Preheat the oven to 350 degrees.", "?!"])
+def test_a_clear_step_gets_no_marks(text):
+    assert clozeplaus.review(text, title=CAKE).places == ()
+
+
+@pytest.mark.parametrize(
+    ("call", "text", "cause"),
+    [
+        (clozeplaus.review, " ", "empty"),
+        (clozeplaus.review, "Let ___ cool.", "has a blank"),
+        (clozeplaus.review, ["Let cool."], "one string"),
+        (clozeplaus.suggest, "Let cool.", "no blank"),
+    ],
+)
+def test_what_cannot_be_reviewed_or_filled(call, text, cause):
+    with pytest.raises(InputError, match=cause):
+        call(text)
