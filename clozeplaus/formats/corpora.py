@@ -68,6 +68,3 @@ def _opened(path: Path) -> Iterator[tuple[TextIO, BinaryIO]]:
         raise InputError(f"{path} is not UTF-8. Save it as UTF-8, as it was published.") from error
     except (OSError, EOFError, csv.Error) as error:
         raise InputError(f"Cannot read {path}: {error}. Check the path and the file.") from error
-
-
-Entry = CorpusEntry

@@ -13,7 +13,6 @@ from clozeplaus.formats.encodings import decode
 from clozeplaus.formats.headers import IGNORE, Header, MissingColumns, Schema, trimmed
 from clozeplaus.formats.limits import MAX_COLUMNS, MAX_FILE_BYTES, check_limit
 from clozeplaus.formats.rows import Faults, FileRow, Grid, Unreadable, extra_field
-from clozeplaus.formats.writing import write_table as write_table
 from clozeplaus.items import UNSTORABLE
 
 _JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
