@@ -3,10 +3,17 @@
 import plotly.graph_objects as go
 import streamlit as st
 
+from clozeplaus.evaluation.contrasts import ContrastFigures
 from clozeplaus.evaluation.scoreboard import COMMONEST, figure
 from clozeplaus.items import Verdict
 from clozeplaus.ui import style
 from clozeplaus.ui.models.figures import CurrentFigures
+
+_SETS = {
+    "near-misses": "How-to near misses (our own, model-labelled)",
+    "comve-dev": "ComVE, dev split",
+    "piqa": "PIQA, a sample",
+}
 
 
 def draw(current: CurrentFigures) -> None:
@@ -38,3 +45,21 @@ def draw(current: CurrentFigures) -> None:
         ]
         st.table(rows, hide_index=True, border="horizontal")
         st.text(current.notes[name])
+    if figures.common_sense:
+        _common_sense(figures.common_sense)
+
+
+def _common_sense(sets: dict[str, ContrastFigures]) -> None:
+    st.markdown("**Common sense: a right filler against a close but wrong one**")
+    rows = [
+        {
+            "Set": _SETS.get(name, name),
+            "Items": f"{one.items:,}",
+            "Right filler ranked first": f"{one.right_first:.1%}",
+            "Right fillers called plausible": f"{one.right_plausible:.1%}",
+            "Wrong fillers called plausible": f"{one.wrong_plausible:.1%}",
+        }
+        for name, one in sets.items()
+    ]
+    st.table(rows, hide_index=True, border="horizontal")
+    st.caption("No model was trained on these items.")

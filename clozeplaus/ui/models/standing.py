@@ -12,7 +12,6 @@ from clozeplaus.results import ENSEMBLE
 from clozeplaus.ui import style
 from clozeplaus.ui.models.figures import CurrentFigures
 
-_OURS_ON_TEST = paper.Published("tuned-large-de500973", 0.637, 0.740)
 _OUR_COLOUR, _OTHERS_COLOUR = "#7B52D1", "#6B7280"
 _DEV_LABELS = {
     ENSEMBLE: "Ours: the default ensemble",
@@ -48,7 +47,7 @@ def draw(figures: CurrentFigures) -> None:
         )
     with test.container(key="test-split"):
         st.markdown("**On the test split, against the shared task’s systems**")
-        ours, winner = _OURS_ON_TEST, paper.PUBLISHED[0]
+        ours, winner = paper.OURS_ON_TEST, paper.PUBLISHED[0]
         published = [_Bar(one.accuracy, one.spearman, one.system) for one in paper.PUBLISHED]
         _chart([*published, _Bar(ours.accuracy, ours.spearman, "Ours: earlier weights")])
         st.caption(
@@ -64,10 +63,16 @@ def _answer(figures: CurrentFigures) -> None:
         style.notice(f"The default ensemble has changed. {figures.notes[ENSEMBLE]}")
         return
     beside = f", and the paper’s best on **{theirs.accuracy:.0%}**" if theirs else ""
-    st.markdown(
+    answer = (
         f"The default ensemble gives people’s verdict on **{ours.accuracy:.0%}** of the dev "
         f"split’s fillers{beside}."
     )
+    if near := ours.common_sense.get("near-misses"):
+        answer += (
+            f" In our model-labelled near misses, it calls **{near.right_plausible:.0%}** of the "
+            f"right fillers plausible, and **{near.wrong_plausible:.0%}** of the wrong ones."
+        )
+    st.markdown(answer)
 
 
 def _chart(bars: list[_Bar]) -> None:
