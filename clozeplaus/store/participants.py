@@ -6,7 +6,7 @@ Call these inside `database.writing`. Finding a study locks it, as `study_transa
 from collections.abc import Mapping
 from dataclasses import fields, replace
 from datetime import timedelta
-from typing import Any
+from typing import Any, TypeAlias
 
 from sqlalchemy import Connection, Row, bindparam, func, select
 
@@ -16,6 +16,8 @@ from clozeplaus.store.rater_records import Participant
 from clozeplaus.store.records import Study
 from clozeplaus.store.schema.rater_tables import answers, raters, ratings
 from clozeplaus.store.schema.study_tables import studies
+
+Transaction: TypeAlias = Connection  # for callers outside the store, which only pass it on
 
 _STUDY_FIELDS = tuple(field.name for field in fields(Study))
 _STUDY = select(*studies.c[_STUDY_FIELDS]).with_for_update(of=studies)

@@ -3,8 +3,6 @@
 import re
 import unicodedata
 
-from sqlalchemy import Connection
-
 from clozeplaus.errors import InputError
 from clozeplaus.store import participants, raters
 from clozeplaus.store.rater_records import Participant
@@ -36,14 +34,14 @@ class BusyError(InputError):
     """The same request may succeed in a moment."""
 
 
-def by_invite(connection: Connection, token: str) -> tuple[Study, Participant]:
+def by_invite(connection: participants.Transaction, token: str) -> tuple[Study, Participant]:
     found = participants.invited(connection, token) if _TOKEN.fullmatch(token) else None
     if found is None:
         raise DeadLinkError
     return found
 
 
-def open_study(connection: Connection, token: str) -> Study:
+def open_study(connection: participants.Transaction, token: str) -> Study:
     study = participants.study_of_open_link(connection, token) if _TOKEN.fullmatch(token) else None
     if study is None:
         raise DeadLinkError
@@ -51,7 +49,7 @@ def open_study(connection: Connection, token: str) -> Study:
 
 
 def by_open_link(
-    connection: Connection, token: str, participant_id: str, *, enrol: bool
+    connection: participants.Transaction, token: str, participant_id: str, *, enrol: bool
 ) -> tuple[Study, Participant]:
     """With `enrol`, an id that is new to the study is added to it."""
     study, name = open_study(connection, token), checked_participant_id(participant_id)
@@ -89,7 +87,7 @@ def checked_participant_id(text: str) -> str:
     return name
 
 
-def _check_room(connection: Connection, study: Study) -> None:
+def _check_room(connection: participants.Transaction, study: Study) -> None:
     if study.status is not StudyStatus.OPEN:
         raise NotOpenError(study)
     total, in_last_minute = participants.enrolled(connection, study.id)

@@ -3,8 +3,6 @@
 import re
 from dataclasses import replace
 
-from sqlalchemy import Connection
-
 from clozeplaus.errors import InputError
 from clozeplaus.store import participants, practice
 from clozeplaus.store.db.database import writing
@@ -41,7 +39,7 @@ def reply_to(link: Link, press: Press) -> Reply:
         return Reply(status, screen | {"study": turns.study.name, "rater": turns.rater.name})
 
 
-def _admit(connection: Connection, link: Link, *, arriving: bool) -> Turns:
+def _admit(connection: participants.Transaction, link: Link, *, arriving: bool) -> Turns:
     if link.invite is not None:
         study, rater = admission.by_invite(connection, link.invite)
     else:
