@@ -20,6 +20,7 @@ from clozeplaus.results import ENSEMBLE, VerdictRule
 from clozeplaus.training import fitting
 
 _OURS = (ENSEMBLE, *TUNED)
+_NO_DOWNLOAD = "Its weights could not be downloaded when these results were made."
 
 
 def reproduce(
@@ -72,7 +73,8 @@ def _prepare(name: str, refit: bool, google: bool, progress: Progress) -> str:
         try:
             fitting.fit(fitting.known_model(name), progress)
         except ModelError as error:
-            return str(error)
+            # A failed download's own message is about this run, and the results are read later.
+            return _NO_DOWNLOAD if str(error).startswith("Cannot download") else str(error)
     return ""
 
 
@@ -83,6 +85,9 @@ def _note(name: str) -> str:
     model = fitted.definition(name)
     note = f"Fitted on {catalogue.entry(name).items:,} training items"
     if model.head is table.HeadKind.CALIBRATED:
+        found = fitted.find(name)
+        if found and found.seen.calibration and found.seen.calibration <= found.seen.training:
+            return f"{note}, dev's among them; its dev figures are out of fold, by item."
         return f"{note}; calibration cross-validated by item."
     folder = checkpoints.local_path(model.signals[0].source)
     if folder and (folder / checkpoints.ORIGIN_FILE).exists():

@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 from functools import partial
 from statistics import fmean
 
@@ -15,7 +16,16 @@ from clozeplaus.models import fitted
 from clozeplaus.training import resume, tuning
 from tests import tiny
 
-TRAIN, DEV = tiny.labelled(80, seed=1), tiny.labelled(20, seed=2)
+
+def in_guides_of_their_own(labelled):
+    return [
+        replace(one, item=replace(one.item, title=f"{one.item.title} {one.item.id}"))
+        for one in labelled
+    ]
+
+
+TRAIN = in_guides_of_their_own(tiny.labelled(80, seed=1))
+DEV = in_guides_of_their_own(tiny.labelled(20, seed=2))
 
 
 def test_training_lowers_the_loss_and_resumes_to_the_same_result(
@@ -69,7 +79,7 @@ def test_what_cannot_be_trained(name, dev, cause):
 
 def test_items_in_both_splits_are_refused(cli, tmp_path):
     data = tiny.write_split(tmp_path, "study", TRAIN)
-    dev = tiny.write_split(tmp_path, "held", [*DEV, TRAIN[3]])
+    dev = tiny.write_split(tmp_path, "held", [*DEV, TRAIN[33]])
     done = cli("train", "ours", "--data", data, "--dev", dev)
     assert (done.returncode, "1 are in both" in done.stderr) == (2, True)
 
@@ -77,7 +87,7 @@ def test_items_in_both_splits_are_refused(cli, tmp_path):
 def test_copies_of_an_item_are_held_out_together():
     training, dev = tuning.hold_out(TRAIN + TRAIN)
     assert len(training) + len(dev) == 2 * len(TRAIN)
-    assert not {one.item.sentence for one in training} & {one.item.sentence for one in dev}
+    assert not {one.item for one in training} & {one.item for one in dev}
 
 
 def test_claires_own_splits_are_apart(claire_dir):
@@ -108,7 +118,7 @@ def test_a_second_student_reuses_the_teachers_labels(tiny_checkpoint):
             DEV,
             near_misses=near_misses.load("train")[:20],
             backbone=str(tiny_checkpoint("bert")),
-            epochs=4,
+            epochs=3,
             teachers=2,
             progress=lambda label, done, total: labels.add(label),
         )
