@@ -58,6 +58,7 @@ def test_a_plain_step_becomes_a_clearer_one_and_goes_to_a_study(server, page, ne
     )
     other = new_page()
     other.goto(page.url)
+    wait_for_models(other)
     for one in (page, other):
         row = one.locator(".cp-wordings tr", has_text="the bread").locator("td")
         expect(row).to_contain_text([pinned, now, f"+{float(now) - float(pinned):.1f}"])
