@@ -48,7 +48,7 @@ def test_the_rows_without_shipped_heads_fit_once_their_weights_are_there(
     assert set(board.not_run) == {"google-ngram-nb", "google-ngram-linear"}
     assert "only with --google" in board.not_run["google-ngram-nb"]
     assert len(board.results["dev"]) == len(UNFITTED) - 2 + 1
-    assert "| google-ngram-nb | not run here (0.38) |" in board.to_markdown()
+    assert "| google-ngram-nb | not run (0.38) |" in board.to_markdown()
 
 
 def test_a_counts_file_that_knows_the_answers_gets_them_right(tmp_path, cli):
