@@ -16,7 +16,8 @@ def plain_steps() -> dict[str, str]:
     """Steps with no blank, by title. Each leaves something for its reader to guess."""
     return {
         "How to Bake a Sponge Cake": (
-            "Take the cake out of the oven. Let cool for ten minutes. Turn it out onto a rack."
+            "Take the cake out of the oven. Let cool for ten minutes. "
+            "Sprinkle some on top and serve."
         ),
         "How to Remove a Coffee Stain": (
             "Mix white vinegar with warm water. Dab some on the stain. Rinse with cold water."
