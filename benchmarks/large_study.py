@@ -26,6 +26,15 @@ FILLERS, RATERS_PER_ITEM, RATERS = 5, 3, 1_000
 _NUMBERS = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < {})"
 _NOW = "'2026-01-01 00:00:00.000000'"
 _VERSIONS = "import json; from clozeplaus import scoring; print(json.dumps(scoring.versions()))"
+# In a small process of its own, since a child's peak memory starts at its parent's.
+_MEASURE = """
+import resource, subprocess, sys, time
+start = time.monotonic()
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+used = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(f"{time.monotonic() - start:.1f} s ({used.ru_utime + used.ru_stime:.1f} s of processor "
+      f"time), {used.ru_maxrss / 1024:,.0f} MB")
+"""
 
 
 def write_study(path: Path, ratings: int, versions: dict[str, str]) -> None:
@@ -62,16 +71,8 @@ def write_study(path: Path, ratings: int, versions: dict[str, str]) -> None:
 
 
 def run(checkout: Path, *arguments: str) -> str:
-    start = time.monotonic()
-    command = [sys.executable, "-m", "clozeplaus", *arguments]
-    with subprocess.Popen(command, cwd=checkout, stdout=subprocess.DEVNULL) as process:
-        _, status, used = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(f"{' '.join(arguments)} failed.")
-    return (
-        f"{time.monotonic() - start:.1f} s ({used.ru_utime + used.ru_stime:.1f} s of processor "
-        f"time), {used.ru_maxrss / 1024:,.0f} MB"
-    )
+    command = [sys.executable, "-c", _MEASURE, sys.executable, "-m", "clozeplaus", *arguments]
+    return subprocess.check_output(command, cwd=checkout, text=True).strip()
 
 
 def seconds_to_open(server: Server, until: bytes | None = None) -> float:
