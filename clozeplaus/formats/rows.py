@@ -164,6 +164,3 @@ def quoted(text: str) -> str:
     """A file's text for a message: short, on one line, and harmless to a terminal."""
     shown = "".join(char if char.isprintable() else " " for char in text[:60])
     return f"“{shown}…”" if len(text) > 60 else f"“{shown}”"
-
-
-Row = FileRow

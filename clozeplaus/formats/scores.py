@@ -10,7 +10,7 @@ from pathlib import Path
 from clozeplaus.formats.encodings import decode
 from clozeplaus.formats.headers import Schema
 from clozeplaus.formats.numbers import is_missing
-from clozeplaus.formats.rows import Faults, Row, listed, quoted
+from clozeplaus.formats.rows import Faults, FileRow, listed, quoted
 from clozeplaus.formats.tables import name_of, named, open_table, read_bytes
 from clozeplaus.items import Verdict
 
@@ -92,7 +92,7 @@ class _Values:
         self.first_kind = ""
         self._first_mark = ""
 
-    def read(self, row: Row) -> float | None:
+    def read(self, row: FileRow) -> float | None:
         written = row.text("score")
         text = unicodedata.normalize("NFKC", written).replace("−", "-")
         if is_missing(text):
@@ -114,7 +114,7 @@ class _Values:
         return value
 
 
-def _table_row(row: Row, values: _Values) -> ScoreRow:
+def _table_row(row: FileRow, values: _Values) -> ScoreRow:
     item, filler = row.name("item"), row.text("filler")
     for field, text in (("item", item), ("filler", filler)):
         if not text:
@@ -138,7 +138,7 @@ def _semeval_rows(text: str, values: _Values, faults: Faults) -> Iterator[ScoreR
     for index, (number, line) in enumerate(_lines(text)):
         if found := _SEMEVAL_ROW.fullmatch(line):
             cells = {"item": found["item"], "score": found["value"] or found["plain"] or ""}
-            row = Row(number, cells, {}, faults)
+            row = FileRow(number, cells, {}, faults)
             yield ScoreRow(number, row.name("item"), int(found["place"]), values.read(row))
         elif index:  # the first line may be a header
             faults.add(number, "", "This is not a key like 42_1, a tab and a score.")

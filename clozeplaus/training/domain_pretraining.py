@@ -33,7 +33,7 @@ _WARM_UP_STEPS = 10
 _MASKED_SHARE = 0.15
 _SMALL_CORPUS = 100_000
 
-Row = tuple[list[int], ...]
+PieceRows = tuple[list[int], ...]
 
 
 @dataclass(frozen=True)
@@ -129,7 +129,7 @@ class _Stream:
     position: int = 0
     left_out: int = 0
 
-    def batches(self, pieces: WindowTokenizer, rng: random.Random) -> Iterator[list[Row]]:
+    def batches(self, pieces: WindowTokenizer, rng: random.Random) -> Iterator[list[PieceRows]]:
         """Rows of like length, shuffled within a bounded stretch of the corpus."""
         rows = self._rows(pieces)
         while stretch := list(islice(rows, _SHUFFLED_AT_ONCE)):
@@ -137,7 +137,7 @@ class _Stream:
             batches = [stretch[at : at + _BATCH] for at in range(0, len(stretch), _BATCH)]
             yield from rng.sample(batches, len(batches))
 
-    def _rows(self, pieces: WindowTokenizer) -> Iterator[Row]:
+    def _rows(self, pieces: WindowTokenizer) -> Iterator[PieceRows]:
         for entry in self.entries:
             self.position = entry.position
             if title_key(entry.title) in self.kept_back:
@@ -150,7 +150,7 @@ class _Stream:
                     yield ([*pieces.opening, *ids[at : at + _PASSAGE_PIECES], *pieces.closing],)
 
 
-def _cloze(model: Any, pieces: WindowTokenizer, batch: Sequence[Row]) -> Tensor:
+def _cloze(model: Any, pieces: WindowTokenizer, batch: Sequence[PieceRows]) -> Tensor:
     """BERT's objective: of the chosen pieces, 80% are masked, 10% swapped and 10% kept."""
     if not type(model).__name__.endswith("ForMaskedLM"):
         raise ModelError("Domain adaptation needs a masked language model, such as BERT.")
@@ -169,7 +169,7 @@ def _cloze(model: Any, pieces: WindowTokenizer, batch: Sequence[Row]) -> Tensor:
 
 
 def _hinge(
-    model: Any, scorer: VersionScorer, pieces: WindowTokenizer, batch: Sequence[Row]
+    model: Any, scorer: VersionScorer, pieces: WindowTokenizer, batch: Sequence[PieceRows]
 ) -> Tensor:
     ids, real = pieces.padded([sentence for pair in batch for sentence in pair], model.device)
     states = model.base_model(input_ids=ids, attention_mask=real.long())[0]
