@@ -17,7 +17,7 @@ settings.register_profile("quick", max_examples=60, derandomize=True, deadline=N
 settings.load_profile("quick")
 
 ROOT = Path(__file__).parent.parent
-_SLOW_FIXTURES = {"browser", "postgres", "claire_dir", "commonsense_dir"}
+_SLOW_FIXTURES = {"browser", "cli", "postgres", "claire_dir", "commonsense_dir"}
 
 
 def pytest_addoption(parser):

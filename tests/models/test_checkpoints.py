@@ -93,7 +93,9 @@ def test_shards_come_from_the_hub_and_one_that_failed_is_fetched_later(
 
 
 def test_progress_from_xets_thread_reaches_the_callers_and_outlives_a_caller(monkeypatch):
-    xet = pytest.importorskip("huggingface_hub.utils._xet_progress_reporting")
+    pytest.importorskip("huggingface_hub", minversion="2.8")
+    from huggingface_hub.utils import _xet_progress_reporting as xet
+
     size, may_finish, starts, heard = 40_000_000, threading.Event(), [], []
 
     def transfer(source, name, revision, tqdm_class):
