@@ -30,6 +30,7 @@ class Entry:
     items: int = 0
     sends_text: bool = False
     sources: tuple[str, ...] = ()
+    signals: tuple[str, ...] = ()
 
     @property
     def usable(self) -> bool:
@@ -58,6 +59,7 @@ def entry(name: str) -> Entry:
         items=found.items if found else 0,
         sends_text=any(source.is_remote for source in sources),
         sources=tuple(signal.source for signal in model.signals if signal.source),
+        signals=tuple(signal.measure for signal in model.signals),
     )
 
 

@@ -24,7 +24,8 @@ class ValueType(Enum):
 class Kind:
     """`implementation` is `module:Class` under `signals/`. `about` may hold {source} and {context}.
 
-    With `headless`, the name `KIND:SOURCE` is a model that needs no fitting.
+    With `headless`, the name `KIND:SOURCE` is a model that needs no fitting. A methods paragraph
+    calls the signal `method`, if it has one, and cites `references`, keys in report/references.bib.
     """
 
     implementation: str
@@ -34,6 +35,8 @@ class Kind:
     needs_source: bool = True
     headless: bool = False
     lower_is_better: bool = False
+    method: str = ""
+    references: tuple[str, ...] = ()
 
 
 KINDS = {
@@ -120,6 +123,8 @@ KINDS = {
         "The pseudo-log-likelihood that {source} gives the filled sentence, {context}",
         context=Context.SENTENCE,
         headless=True,
+        method="a pseudo-log-likelihood",
+        references=("salazar2020", "kauf2023"),
     ),
     "chat": Kind(
         "chat:ChatRating",

@@ -179,9 +179,9 @@ def _model(report: Report, name: str) -> _Parts:
     scores, scored = report.scores[name], report.agreement.estimates[name].n
     yield f"{called(name)}, "
     yield "from uploaded scores" if scores.uploaded else f"version {listed(scores.versions)}"
-    if name.startswith("pll:"):
-        yield from (", a pseudo-log-likelihood", cite("salazar2020", "kauf2023"))
     if not scores.uploaded and name != ENSEMBLE:
+        for method, citation in references.methods(name).items():
+            yield from (f", {method}", citation)
         for place, (checkpoint, citation) in enumerate(references.checkpoints(name).items()):
             yield from (f"{' and' if place else ', based on'} {checkpoint}", citation)
     if scored < len(report.rated):

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from clozeplaus.models import catalogue
+from clozeplaus.models import catalogue, registry
 from clozeplaus.studies import model_choice
 
 # By the start of a checkpoint's own name.
@@ -30,6 +30,13 @@ class Citation:
 
 def cite(*keys: str) -> Citation:
     return Citation(keys)
+
+
+def methods(model: str) -> dict[str, Citation]:
+    """By name, the published methods behind a model's signals."""
+    signals = catalogue.entry(model).signals if model_choice.is_model(model) else ()
+    kinds = map(registry.kind, signals)
+    return {kind.method: cite(*kind.references) for kind in kinds if kind.method}
 
 
 def checkpoints(model: str) -> dict[str, Citation]:

@@ -77,6 +77,13 @@ def test_the_methods_give_the_studys_own_facts(lab):
     assert cloze.of_report(built(Filters(raters=("Cy",))))[0].typed == {"salt": 1}
 
 
+def test_the_methods_cite_the_method_of_a_models_signal():
+    study.create(scores={"pll:roberta-base": SCORES["good"]})
+    report = built()
+    assert "a pseudo-log-likelihood (Salazar et al., 2020; Kauf and" in methods.as_text(report)
+    assert "{kauf2023," in methods.bibtex(report)
+
+
 def test_the_methods_claim_no_procedure_for_imported_ratings():
     study.create(random_order=True, consent="May we?")
     text = methods.as_text(built())
