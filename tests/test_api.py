@@ -1,13 +1,18 @@
-"""`POST /api/score`, on a real server."""
+"""`POST /api/score`: on a real server, and its failures in this process."""
 
+import asyncio
 import json
+import threading
 
 import httpx
 import pytest
+from starlette.applications import Starlette
 
 import clozeplaus
+from clozeplaus import scoring
 from clozeplaus.studies import auth
-from clozeplaus.ui.api.description import MAX_BODY_BYTES
+from clozeplaus.ui.api import score as api
+from clozeplaus.ui.api.description import MAX_BODY_BYTES, MAX_WAITING
 from tests.servers import Server
 
 ASKED = {
@@ -68,3 +73,51 @@ def test_the_api_scores_refuses_and_describes_itself(client):
         assert "access-control-allow-origin" not in response.headers
     assert post(**proxied, Authorization=f"Bearer {auth.password()}").json() == expected
     assert set(description["components"]["schemas"]["Result"]["properties"]) == set(expected)
+
+
+def in_process():
+    return httpx.AsyncClient(
+        transport=httpx.ASGITransport(Starlette(routes=api.routes())),
+        base_url="http://localhost",
+        headers={"Authorization": f"Bearer {auth.password()}"},
+    )
+
+
+def test_a_model_that_cannot_answer_and_a_bug_are_json_errors(monkeypatch, caplog):
+    def post(body):
+        return asyncio.run(in_process().post("/api/score", json=body))
+
+    unanswered = post(ASKED | {"models": ["chat:judge"]})
+    assert unanswered.status_code == 503
+    assert "CLOZEPLAUS_CHAT_URL" in unanswered.json()["error"]
+
+    def fail(**_):
+        raise RuntimeError("a private detail")
+
+    monkeypatch.setattr(scoring, "score", fail)
+    failed = post(ASKED)
+    assert failed.status_code == 500
+    assert "log" in failed.json()["error"]
+    assert "a private detail" not in failed.text
+    assert "a private detail" in caplog.text
+
+
+def test_one_request_too_many_is_refused_until_the_others_end(monkeypatch):
+    result, may_answer = clozeplaus.score(**ASKED), threading.Event()
+    monkeypatch.setattr(scoring, "score", lambda **_: may_answer.wait(60) and result)
+
+    async def crowd():
+        client = in_process()
+        sent = [client.post("/api/score", json=ASKED) for _ in range(MAX_WAITING + 1)]
+        first, *others = asyncio.as_completed(sent)
+        refused = await first
+        may_answer.set()
+        return refused, [
+            *[await one for one in others],
+            await client.post("/api/score", json=ASKED),
+        ]
+
+    refused, answered = asyncio.run(crowd())
+    assert (refused.status_code, refused.headers["Retry-After"]) == (429, "5")
+    assert "fewer" in refused.json()["error"]
+    assert [one.status_code for one in answered] == [200] * (MAX_WAITING + 1)
