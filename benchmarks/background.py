@@ -1,5 +1,6 @@
 """How much a study's background scoring slows one text on Score: python -m benchmarks.background"""
 
+import sys
 import time
 from collections.abc import Sequence
 
@@ -25,7 +26,7 @@ def milliseconds(items: Sequence[Item]) -> list[float]:
 def main() -> None:
     dev = [one.item for one in claire.load("dev")]
     with data_folder():
-        scoring.score_items(dev[-2:])
+        scoring.WarmUp().run()  # as the app does, or the first round would include slow passes
         print(f"Alone: {spread(milliseconds(dev[:TEXTS]))}")
         manage.create("long")
         manage.add_items("long", dev[TEXTS:])
@@ -33,7 +34,10 @@ def main() -> None:
         assert job
         while job.running and job.progress.done < 2 * scoring_jobs.BATCH:
             time.sleep(0.2)
-        print(f"Beside background scoring: {spread(milliseconds(dev[:TEXTS]))}")
+        beside = milliseconds(dev[:TEXTS])
+        if not job.running:
+            sys.exit(" ".join(["The background job ended before the timing did.", *job.problems]))
+        print(f"Beside background scoring: {spread(beside)}")
         print(job.progress)
         scoring_jobs.set_paused("long", True)
         while job.running:
