@@ -8,17 +8,17 @@ not meant for.
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection, func, literal, select
 
 from clozeplaus.errors import InputError
 from clozeplaus.items import Item
 from clozeplaus.store import item_changes, scores
 from clozeplaus.store import items as stored_items
 from clozeplaus.store.assignments import rebalance
-from clozeplaus.store.db.database import now, study_transaction
+from clozeplaus.store.db.database import now, study_transaction, upsert
 from clozeplaus.store.keys import fingerprint, sentence_key
 from clozeplaus.store.records import AssignmentState, StoredItem, Study
-from clozeplaus.store.schema.rater_tables import assignments, flags, own_words, ratings
+from clozeplaus.store.schema.rater_tables import assignments, flags, own_words, ratings, sightings
 from clozeplaus.store.schema.study_tables import adjudications, fillers, items, merged_spellings
 
 _READ_BY_RATERS = ("title", "section", "previous", "sentence", "following")
@@ -124,6 +124,7 @@ def _reword(
     same_text = all(getattr(old.item, name) == text for name, text in texts.items())
     if aside or _have_notes(connection, gone):
         earlier = _set_aside(connection, old, gone, all_work=again)
+        rebalance(connection, study, [earlier])
         if again and not same_text:
             for table in (own_words, merged_spellings):
                 connection.execute(table.update().filter_by(item_id=old.id), {"item_id": earlier})
@@ -137,6 +138,7 @@ def _reword(
     connection.execute(
         items.update().filter_by(id=old.id), texts | keys | {"edition": old.edition + 1}
     )
+    _carry_sightings(connection, old.item, new)
     if not same_text or any(was != text for was, text in kept.items()):
         scores.forget_item(connection, study.id, old.id)
     action = "corrected, to be rated again" if again else "corrected, ratings kept"
@@ -160,6 +162,15 @@ def _set_aside(connection: Connection, old: StoredItem, gone: list[int], *, all_
     reserved = assignments.update().filter_by(item_id=copy, state=AssignmentState.OPEN)
     connection.execute(reserved, {"state": AssignmentState.LAPSED})
     return copy
+
+
+def _carry_sightings(connection: Connection, old: Item, new: Item) -> None:
+    """Whoever has seen the scores of the earlier wording is not blind to the corrected one."""
+    seen = select(sightings.c.name_key, literal(sentence_key(new)), sightings.c.seen_at).where(
+        sightings.c.sentence_key == sentence_key(old)
+    )
+    insert = upsert(connection, sightings).from_select(list(sightings.c), seen)
+    connection.execute(insert.on_conflict_do_nothing())
 
 
 def _add_fillers(connection: Connection, old: StoredItem, new: Item, added: list[str]) -> None:

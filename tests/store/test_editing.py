@@ -7,7 +7,7 @@ import pytest
 from clozeplaus.errors import InputError
 from clozeplaus.store import counted, scores
 from clozeplaus.store.item_tables import Selection
-from clozeplaus.studies import data, editing, item_views, manage, rating_session
+from clozeplaus.studies import data, editing, item_views, manage, rating_session, ratings
 from tests.store.making import STUDY, items, rate, rater, result, study
 
 OPINION = {"lid": 5, "cloth": 3, "moon": 1}
@@ -152,3 +152,19 @@ def test_gold_and_extra_columns_stay_with_their_fillers(database):
     assert loaded.columns.values.tolist() == [["50%_A", "a"], ["50%_A", "c"]]
     found = {text: len(item_views.fillers(STUDY, search=text)) for text in ("%_a MOON", "pot%0")}
     assert found == {"%_a MOON": 1, "pot%0": 0}
+
+
+def test_an_earlier_wording_is_not_among_a_raters_items(database):
+    study(2, raters_per_item=1)
+    rate(rater("Anna"), 3)
+    correct("0", keep=False, sentence="Uncover the ___.")
+    assert rating_session.standing(rater("Ben")).total == 2
+
+
+def test_scores_that_were_seen_stay_seen_when_a_typo_is_corrected(database):
+    study(1)
+    ratings.note_seen(items(1)[0], "Anna")
+    correct("0", keep=True, sentence="Cover the pot 0 with a ___.")
+    rate(rater("Anna")), rate(rater("Ben"))
+    blind = data.load(STUDY).ratings.groupby("rater")["blind"].sum()
+    assert blind.to_dict() == {"Anna": 0, "Ben": 3}
