@@ -20,6 +20,9 @@ PASS_SECONDS = 7 * 24 * 3600
 GUESSES_A_MINUTE = 5
 GUESSES_A_MINUTE_FROM_ALL = 60
 
+# The passes that this process has given, until it can first look them up among the sign-outs.
+_unchecked: set[str] = set()
+
 
 def password_file() -> Path:
     return settings.current().home / "lead-password"
@@ -63,7 +66,9 @@ class Gate:
 
     def sign_in(self, guess: str, address: str) -> str:
         self.check(guess, address)
-        return _signed(f"{int(time.time()) + PASS_SECONDS}-{secrets.token_hex(8)}")
+        lead_pass = _signed(f"{int(time.time()) + PASS_SECONDS}-{secrets.token_hex(8)}")
+        _unchecked.add(lead_pass)
+        return lead_pass
 
     def check(self, guess: str, address: str) -> None:
         """Raise an `InputError` unless `guess` is the password."""
@@ -89,14 +94,17 @@ def is_valid(lead_pass: str) -> bool:
     if not _is_genuine(lead_pass):
         return False
     try:
-        return not sign_outs.has(_claim(lead_pass))
+        ended = sign_outs.has(_claim(lead_pass))
     except StoreError:
-        # The lead has to see what is wrong with the database, and no study can be read meanwhile.
-        return True
+        # An older pass may have been ended. The lead sees the fault after signing in anew.
+        return lead_pass in _unchecked
+    _unchecked.discard(lead_pass)
+    return not ended
 
 
 def sign_out(lead_pass: str) -> None:
     """End the pass, wherever it is kept."""
+    _unchecked.discard(lead_pass)
     if _is_genuine(lead_pass):
         sign_outs.add(_claim(lead_pass), PASS_SECONDS)
 

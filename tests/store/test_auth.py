@@ -58,6 +58,18 @@ def test_signing_out_ends_that_pass_and_no_other(database, monkeypatch):
     assert (auth.is_valid(here), auth.is_valid(elsewhere)) == (False, True)
 
 
+def test_an_unreadable_database_revives_no_pass(monkeypatch):
+    monkeypatch.setenv("CLOZEPLAUS_PASSWORD", "right")
+    ended, used = (auth.Gate().sign_in("right", "lead") for _ in range(2))
+    auth.sign_out(ended)
+    assert auth.is_valid(used)
+    broken = auth.password_file().with_name("broken.db")
+    broken.write_bytes(b"not a database" * 100)
+    monkeypatch.setenv("CLOZEPLAUS_DATABASE_URL", f"sqlite:///{broken}")
+    new = auth.Gate().sign_in("right", "lead")
+    assert [auth.is_valid(one) for one in (ended, used, new, new)] == [False, False, True, True]
+
+
 def test_the_password_is_needed_if_streamlit_no_longer_says_how_it_runs(monkeypatch):
     monkeypatch.setattr(st, "get_option", {"server.address": "127.0.0.1"}.get)
     monkeypatch.setattr(config, "_server_mode", "starlette-app")
