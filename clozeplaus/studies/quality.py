@@ -16,8 +16,8 @@ LOW_AGREEMENT = 0.1
 _COUNTS = ["items", "skipped", "ratings", "checks", "failed_checks", "skipped_checks"]
 _COLUMNS = [
     *("rater", "items", "skipped", "ratings", "checks", "failed_checks", "seconds_per_item"),
-    *("commonest_share", "agreement", "skipped_checks", "consented", "completed"),
-    *("concerns", "exclusion_reason"),
+    *("commonest_share", "agreement", "concerns", "exclusion_reason"),
+    *("skipped_checks", "consented", "completed"),
 ]
 
 

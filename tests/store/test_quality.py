@@ -78,3 +78,12 @@ def test_each_raters_figures_match_scipy_and_numpy(database):
     assert far.complete == (counting.groupby("item_id").min() == 4).sum() == 1
     assert table["ratings"].tolist() == [18, 18, 12, 15, 4]
     assert table["items"].tolist() == [6, 6, 4, 5, 1]
+
+
+def test_the_table_of_raters_starts_with_the_first_releases_columns():
+    study(1)
+    rater("Anna")
+    assert " ".join(quality.by_rater(STUDY).columns).startswith(
+        "rater items skipped ratings checks failed_checks seconds_per_item commonest_share "
+        "agreement concerns exclusion_reason"
+    )
