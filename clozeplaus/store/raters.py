@@ -4,8 +4,7 @@ from sqlalchemy import Connection, exists, select
 
 from clozeplaus.errors import InputError
 from clozeplaus.store.assignments import items_of, rebalance
-from clozeplaus.store.db.database import now, reading, study_transaction
-from clozeplaus.store.db.engines import is_sqlite
+from clozeplaus.store.db.database import empty_log, now, reading, study_transaction
 from clozeplaus.store.keys import name_key
 from clozeplaus.store.records import AssignmentState, Rater, record
 from clozeplaus.store.schema.rater_tables import assignments, raters, sightings
@@ -80,13 +79,12 @@ def erase(rater: Rater) -> None:
     """Delete the rater and all that they gave, and offer their items to others."""
     key = name_key(rater.name)
     with study_transaction(rater.study_id) as (connection, study):
-        if is_sqlite(connection.engine.url):
-            connection.exec_driver_sql("PRAGMA secure_delete = ON")  # overwrites the freed bytes
         item_ids = items_of(connection, rater.id)
         connection.execute(raters.delete().where(raters.c.id == rater.id))
         in_another_study = exists().where(raters.c.name_key == key)
         connection.execute(sightings.delete().where(sightings.c.name_key == key, ~in_another_study))
         rebalance(connection, study, item_ids)
+    empty_log()
 
 
 def mark_exclusion(connection: Connection, rater_id: int, reason: str | None) -> None:

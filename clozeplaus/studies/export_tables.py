@@ -1,6 +1,5 @@
 """The columns and rows of a study's exports. A column that a study has no use for is left out."""
 
-import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -11,6 +10,7 @@ from clozeplaus.rating_scale import FIVE_POINTS
 from clozeplaus.store.exporting import ItemBatch, StudyReader
 from clozeplaus.store.records import Study
 from clozeplaus.studies import data, own_words
+from clozeplaus.studies.pseudonyms import masking, pseudonym
 
 _RATING = ("rater", "item", "filler", "rating", "time", "seconds", "blind", "excluded", "reason")
 _ITEM = ("title", "section", "previous", "sentence", "following", "kind")
@@ -31,8 +31,9 @@ class Exporter:
         self._labels = data.numbered_ids(reader.item_ids())
         self._raters = {one.id: one for one in reader.raters()}
         self._names = {
-            one.id: _pseudonym(one.id) if pseudonyms else one.name for one in self._raters.values()
+            one.id: pseudonym(one.id) if pseudonyms else one.name for one in self._raters.values()
         }
+        self._masked: Callable[[str], str] = masking(self._raters.values()) if pseudonyms else str
 
     def ratings(self, progress: Progress) -> ExportTable:
         """A row for each rating, with its item, its models' scores and its rater's answers."""
@@ -62,7 +63,7 @@ class Exporter:
                     cells += stated
                     if decided:
                         one = batch.adjudications.get(filler_id)
-                        cells += [one.value, one.note] if one else [None, None]
+                        cells += [one.value, self._masked(one.note)] if one else [None, None]
                     cells += map(item.columns_of(at).get, headings)
                     yield filler_id, (self._labels[stored.id], item.fillers[at], cells)
 
@@ -77,7 +78,7 @@ class Exporter:
                     yield [
                         *(self._names[rater], item, filler, value, _time(time)),
                         None if seconds is None else round(seconds, 3),
-                        *(blind, bool(reason), reason and self._masked(reason, rater)),
+                        *(blind, bool(reason), reason and self._masked(reason)),
                         *cells,
                         *[word] * typed,
                         *by_rater[rater],
@@ -92,12 +93,12 @@ class Exporter:
         """A row for each rater, also one who declined or has rated nothing."""
         cells: dict[str, Callable[[Any], object]] = {"rater": lambda one: self._names[one.id]}
         if not self._pseudonyms:
-            cells["pseudonym"] = lambda one: _pseudonym(one.id)
+            cells["pseudonym"] = lambda one: pseudonym(one.id)
         cells |= {
             "joined": lambda one: _time(one.created_at),
             "completed": lambda one: _time(one.completed_at),
             "excluded": lambda one: one.exclusion_reason is not None,
-            "reason": lambda one: self._masked(one.exclusion_reason or "", one.id),
+            "reason": lambda one: self._masked(one.exclusion_reason or ""),
         }
         cells |= self._rater_columns(list(cells), full=True)
         rows = ([cell(one) for cell in cells.values()] for one in self._raters.values())
@@ -141,18 +142,6 @@ class Exporter:
         return cells | {
             name: _answer(given) for name, given in zip(names, answers.values(), strict=True)
         }
-
-    def _masked(self, reason: str, rater_id: int) -> str:
-        """A lead may have written the rater's name into the reason."""
-        if not self._pseudonyms:
-            return reason
-        name = rf"(?<!\w){re.escape(self._raters[rater_id].name)}(?!\w)"
-        return re.sub(name, self._names[rater_id], reason)
-
-
-def _pseudonym(rater_id: int) -> str:
-    """Ids are never reused, so a pseudonym stays the same from one export to the next."""
-    return f"P{rater_id:04}"
 
 
 def _answer(given: dict[int, str]) -> Callable[[Any], object]:

@@ -174,6 +174,27 @@ def test_pseudonyms_leave_no_name_or_prolific_id(lab, rows):
     assert names == [one["rater"] for one in exported(rows=rows)]
 
 
+def test_pseudonyms_reach_the_names_in_a_leads_notes(lab):
+    raters.exclude(STUDY, "Bob", "BOB copied from ann in se-2")
+    editing.adjudicate(STUDY, editing.find_item(STUDY, "0"), "lid", 6, "Cem’s 2 is a slip")
+    rater("2"), rater("Item")
+    key = {one["rater"]: one["pseudonym"] for one in exported(rows=Rows.RATERS)}
+    text = exports.export(STUDY, ".csv", pseudonyms=True).decode()
+    assert f"{key['Bob']} copied from {key['Ann']} in {key['Bob']}," in text
+    assert f"{key['Cem']}’s 2 is a slip" in text
+    assert "item corrected and rated again" in text
+
+
+def test_an_erased_participant_is_in_no_file_of_the_database(lab, home):
+    def stored():
+        return b"".join(path.read_bytes() for path in home.glob("clozeplaus.db*"))
+
+    traces = (b"se-2", b"Bob was quick", b"Which pot?")
+    assert all(trace in stored() for trace in traces)
+    raters.erase(STUDY, "Bob")
+    assert [trace for trace in traces if trace in stored()] == []
+
+
 def test_an_archive_restores_every_table_exactly(database, lab):
     def tables():
         with reading() as connection:

@@ -17,6 +17,7 @@ _engines: dict[URL, Engine] = {}
 _opening = threading.Lock()
 # SQLite's own wait is a sleep and a retry, in which a writer can lose its turn again and again.
 _sqlite_writer = threading.Lock()
+_LOG_WAIT_SECONDS = 2  # short, because writers wait as long
 
 
 def engine() -> Engine:
@@ -37,6 +38,16 @@ def close() -> None:
     with _opening:
         while _engines:
             _engines.popitem()[1].dispose()
+
+
+def empty_log() -> None:
+    """SQLite's log still holds deleted rows. If a long read is using it, it stays as it is."""
+    opened = engine()
+    if engines.is_sqlite(opened.url):
+        with _sqlite_writer, engines.explained(opened.url), opened.connect() as connection:
+            connection.detach()  # so that the short wait does not go back into the pool
+            connection.exec_driver_sql(f"PRAGMA busy_timeout = {1000 * _LOG_WAIT_SECONDS}")
+            connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
 
 
 @contextmanager
