@@ -4,7 +4,7 @@ Stored scores never change by themselves: scoring adds only those that are missi
 another version stay, marked as out of date, until the lead has the study scored again.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from clozeplaus import scoring
@@ -17,6 +17,9 @@ from clozeplaus.store.study_models import Role
 from clozeplaus.studies import manage
 
 MAX_MODELS = 40
+
+# The number of fillers to score, and by model and version how many of them have a score.
+Counts = tuple[int, dict[str, dict[str, int]]]
 
 
 @dataclass(frozen=True)
@@ -134,10 +137,15 @@ def choose(study: str, models: Sequence[str]) -> list[str]:
     return said
 
 
-def status(study: str) -> Status:
+def count_scores(study_id: int) -> Counts:
+    """The slow part of `status`: it reads every score."""
+    return scores.counts(study_id)
+
+
+def status(study: str, count: Callable[[int], Counts] = count_scores) -> Status:
     found = manage.find(study)
     roles = study_models.roles(found.id)
-    fillers, stored = scores.counts(found.id)
+    fillers, stored = count(found.id)
     uploaded = [name for name, role in roles.items() if role is Role.UPLOADED]
     unknown = [name for name in _chosen(roles) if not is_model(name)]
     known = [name for name in _chosen(roles) if name not in unknown]

@@ -1,11 +1,14 @@
 """A study's background scoring, and its out-of-date scores, as a page shows them."""
 
+from functools import partial
+
 import streamlit as st
 
 from clozeplaus.errors import ClozeplausError
 from clozeplaus.studies import model_choice, scoring_jobs
 from clozeplaus.studies.model_choice import Status
 from clozeplaus.ui import access, background
+from clozeplaus.ui.studies import live
 from clozeplaus.ui.style import notice
 from clozeplaus.ui.waiting import progress_bar
 
@@ -15,7 +18,7 @@ def show(study: str) -> bool:
 
     When it ends the page is drawn again, though not while a dialog is open.
     """
-    status = model_choice.status(study)
+    status = model_choice.status(study, partial(live.recent, model_choice.count_scores))
     _versions(status)
     job = scoring_jobs.start(study, status=status)
     if job is None:
@@ -79,5 +82,6 @@ def _watch(study: str, job: scoring_jobs.Job) -> None:
 
 def _resume(study: str) -> None:
     access.require_lead()
+    live.forget()
     scoring_jobs.set_paused(study, False)
     scoring_jobs.start(study, retry=True)
