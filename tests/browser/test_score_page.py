@@ -79,6 +79,7 @@ def test_paste_score_rate_restart_and_compare(server, page):
     name_is(page, "Rater 1")
     expect(chosen).to_have_text([str(rating) for rating in RATINGS.values()])
     page.goto(f"{server.url}/compare")
+    page.get_by_role("tab", name="Models").click()
     for name in ("ensemble", "ngram-linear"):
         scores = [filler.models[name].score for filler in result.fillers]
         rho = spearmanr(scores, list(RATINGS.values())).statistic
