@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from datetime import datetime
 from itertools import groupby
 from statistics import fmean
 
@@ -62,6 +63,13 @@ def of_study(study_id: int) -> list[StoredItem]:
 def with_ids(ids: Sequence[int]) -> list[StoredItem]:
     with reading() as connection:
         return where(connection, items.c.id.in_(ids))
+
+
+def set_aside_times(study_id: int) -> dict[int, datetime]:
+    """By the id of each earlier wording, when its item was corrected."""
+    query = select(items.c.id, items.c.created_at).filter_by(study_id=study_id)
+    with reading() as connection:
+        return dict(connection.execute(query.where(items.c.replaced_by.is_not(None))).all())
 
 
 def where(connection: Connection, *conditions: ColumnElement[bool]) -> list[StoredItem]:

@@ -2,8 +2,9 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
 from difflib import SequenceMatcher
 from functools import cached_property
 
@@ -18,6 +19,7 @@ _WORD = re.compile(rf"{BLANK}|[^\W_]+")
 _JOINT = re.compile(r"\s+-\s+|\s*[:|/\[]\s*|[_.\- ]")
 _SAME_SENTENCE_REWORDED = 0.6
 _LONGEST_HEADING = 2_000
+_SECOND = timedelta(seconds=1)  # an export cuts its times to this
 
 
 class Unmatched(Exception):
@@ -61,6 +63,22 @@ class FillerIndex:
         if key not in self._located:
             self._located[key] = self._locate(*key)
         return self._located[key]
+
+    def as_rated(
+        self, place: Located, time: datetime, set_aside: Mapping[int, datetime]
+    ) -> Located:
+        """The filler in the earlier wording that was in use at `time`, if there is one.
+
+        A correction of the context or of another filler leaves the same sentence on both.
+        """
+        for earlier in self._earlier.get(place.stored.id, ()):
+            if (
+                time + _SECOND <= set_aside[earlier.id].replace(tzinfo=UTC)
+                and earlier.item.sentence == place.stored.item.sentence
+                and place.filler in earlier.item.fillers
+            ):
+                return Located(earlier, earlier.item.fillers.index(place.filler))
+        return place
 
     def identify(self, heading: str) -> tuple[str, str] | None:
         """The id and filler that a column is about: `tea:leaves`, `tea_1`, `SENTENCE - leaves`."""

@@ -1,8 +1,9 @@
 """Ratings collected elsewhere or exported earlier. A dry run counts what the import would do."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from datetime import datetime
 from itertools import islice
 from pathlib import Path
 
@@ -19,8 +20,9 @@ from clozeplaus.store.rater_records import ImportedRating, NewRating
 from clozeplaus.store.rating_imports import Outcome, RaterRatings
 from clozeplaus.store.records import Study
 from clozeplaus.store.scores import NewScore
-from clozeplaus.studies import data, manage, model_choice
+from clozeplaus.studies import data, manage, model_choice, raters
 from clozeplaus.studies.filler_index import FillerIndex, Located, Unmatched
+from clozeplaus.studies.pseudonyms import pseudonym
 from clozeplaus.studies.validation import checked_name
 
 _NO_REASON = "excluded in the imported file"
@@ -83,7 +85,7 @@ def add_ratings(
     index = FillerIndex(items.of_study(found.id))
     file = read_rating_file(source, name, replace(options, scale=found.scale), index.identify)
     with named(name_of(source, name)):
-        matched = _matched(file, index)
+        matched = _matched(file, index, items.set_aside_times(found.id))
     by_rater = [_of_rater(rater, own, file.is_export, blind) for rater, own in matched.items()]
     matches = [one for own in matched.values() for one in own]
     scores = [
@@ -109,7 +111,7 @@ def add_ratings(
         left_out=written.left_out,
         empty=file.missing,
         new_raters=len(outcome.new_raters),
-        notes=[*file.notes, *_notes(outcome, matches, len(file.rows))],
+        notes=[*file.notes, *_notes(outcome, matches, len(file.rows)), *_doubles(found, outcome)],
         columns=file.columns,
     )
 
@@ -123,7 +125,9 @@ def filler_roles(study: Study) -> list[str]:
     return list(islice(roles, MAX_COLUMNS))
 
 
-def _matched(file: RatingFile, index: FillerIndex) -> dict[str, list[_Match]]:
+def _matched(
+    file: RatingFile, index: FillerIndex, set_aside: Mapping[int, datetime]
+) -> dict[str, list[_Match]]:
     """By rater, under the first spelling of their name. A row that repeats another is dropped."""
     faults, names = Faults(file.unit), {}
     by_key: dict[str, dict[int, _Match]] = defaultdict(dict)
@@ -137,6 +141,8 @@ def _matched(file: RatingFile, index: FillerIndex) -> dict[str, list[_Match]]:
             field = fault.field if isinstance(fault, Unmatched) else "rater"
             faults.add(row.row, file.columns.get(field, ""), str(fault))
             continue
+        if set_aside and row.time and file.is_export:
+            place = index.as_rated(place, row.time, set_aside)
         first, _ = by_key[names[row.rater][0]].setdefault(place.filler_id, (row, place))
         if first.rating != row.rating:
             where = f"{file.unit.lower()} {first.row}"
@@ -197,4 +203,14 @@ def _notes(outcome: Outcome, matches: Sequence[_Match], rows: int) -> Iterator[s
         ),
         "Not excluded in the file, but they stay excluded in the study": outcome.excluded_in_study,
     }
-    yield from (f"{what}: {listed(raters)}." for what, raters in names.items() if raters)
+    yield from (f"{what}: {listed(who)}." for what, who in names.items() if who)
+
+
+def _doubles(study: Study, outcome: Outcome) -> Iterator[str]:
+    new = set(outcome.new_raters)
+    own = {pseudonym(one.id) for one in raters.list_raters(study.name) if one.name not in new}
+    if both := sorted(new & own):
+        yield (
+            f"New raters whose names are pseudonyms of this study’s raters: {listed(both)}. If the "
+            "file is this study’s own export, their ratings count twice."
+        )

@@ -183,6 +183,25 @@ def test_a_corrected_file_offers_the_correction(choice, ids, counting):
     assert (add(older).unchanged, len(stored())) == (2, counting)
 
 
+def test_an_older_export_does_not_bring_back_ratings_that_were_set_aside():
+    study(1)
+    add("rater,item,filler,rating,time\nA,0,lid,5,2020-01-01\nA,0,moon,1,2020-01-01\n")
+    older = exports.export(STUDY, ".csv").decode()
+    item_id = editing.find_item(STUDY, "0")
+    new = editing.reworded(editing.stored(STUDY, item_id).item, title="How to Cook Rice")
+    editing.correct(STUDY, item_id, new, keep_ratings=False)
+    assert (add(older).unchanged, stored()) == (2, {})
+    rate(rater("A"))
+    assert add(exports.export(STUDY, ".csv").decode()).unchanged == 5
+
+
+def test_a_studys_own_export_with_pseudonyms_is_pointed_out():
+    study(1)
+    rate(rater("A"))
+    report = add(exports.export(STUDY, ".csv", pseudonyms=True).decode())
+    assert "their ratings count twice" in report.notes[-1]
+
+
 def test_an_unrelated_item_with_the_same_id_is_added():
     manage.create(STUDY)
     item_imports.apply(plan(TEA), OnCorrection.SKIP)
