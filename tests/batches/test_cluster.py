@@ -9,7 +9,8 @@ import pytest
 import clozeplaus
 from clozeplaus.batches import cluster, parts, run
 from clozeplaus.errors import InputError, ModelError
-from clozeplaus.models import fitted
+from clozeplaus.models import fitted, memory
+from clozeplaus.training import fitting
 from tests import tiny
 from tests.cluster import running
 from tests.servers import free_port
@@ -61,6 +62,30 @@ def test_workers_give_a_local_runs_results_and_a_killed_one_loses_nothing(
         with pytest.raises(ModelError, match="run this again to go on"), job:
             pass
         assert said[0].startswith("Waiting for a worker")
+
+
+@pytest.mark.slow
+def test_a_worker_loads_a_model_once_for_all_parts_and_jobs(toy_claire, tmp_path):
+    """A counts file stays in memory in the same way as a checkpoint, and needs no torch."""
+    counts = tmp_path / "counts.tsv"
+    counts.write_text("".join(f"the {filler} now\t90\n" for filler in tiny.GOOD))
+    fitting.fit(fitting.own_model("counts", "ngram", str(counts), None, None))
+
+    def count_loads(dask_worker):
+        resident, dask_worker.loads = memory.resident, []
+
+        def counted(key, load, *sizes):
+            return resident(key, lambda: dask_worker.loads.append(key) or load(), *sizes)
+
+        memory.resident = counted
+
+    with running(1) as dask:
+        dask.client.run(count_loads)
+        for items in (ITEMS[: 3 * parts.PART_ITEMS], ITEMS[-1:]):
+            with run.scored(items, ["counts"], scheduler=dask.address) as results:
+                assert len(results) == len(items)
+        [loads] = dask.client.run(lambda dask_worker: dask_worker.loads).values()
+    assert [path for _, path, _ in loads] == [counts]
 
 
 def test_a_scheduler_that_is_not_there_is_named(monkeypatch):
