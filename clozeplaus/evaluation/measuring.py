@@ -91,7 +91,7 @@ def _out_of_fold(model: Fitted, rated: Rated) -> Values | None:
     # The file holds them as scores. Undoing the calibration gives back the raw values.
     points = np.array(head.points)
     scores = head.predict(points[:, None], VerdictRule.BALANCED)[1]
-    return np.interp(model.held_out.scores, scores, points)[:, None]
+    return np.asarray(np.interp(model.held_out.scores, scores, points))[:, None]
 
 
 def with_common_sense(

@@ -30,6 +30,7 @@ from clozeplaus.training.distillation import Teachers
 from clozeplaus.training.epochs import Corpus
 from clozeplaus.training.learner import learn
 from clozeplaus.training.networks import AdapterNetwork
+from clozeplaus.training.recipes import Recipe
 from clozeplaus.training.resume import SavedRun
 
 _LEAST_ITEMS = 5
@@ -90,12 +91,11 @@ def train(
     if dev_folds:
         out_of_fold = learn_in_folds(network, corpus, rated.items, recipes.DEV_FOLD, progress)
     if near_misses:
-        last = recipes.LAST_STAGE
+        # It goes over the ratings that were learnt last, on the scale that they had.
         if dev_folds:
-            corpus = replace(corpus, rated=rated.items)
+            _finish(network, replace(corpus, rated=rated.items), recipes.DEV_FOLD, progress)
         else:
-            last = replace(last, mix=replace(last.mix, kinds=recipe.mix.kinds))
-        learn(network, corpus, last, progress=progress, label=f"Finishing {name}")
+            _finish(network, corpus, recipe, progress)
     weights = adapter_bytes(network.adapter, signal.source, signal.revision)
     path = fitted.own_folder() / f"{name}-{hashlib.sha256(weights).hexdigest()[:8]}.safetensors"
     write_whole(path, weights)
@@ -112,6 +112,15 @@ def train(
     saved = fitted.save(result)
     run.discard()
     return Trained(saved, losses)
+
+
+def _finish(network: AdapterNetwork, corpus: Corpus, before: Recipe, progress: Progress) -> None:
+    """Run the last stage and keep half of its change, as all of it passes more wrong fillers."""
+    start = [weight.detach().clone() for weight in network.parameters()]
+    mix = replace(recipes.LAST_STAGE.mix, kinds=before.mix.kinds)
+    learn(network, corpus, replace(recipes.LAST_STAGE, mix=mix), None, progress, "Last stage")
+    for weight, earlier in zip(network.parameters(), start, strict=True):
+        weight.detach().lerp_(earlier, 0.5)
 
 
 def _identity(item: Item) -> tuple[bytes, str]:
