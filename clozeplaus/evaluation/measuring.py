@@ -88,10 +88,7 @@ def _out_of_fold(model: Fitted, rated: Rated) -> Values | None:
         return None
     if {item_hash(item) for item in rated.items} != seen.calibration:
         return None
-    # The file holds them as scores. Undoing the calibration gives back the raw values.
-    points = np.array(head.points)
-    scores = head.predict(points[:, None], VerdictRule.BALANCED)[1]
-    return np.asarray(np.interp(model.held_out.scores, scores, points))[:, None]
+    return head.values_at(np.array(model.held_out.scores))
 
 
 def with_common_sense(
@@ -152,22 +149,27 @@ def cross_validated(members: Members, rated: Rated, rule: VerdictRule) -> Predic
     """The ensemble, with the stack and its members' calibration fitted anew for each fold."""
     own = _balanced_scores(members)
 
-    def fit_and_predict(kept: Values) -> tuple[Calibration, Floats]:
+    def fit_and_predict(kept: Values) -> tuple[Stack, Floats]:
+        heads = {}
         gold, labels = rated.gold[kept], rated.labels[kept]
         for name, (one, values) in members.items():
             if isinstance(one.head, Calibration):
-                own[name] = Calibration.fit(values[kept], labels).predict(
-                    values, VerdictRule.BALANCED
-                )[1]
-        stack = Stack.fit({name: HeldOut.of("", own[name][kept], gold, labels) for name in own})
-        return stack.calibration, stack.blend(own)
+                heads[name] = Calibration.fit(values[kept], labels)
+                own[name] = heads[name].predict(values, VerdictRule.BALANCED)[1]
+        stack = Stack.fit(
+            {name: HeldOut.of("", own[name][kept], gold, labels) for name in own}, heads
+        )
+        return stack, stack.blend(own)
 
     return _by_folds(rated, rule, fit_and_predict)
 
 
 def _stacked(members: Members, rule: VerdictRule) -> Predicted:
-    stack = Stack.fit({name: one.held_out for name, (one, _) in members.items()})
-    return _calibrated(stack.calibration, stack.blend(_balanced_scores(members)), rule)
+    stack = Stack.fit(
+        {name: one.held_out for name, (one, _) in members.items()},
+        {name: one.head for name, (one, _) in members.items()},
+    )
+    return _calibrated(stack, stack.blend(_balanced_scores(members)), rule)
 
 
 def _single(
@@ -183,7 +185,7 @@ def _single(
 
 
 def _by_folds(
-    rated: Rated, rule: VerdictRule, fit: Callable[[Values], tuple[Calibration, Floats]]
+    rated: Rated, rule: VerdictRule, fit: Callable[[Values], tuple[Calibration | Stack, Floats]]
 ) -> Predicted:
     """An item's fillers share a context, so they share a fold."""
     folds = (np.random.default_rng(0).permutation(len(rated.items)) % FOLDS)[rated.item_index]
@@ -196,7 +198,7 @@ def _by_folds(
 
 
 def _calibrated(
-    calibration: Calibration, values: Floats, rule: VerdictRule
+    calibration: Calibration | Stack, values: Floats, rule: VerdictRule
 ) -> tuple[Floats, Floats]:
     return calibration.predict(values, rule)[1], calibration.probabilities(values)
 

@@ -50,6 +50,12 @@ class Calibration:
     def predict(self, values: Floats, rule: VerdictRule) -> Prediction:
         return values[:, 0], Scale(self.points, self.levels).score(values[:, 0], self.cuts[rule])
 
+    def values_at(self, scores: Floats) -> Floats:
+        """The column of values that get these scores under the balanced rule."""
+        points = np.array(self.points)
+        own = self.predict(points[:, None], VerdictRule.BALANCED)[1]
+        return np.asarray(np.interp(scores, own, points))[:, None]
+
     def probabilities(self, values: Floats) -> Floats:
         return softmax(values * self.slopes + self.intercepts)
 

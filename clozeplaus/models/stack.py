@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from clozeplaus.models.calibration import Calibration
-from clozeplaus.models.heads import Labels
+from clozeplaus.models.heads import Labels, Prediction
 from clozeplaus.models.scale import Floats
+from clozeplaus.results import VerdictRule
 
 # A member with a smaller share adds more noise than signal.
 _LEAST_SHARE = 0.05
@@ -42,13 +43,16 @@ class HeldOut:
 
 @dataclass(frozen=True)
 class Stack:
-    """`weights` sum to 1."""
+    """`weights` sum to 1. `leader` is the head of a tuned member that has most of the weight."""
 
     weights: dict[str, float]
     calibration: Calibration
+    leader: Calibration | None
 
     @classmethod
-    def fit(cls, members: Mapping[str, HeldOut]) -> "Stack":
+    def fit(
+        cls, members: Mapping[str, HeldOut], heads: Mapping[str, object] | None = None
+    ) -> "Stack":
         """Members that were held out on another set than the first one's are left out."""
         first = next(iter(members.values()))
         members = {name: one for name, one in members.items() if one.key == first.key}
@@ -56,7 +60,22 @@ class Stack:
         weights = _weights(scores, np.array([one.covariance for one in members.values()]))
         sums = weights @ np.array([one.sums for one in members.values()])
         calibration = Calibration.from_sums(weights @ scores, np.array(first.counts), sums)
-        return cls(dict(zip(members, weights.tolist(), strict=True)), calibration)
+        head = (heads or {}).get(list(members)[int(weights.argmax())])
+        leader = head if isinstance(head, Calibration) and weights.max() > 0.5 else None
+        return cls(dict(zip(members, weights.tolist(), strict=True)), calibration, leader)
+
+    def predict(self, blend: Floats, rule: VerdictRule) -> Prediction:
+        return self.calibration.predict(blend, rule)
+
+    def probabilities(self, blend: Floats) -> Floats:
+        """The leader's at the same score, if there is one.
+
+        The blend is made of ranks, which a logistic curve fits worse than it fits raw ratings.
+        """
+        if self.leader is None:
+            return self.calibration.probabilities(blend)
+        scores = self.predict(blend, VerdictRule.BALANCED)[1]
+        return self.leader.probabilities(self.leader.values_at(scores))
 
     def blend(self, scores: Mapping[str, Floats]) -> Floats:
         """A column, as `calibration` takes it."""

@@ -49,3 +49,11 @@ def test_close_but_wrong_fillers_are_seldom_plausible():
 
 def test_the_sensible_sentence_of_a_comve_pair_comes_first(commonsense_dir):
     assert on_contrasts(comve.load("dev")[::8], "tuned-large").right_first > 0.88
+
+
+def test_the_ensembles_odds_are_those_of_the_tuned_model_that_leads_it():
+    [result] = scoring.score_items([near_misses.load("dev")[0].item], ["tuned-base"])
+    head = fitted.find("tuned-base").head
+    raw = np.array([[filler.models["tuned-base"].raw] for filler in result.fillers])
+    odds = [list(filler.probabilities.values()) for filler in result.fillers]
+    assert odds == pytest.approx(head.probabilities(raw), abs=0.02)

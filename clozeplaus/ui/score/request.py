@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 
 from clozeplaus.items import BLANK, BLANK_SPELLINGS, Item, join_fillers, split_fillers, typed_item
-from clozeplaus.ui.links import OPTIONAL_FIELDS as CONTEXT_FIELDS
+from clozeplaus.ui.links import OPTIONAL_FIELDS
 
 Query = Mapping[str, Sequence[str]]
 
@@ -25,13 +25,13 @@ class Wording:
 
     @classmethod
     def of(cls, item: Item) -> "Wording":
-        context = (getattr(item, name) for name in CONTEXT_FIELDS)
+        context = (getattr(item, name) for name in OPTIONAL_FIELDS)
         return cls(item.sentence.replace(BLANK, "___"), *context)
 
     @property
     def context(self) -> dict[str, str]:
         """The fields besides the text that are not empty."""
-        return {name: value for name in CONTEXT_FIELDS if (value := getattr(self, name)).strip()}
+        return {name: value for name in OPTIONAL_FIELDS if (value := getattr(self, name)).strip()}
 
     @property
     def texts(self) -> dict[str, str]:
@@ -108,5 +108,5 @@ def _wording_query(wording: Wording, prefix: str) -> dict[str, list[str]]:
 def _linked_wording(query: Query, prefix: str) -> Wording | None:
     if f"{prefix}text" not in query:
         return None
-    text, *context = (query.get(prefix + name, [""])[-1] for name in ("text", *CONTEXT_FIELDS))
+    text, *context = (query.get(prefix + name, [""])[-1] for name in ("text", *OPTIONAL_FIELDS))
     return Wording(text.replace(BLANK, "___"), *context)

@@ -13,8 +13,9 @@ from clozeplaus.errors import InputError
 from clozeplaus.items import Item, join_fillers, split_at_commas, split_fillers
 from clozeplaus.models import catalogue, table
 from clozeplaus.preparation import with_spaced_blank
+from clozeplaus.ui.links import OPTIONAL_FIELDS
 from clozeplaus.ui.score import address, fields, memory
-from clozeplaus.ui.score.request import CONTEXT_FIELDS, Request, Wording, is_small_edit
+from clozeplaus.ui.score.request import Request, Wording, is_small_edit
 from clozeplaus.ui.score.starters import starters
 
 TAB_KEY = "score.tab"
@@ -139,7 +140,7 @@ def choose_models(models: Sequence[str]) -> None:
 
 def set_context(context: dict[str, str]) -> None:
     page().carried = page().left_behind = {}
-    for name in CONTEXT_FIELDS:
+    for name in OPTIONAL_FIELDS:
         fields.put(name, context.get(name, ""))
     _ask(_draft())
 
@@ -170,7 +171,7 @@ def _reaches_out(model: str) -> bool:
 def _draft() -> Request:
     leave_context_behind()
     asked = page().request
-    wording = Wording(*(fields.get(name) for name in ("text", *CONTEXT_FIELDS)))
+    wording = Wording(*(fields.get(name) for name in ("text", *OPTIONAL_FIELDS)))
     fillers = tuple(split_fillers(fields.get("fillers")))
     models = tuple(fields.get("models"))
     same_step = is_small_edit(asked.wording.text, wording.text)
@@ -188,7 +189,7 @@ def _draft() -> Request:
 def _show(request: Request) -> None:
     """Answer a request that did not come from the form."""
     page().left_behind = {}
-    for name in ("text", *CONTEXT_FIELDS):
+    for name in ("text", *OPTIONAL_FIELDS):
         fields.put(name, getattr(request.wording, name))
     fields.put("models", list(table.lineup() if request.models is None else request.models))
     fields.put("fillers", join_fillers(request.fillers))
