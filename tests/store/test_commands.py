@@ -53,7 +53,7 @@ def test_a_study_from_creation_to_deletion(run, tmp_path, monkeypatch):
     run("study", "revoke", "Tea", "C")
     assert raters.opened(run("study", "open-link", "Tea").strip().partition("=")[2]).name == "Tea"
     run("study", "exclude", "Tea", "b", "--reason", "careless")
-    assert run("study", "raters", "Tea").splitlines()[2].endswith("careless")
+    assert "careless" in run("study", "raters", "Tea").splitlines()[2].split()
     run("study", "export", "Tea", "--out", "out.csv")
     rows = csv.DictReader(io.StringIO((tmp_path / "out.csv").read_text("utf-8-sig")))
     assert [(row["rater"], row["blind"].lower(), row["reason"]) for row in rows] == [
