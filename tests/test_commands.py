@@ -16,7 +16,12 @@ def test_score_prints_what_the_function_returns(cli):
     printed = json.loads(done.stdout)
     expected = clozeplaus.score(text, fillers, title="Dental care").to_dict()
     assert printed == json.loads(json.dumps(expected))
-    assert set(printed["fillers"][0]["models"]["bert-base-nb"]) == {"raw", "score", "verdict"}
+    assert set(printed["fillers"][0]["models"]["bert-base-nb"]) == {
+        "raw",
+        "score",
+        "verdict",
+        "rank",
+    }
     assert printed["alternatives"][0]["text"] == "teeth"
 
 

@@ -123,4 +123,5 @@ def test_the_shipped_models_know_claire(claire_dir):
     items = [train[0].item, make_item("Wash the ___.", ["car"]), train[-1].item, dev[0].item]
     found = scoring.overlap(items, ["ensemble", "bert-large-nb"])
     assert found.pop("bert-large-nb") == Overlap((0,), (3,))  # fitted on the first 1,000
-    assert found == dict.fromkeys(scoring.members(None), Overlap((0, 2), (3,)))
+    wanted = dict.fromkeys(scoring.members(None), Overlap((0, 2), (3,)))
+    assert found == wanted | {"tuned-base": Overlap((0, 2, 3), (3,))}  # trained on dev in folds

@@ -18,8 +18,8 @@ _PRONOUNS = ("it", "them", "this", "that", "these", "those", "they", "one", "eve
 _VAGUE = DETERMINERS | {*_PRONOUNS, "yourself", "something", "anything", "him", "he", "she", "all"}
 # A phrase needs this much of the probability on pronouns, and then gets it several times over,
 # since editors write "the batter" more often than "batter".
-_LEAST_PRONOUN_SHARE = 0.02
-_PHRASE_FACTOR = 3.0
+_LEAST_PRONOUN_SHARE = 0.005
+_PHRASE_FACTOR = 10.0
 # In nats: the bonus for a word that the text has already used, and the cost of a longer phrase.
 _OWN_WORD_BONUS = 1.0
 _LONGER_PHRASE_COST = 0.7
