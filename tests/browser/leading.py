@@ -2,14 +2,34 @@
 
 from playwright.sync_api import expect
 
+# Resolves after ten frames with no scrolling and no finite animation, such as an expander opening.
+AT_REST = """async () => {
+    let still = 0;
+    const moved = () => { still = 0; };
+    const ends = (a) => a.playState === "running" && isFinite(a.effect.getTiming().iterations);
+    document.addEventListener("scroll", moved, true);
+    while (still++ < 10) {
+        await new Promise(requestAnimationFrame);
+        if (document.getAnimations().some(ends)) moved();
+    }
+    document.removeEventListener("scroll", moved, true);
+}"""
+
 
 def button(page, name):
     return page.get_by_role("button", name=name, exact=True)
 
 
-def choose(page, label, option):
-    page.get_by_role("combobox", name=label).click()
-    page.get_by_role("option", name=option, exact=True).click()
+def choose(page, label, *options):
+    """Streamlit closes a list when the page scrolls, so the page comes to rest before the click."""
+    box = page.get_by_role("combobox", name=label)
+    box.wait_for()
+    page.evaluate(AT_REST)
+    box.evaluate("box => box.scrollIntoView({block: 'center'})")
+    page.evaluate(AT_REST)
+    box.click()
+    for option in options:
+        page.get_by_role("option", name=option, exact=True).click()
 
 
 def tab(page, name):

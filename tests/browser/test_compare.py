@@ -7,6 +7,7 @@ from scipy.stats import spearmanr
 from clozeplaus import scoring
 from clozeplaus.report.phrases import number
 from clozeplaus.studies import data
+from tests.browser.leading import choose
 from tests.report import study
 from tests.report.study import AWKWARD, FILLERS, RATERS, RATINGS, SCORES
 
@@ -86,9 +87,7 @@ def test_a_lead_filters_explores_and_sends_the_report(app, page, new_page, tmp_p
     expect(page.get_by_role("dialog")).to_have_count(0)
 
     page.get_by_role("button", name="Filters").click()
-    page.get_by_role("combobox", name="Raters").click()
-    for rater in (RATERS[0], RATERS[2]):
-        page.get_by_role("option", name=rater, exact=True).click()
+    choose(page, "Raters", RATERS[0], RATERS[2])
     page.keyboard.press("Escape")
     page.keyboard.press("Escape")
     expect(answer).to_contain_text(finding(RATINGS[[0, 2]]))

@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 from clozeplaus.items import make_item
 from clozeplaus.studies import data, imports, manage, model_choice
 from clozeplaus.ui.studies.exporting import AT_ONCE_UP_TO
+from tests.browser.leading import choose
 
 ITEMS = """id,Satz,filler1,filer2,list
 tea,Pour the watr over the ___.,leaves,cup,A
@@ -19,10 +20,6 @@ def test_files_in_and_out(server, page):
         file = {"name": name, "mimeType": "text/csv", "buffer": content}
         within.locator("input[type=file]").last.set_input_files(file)
 
-    def choose(label, option):
-        page.get_by_role("combobox", name=label).click()
-        page.get_by_role("option", name=option, exact=True).click()
-
     def press(name):
         page.get_by_role("button", name=name).click()
 
@@ -34,11 +31,11 @@ def test_files_in_and_out(server, page):
     page.goto(f"{server.start().url}/studies")
     upload("items.csv", ITEMS.encode())
     sees("It has no column “sentence”")
-    choose("Role of column 2", "sentence")
+    choose(page, "Role of column 2", "sentence")
     sees("These columns are not used: “filer2”, “list”")
-    choose("Role of column 4", "a filler")
+    choose(page, "Role of column 4", "a filler")
     sees("These columns are not used: “list”")
-    choose("Items to leave out", "rude: Drop this ______.")
+    choose(page, "Items to leave out", "rude: Drop this ______.")
     page.keyboard.press("Escape")
     sees("Items added: 1. Left out by you: 1.")
     assert not data.load("Pilot").items
@@ -51,7 +48,7 @@ def test_files_in_and_out(server, page):
     upload("survey.csv", b"Name,Q1,cup\nAnn,5 - very plausible,NA\nBob,4,1\n")
     sees("These columns are not used: “Q1”")
     page.get_by_text("Columns, and how they are read").click()
-    choose("Role of column 2", "tea:leaves")
+    choose(page, "Role of column 2", "tea:leaves")
     sees("Ratings added: 2. Replaced: 1. Empty or NA, passed over: 1. New raters: 1.")
     press("Import ratings")
     expect(page.get_by_text("What this will do")).to_have_count(0)

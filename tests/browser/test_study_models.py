@@ -13,6 +13,7 @@ from clozeplaus.models import fitted
 from clozeplaus.report.wording import number
 from clozeplaus.store import studies
 from clozeplaus.studies import manage, model_choice, scoring_jobs
+from tests.browser.leading import choose
 from tests.store import making
 from tests.store.making import STUDY
 
@@ -51,8 +52,7 @@ def test_uploaded_scores_and_gpt2_stand_beside_the_raters(server, page, cli, tmp
     page.locator("input[type=file]").set_input_files(tmp_path / "my_model.csv")
     expect(page.get_by_role("alert")).to_contain_text("no column “score”")
     page.get_by_text("Columns, and how they are read").click()
-    page.get_by_role("combobox", name="Role of column 3").click()
-    page.get_by_role("option", name="score", exact=True).click()
+    choose(page, "Role of column 3", "score")
     expect(page.get_by_text("my_model covers 24 of the study’s 24 fillers")).to_be_visible()
     expect(page.get_by_text("Row 26: The study has no item “urn”.")).to_be_visible()
     page.get_by_text("Lower is better").click()
