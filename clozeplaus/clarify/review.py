@@ -23,9 +23,9 @@ _SCORED_PROPOSALS = 6
 # A filler whose merit is so many nats below the best one's is no rival reading.
 _RIVAL_MARGIN = 2.0
 _REASONS = {
-    "implicit reference": "The step does not say what it means here.",
+    "implicit reference": "The step does not say what is meant here.",
     "fused head": "A word such as “this” or “some” stands without its noun.",
-    "added compound": "The step does not say which kind it means.",
+    "added compound": "The step does not say which kind is meant.",
 }
 
 

@@ -1,6 +1,6 @@
 """Measuring models against people's labels and scores."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -147,60 +147,37 @@ def calibration_error(confidence: Floats, right: Values) -> float:
 
 def cross_validated(members: Members, rated: Rated, rule: VerdictRule) -> Predicted:
     """The ensemble, with the stack and its members' calibration fitted anew for each fold."""
+    # An item's fillers share a context, so they share a fold.
+    folds = (np.random.default_rng(0).permutation(len(rated.items)) % FOLDS)[rated.item_index]
     own = _balanced_scores(members)
-
-    def fit_and_predict(kept: Values) -> tuple[Stack, Floats]:
-        heads = {}
+    scores, probabilities = np.zeros(len(folds)), np.zeros((len(folds), 3))
+    for fold in np.unique(folds):
+        kept, held = folds != fold, folds == fold
         gold, labels = rated.gold[kept], rated.labels[kept]
         for name, (one, values) in members.items():
             if isinstance(one.head, Calibration):
-                heads[name] = Calibration.fit(values[kept], labels)
-                own[name] = heads[name].predict(values, VerdictRule.BALANCED)[1]
-        stack = Stack.fit(
-            {name: HeldOut.of("", own[name][kept], gold, labels) for name in own}, heads
-        )
-        return stack, stack.blend(own)
-
-    return _by_folds(rated, rule, fit_and_predict)
+                head = Calibration.fit(values[kept], labels)
+                own[name] = head.predict(values, VerdictRule.BALANCED)[1]
+        stack = Stack.fit({name: HeldOut.of("", own[name][kept], gold, labels) for name in own})
+        scores[held] = stack.predict(own, rule)[1][held]
+        probabilities[held] = stack.probabilities(own)[held]
+    return scores, probabilities
 
 
 def _stacked(members: Members, rule: VerdictRule) -> Predicted:
-    stack = Stack.fit(
-        {name: one.held_out for name, (one, _) in members.items()},
-        {name: one.head for name, (one, _) in members.items()},
-    )
-    return _calibrated(stack, stack.blend(_balanced_scores(members)), rule)
+    stack = Stack.fit({name: one.held_out for name, (one, _) in members.items()})
+    own = _balanced_scores(members)
+    return stack.predict(own, rule)[1], stack.probabilities(own)
 
 
 def _single(
     model: Fitted, values: Values, rated: Rated, rule: VerdictRule, on_dev: bool
 ) -> Predicted:
+    """A calibrated model is measured as an ensemble of itself, which is how it gets its odds."""
     if not isinstance(model.head, Calibration):
         return model.head.predict(values, rule)[1], None
-    if not on_dev:
-        return _calibrated(model.head, values, rule)
-    return _by_folds(
-        rated, rule, lambda kept: (Calibration.fit(values[kept], rated.labels[kept]), values)
-    )
-
-
-def _by_folds(
-    rated: Rated, rule: VerdictRule, fit: Callable[[Values], tuple[Calibration | Stack, Floats]]
-) -> Predicted:
-    """An item's fillers share a context, so they share a fold."""
-    folds = (np.random.default_rng(0).permutation(len(rated.items)) % FOLDS)[rated.item_index]
-    scores, probabilities = np.zeros(len(folds)), np.zeros((len(folds), 3))
-    for fold in np.unique(folds):
-        held = folds == fold
-        calibration, values = fit(~held)
-        scores[held], probabilities[held] = _calibrated(calibration, values[held], rule)
-    return scores, probabilities
-
-
-def _calibrated(
-    calibration: Calibration | Stack, values: Floats, rule: VerdictRule
-) -> tuple[Floats, Floats]:
-    return calibration.predict(values, rule)[1], calibration.probabilities(values)
+    alone = {model.model.name: (model, values)}
+    return cross_validated(alone, rated, rule) if on_dev else _stacked(alone, rule)
 
 
 def _balanced_scores(members: Members) -> dict[str, Floats]:

@@ -118,11 +118,10 @@ class Answers:
             name: headed[name].head.predict(values[name], VerdictRule.BALANCED)[1]
             for name in stack.weights
         }
-        blend = stack.blend(balanced)
-        raw, scores = (one.tolist() for one in stack.predict(blend, rule))
+        raw, scores = (one.tolist() for one in stack.predict(balanced, rule))
         # Ranked by the blend, since scores stop at 1 and 5.
         self._columns[ENSEMBLE] = _Column(raw, scores, raw)
-        self._probabilities = stack.probabilities(blend).tolist()
+        self._probabilities = stack.probabilities(balanced).tolist()
         self.weights = stack.weights
 
 
@@ -132,8 +131,5 @@ _stacks: dict[tuple[tuple[str, str], ...], Stack] = {}
 def _stack(models: dict[str, Fitted]) -> Stack:
     key = tuple((name, one.version) for name, one in models.items())
     if key not in _stacks:
-        _stacks[key] = Stack.fit(
-            {name: one.held_out for name, one in models.items()},
-            {name: one.head for name, one in models.items()},
-        )
+        _stacks[key] = Stack.fit({name: one.held_out for name, one in models.items()})
     return _stacks[key]

@@ -21,7 +21,8 @@ from clozeplaus.models.stack import HeldOut
 from clozeplaus.models.table import BUILT_IN, HeadKind, Model
 from clozeplaus.results import ENSEMBLE
 
-# Format 2 adds `seen`, and a classifier's `line`, `points` and `levels`. All may be absent.
+# Format 2 adds `seen`, `bend_sums`, and a classifier's `line`, `points` and `levels`. All may be
+# absent. It drops a calibrated head's `slopes` and `intercepts`: the odds are fitted on `held_out`.
 FORMAT = 2
 SHIPPED = Path(__file__).parent / "shipped"
 
@@ -151,10 +152,12 @@ def _read(path: Path, _changed: int) -> Fitted:
         if unknown := {one.measure for one in signals} - set(registry.KINDS):
             raise ModelError(f"{path} reads the signal `{min(unknown)}`, which is not installed.")
         head, held_out = HeadKind(content["head"]), HeldOut(**content["held_out"])
-        seen = content.pop("seen", None)
+        seen, parameters = content.pop("seen", None), content["parameters"]
+        if head == HeadKind.CALIBRATED:
+            parameters = {name: parameters[name] for name in ("points", "levels", "cuts")}
         return Fitted(
             Model(path.stem, signals, head, content["sample"]),
-            HEADS[head](**content["parameters"]),
+            HEADS[head](**parameters),
             held_out,
             content["items"],
             hashlib.sha256(json.dumps([READING_VERSION, content]).encode()).hexdigest()[:12],

@@ -1,12 +1,13 @@
 """The ensemble: a non-negative blend of members, fitted on items that none was trained on."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from clozeplaus.models.calibration import Calibration
 from clozeplaus.models.heads import Labels, Prediction
+from clozeplaus.models.odds import Odds, terms_of, verdict_sums
 from clozeplaus.models.scale import Floats
 from clozeplaus.results import VerdictRule
 
@@ -19,8 +20,9 @@ class HeldOut:
     """A model's scores on held-out items, with the statistics that the ensemble is fitted from.
 
     `covariance` is between the scores and people's mean ratings. For each verdict that people gave,
-    `counts` has its fillers and `sums` the total of their scores. These suffice to stack and
-    calibrate any subset of models, so no rating is stored. `key` identifies the items.
+    `counts` has its fillers, `sums` the total of their scores, and `bend_sums` that of the odds'
+    other terms. These suffice to stack and calibrate any subset of models, so no rating is stored.
+    `key` identifies the items.
     """
 
     key: str
@@ -28,60 +30,59 @@ class HeldOut:
     covariance: float
     counts: list[float]
     sums: list[float]
+    bend_sums: list[list[float]] = field(default_factory=list)
 
     @classmethod
     def of(cls, key: str, scores: Floats, gold: Floats, labels: Labels) -> "HeldOut":
         scores = scores.round(3)
+        sums, *bend_sums = verdict_sums(terms_of(scores), labels).tolist()
         return cls(
             key=key,
             scores=scores.tolist(),
             covariance=float(np.mean((scores - scores.mean()) * (gold - gold.mean()))),
             counts=np.bincount(labels, minlength=3).astype(float).tolist(),
-            sums=np.bincount(labels, scores, minlength=3).tolist(),
+            sums=sums,
+            bend_sums=bend_sums,
         )
 
 
 @dataclass(frozen=True)
 class Stack:
-    """`weights` sum to 1. `leader` is the head of a tuned member that has most of the weight."""
+    """`weights` sum to 1. The scores that it takes are its members' under the balanced rule."""
 
     weights: dict[str, float]
     calibration: Calibration
-    leader: Calibration | None
+    odds: Odds
 
     @classmethod
-    def fit(
-        cls, members: Mapping[str, HeldOut], heads: Mapping[str, object] | None = None
-    ) -> "Stack":
+    def fit(cls, members: Mapping[str, HeldOut]) -> "Stack":
         """Members that were held out on another set than the first one's are left out."""
         first = next(iter(members.values()))
         members = {name: one for name, one in members.items() if one.key == first.key}
-        scores = np.array([one.scores for one in members.values()])
-        weights = _weights(scores, np.array([one.covariance for one in members.values()]))
-        sums = weights @ np.array([one.sums for one in members.values()])
-        calibration = Calibration.from_sums(weights @ scores, np.array(first.counts), sums)
-        head = (heads or {}).get(list(members)[int(weights.argmax())])
-        leader = head if isinstance(head, Calibration) and weights.max() > 0.5 else None
-        return cls(dict(zip(members, weights.tolist(), strict=True)), calibration, leader)
+        scores = {name: np.array(one.scores) for name, one in members.items()}
+        with_gold = np.array([one.covariance for one in members.values()])
+        shares = _weights(np.array(list(scores.values())), with_gold)
+        weights = dict(zip(members, shares.tolist(), strict=True))
+        # A file of format 1 has no `bend_sums`. With such a member the odds do not bend.
+        sums = {name: [one.sums, *one.bend_sums] for name, one in members.items() if weights[name]}
+        shared = min(map(len, sums.values()))
+        blended = np.sum([weights[name] * np.array(own[:shared]) for name, own in sums.items()], 0)
+        terms, counts = _blended_terms(weights, scores), np.array(first.counts)
+        odds = Odds.fit(terms, counts, blended)
+        return cls(weights, Calibration.of(terms[:, 0], counts, odds.at(terms)), odds)
 
-    def predict(self, blend: Floats, rule: VerdictRule) -> Prediction:
-        return self.calibration.predict(blend, rule)
+    def predict(self, scores: Mapping[str, Floats], rule: VerdictRule) -> Prediction:
+        """The raw value is the blend."""
+        return self.calibration.predict(_blended_terms(self.weights, scores)[:, :1], rule)
 
-    def probabilities(self, blend: Floats) -> Floats:
-        """The leader's at the same score, if there is one.
+    def probabilities(self, scores: Mapping[str, Floats]) -> Floats:
+        return self.odds.at(_blended_terms(self.weights, scores))
 
-        The blend is made of ranks, which a logistic curve fits worse than it fits raw ratings.
-        """
-        if self.leader is None:
-            return self.calibration.probabilities(blend)
-        scores = self.predict(blend, VerdictRule.BALANCED)[1]
-        return self.leader.probabilities(self.leader.values_at(scores))
 
-    def blend(self, scores: Mapping[str, Floats]) -> Floats:
-        """A column, as `calibration` takes it."""
-        parts = [weight * scores[name] for name, weight in self.weights.items()]
-        column: Floats = np.sum(parts, axis=0)[:, None]
-        return column
+def _blended_terms(weights: Mapping[str, float], scores: Mapping[str, Floats]) -> Floats:
+    """The first column is the blend of the scores themselves."""
+    terms: Floats = np.sum([share * terms_of(scores[name]) for name, share in weights.items()], 0)
+    return terms
 
 
 def _weights(scores: Floats, with_gold: Floats) -> Floats:

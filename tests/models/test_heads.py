@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scipy.optimize import nnls
@@ -8,6 +10,7 @@ from sklearn.naive_bayes import GaussianNB, MultinomialNB
 from clozeplaus.items import Verdict
 from clozeplaus.models.calibration import Calibration
 from clozeplaus.models.heads import Linear, Logistic, NaiveBayes, TfidfBayes
+from clozeplaus.models.odds import terms_of
 from clozeplaus.models.stack import HeldOut, Stack, non_negative_solution
 from clozeplaus.results import VerdictRule
 
@@ -73,14 +76,11 @@ def test_an_unseen_ngram_is_implausible():
     assert labels_of(Linear.fit(counts, LABELS, zero_is_implausible=True), np.zeros((1, 1))) == [0]
 
 
-def test_calibration_from_sums_is_logistic_regression_on_the_labels():
+def test_each_rule_gives_its_verdicts():
     values = VALUES[:, :1]
     head = Calibration.fit(values, LABELS)
-    reference = LogisticRegression(C=1e6).fit(values, LABELS)
-    assert head.probabilities(values) == pytest.approx(reference.predict_proba(values), abs=0.005)
-    assert (
-        np.mean(labels_of(head, values, VerdictRule.ACCURACY) == reference.predict(values)) > 0.995
-    )
+    likeliest = LogisticRegression(C=1e6).fit(values, LABELS).predict(values)
+    assert np.mean(labels_of(head, values, VerdictRule.ACCURACY) == likeliest) > 0.97
     assert np.bincount(labels_of(head, values)) == pytest.approx(np.bincount(LABELS), abs=1)
 
 
@@ -94,6 +94,20 @@ def test_the_stack_is_least_squares_and_drops_noise():
     assert list(weights.values()) == pytest.approx([*expected / expected.sum(), 0], abs=1e-3)
 
 
+@pytest.mark.parametrize("format_1", [False, True])
+def test_odds_from_sums_are_logistic_regression_on_the_labels(format_1, monkeypatch):
+    monkeypatch.setattr("clozeplaus.models.odds._BEND_RIDGE", 0.001)
+    members = {"good": held(0), "fair": held(1)}
+    if format_1:
+        members["fair"] = replace(members["fair"], bend_sums=[])
+    stack = Stack.fit(members)
+    scores = {"good": VALUES[:, 0], "fair": VALUES[:, 1]}
+    terms = sum(share * terms_of(scores[name]) for name, share in stack.weights.items())
+    terms = terms[:, :1] if format_1 else terms
+    reference = LogisticRegression(C=1e6, tol=1e-8, max_iter=5000).fit(terms, LABELS)
+    assert stack.probabilities(scores) == pytest.approx(reference.predict_proba(terms), abs=0.01)
+
+
 def test_non_negative_least_squares_agrees_with_scipy():
     rng = np.random.default_rng(1)
     for _ in range(300):
@@ -105,10 +119,11 @@ def test_non_negative_least_squares_agrees_with_scipy():
         assert found == pytest.approx(nnls(design, gold)[0], abs=1e-5)
 
 
-def test_calibration_survives_separated_or_missing_verdicts():
-    values = np.arange(30.0)[:, None]
+def test_odds_survive_separated_or_missing_verdicts():
+    scores = np.linspace(1, 5, 30)
     for labels in (np.repeat([0, 1, 2], 10), np.repeat([0, 2], 15), np.full(30, 1)):
-        assert (Calibration.fit(values, labels).probabilities(values).argmax(1) == labels).all()
+        stack = Stack.fit({"one": HeldOut.of("dev", scores, scores, labels)})
+        assert (stack.probabilities({"one": scores}).argmax(1) == labels).all()
 
 
 def test_any_subset_gets_weights_and_other_held_out_sets_stay_out():
@@ -116,4 +131,4 @@ def test_any_subset_gets_weights_and_other_held_out_sets_stay_out():
     assert Stack.fit({"good": held(0), "own": held(1, "own")}).weights == {"good": 1}
     constant = HeldOut.of("dev", np.full(2000, 3.0), GOLD, LABELS)
     stack = Stack.fit({"constant": constant})
-    assert np.isfinite(stack.calibration.probabilities(np.array([[3.0]]))).all()
+    assert np.isfinite(stack.probabilities({"constant": np.array([3.0])})).all()

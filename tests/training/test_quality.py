@@ -51,9 +51,7 @@ def test_the_sensible_sentence_of_a_comve_pair_comes_first(commonsense_dir):
     assert on_contrasts(comve.load("dev")[::8], "tuned-large").right_first > 0.88
 
 
-def test_the_ensembles_odds_are_those_of_the_tuned_model_that_leads_it():
-    [result] = scoring.score_items([near_misses.load("dev")[0].item], ["tuned-base"])
-    head = fitted.find("tuned-base").head
-    raw = np.array([[filler.models["tuned-base"].raw] for filler in result.fillers])
-    odds = [list(filler.probabilities.values()) for filler in result.fillers]
-    assert odds == pytest.approx(head.probabilities(raw), abs=0.02)
+@pytest.mark.parametrize("name", ["tuned-base", "tuned-large"])
+def test_the_odds_are_calibrated_on_dev(claire_dir, name):
+    found, _ = measuring.evaluate([name], Rated.of(claire.load("dev")), on_dev=True)
+    assert found[name].calibration_error < 0.028
