@@ -21,6 +21,8 @@ from clozeplaus.models.tuned.gaps import GappedText, gapped
 from clozeplaus.models.tuned.tagger import PLACE_KINDS, Tagger, tagger_bytes, tagger_name
 from clozeplaus.progress import Progress, silent
 
+# The tagger reads the encoder's middle layer, or this one if that is deeper. Chosen on dev.
+_LEAST_DEPTH = 7
 _BATCH = 32
 _LEARNING_RATE = 1.5e-3
 # The threshold lets through this share of the editors' places in a tenth of the items, held out.
@@ -53,11 +55,10 @@ def train_tagger(
     rated: Sequence[Item],
     clear: Sequence[str],
     *,
-    depth_share: float = 0.5,
     epochs: int = 6,
     progress: Progress = silent,
 ) -> Tagger:
-    """`clear` are sentences that need no edit. The tagger reads `depth_share` of the layers."""
+    """`clear` are sentences that need no edit."""
     rng = random.Random(0)
     torch.manual_seed(0)
     items = [
@@ -66,7 +67,8 @@ def train_tagger(
     rng.shuffle(items)
     held, items = items[: len(items) // 10 + 1], items[len(items) // 10 + 1 :]
     config, device = encoder.model.config, encoder.model.device
-    tagger = Tagger(config.hidden_size, round(depth_share * config.num_hidden_layers)).to(device)
+    layers = config.num_hidden_layers
+    tagger = Tagger(config.hidden_size, min(max(layers // 2, _LEAST_DEPTH), layers)).to(device)
     optimiser = torch.optim.AdamW(tagger.parameters(), weight_decay=0.05)
     batches = [batch for _ in range(epochs) for batch in _epoch(encoder, items, clear, rng)]
     for step, batch in enumerate(batches):
