@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass
 from enum import StrEnum
 from typing import TYPE_CHECKING, Any
 
+from clozeplaus.errors import InputError
 from clozeplaus.items import IMPLAUSIBLE_UP_TO, PLAUSIBLE_FROM, Verdict
 
 if TYPE_CHECKING:
@@ -18,6 +19,12 @@ class VerdictRule(StrEnum):
 
     BALANCED = "balanced"
     ACCURACY = "accuracy"
+
+    @classmethod
+    def named(cls, name: str) -> "VerdictRule":
+        if name not in tuple(cls):
+            raise InputError(f"There is no rule “{name}”. Choose one of: {', '.join(cls)}.")
+        return cls(name)
 
 
 @dataclass(frozen=True)

@@ -37,9 +37,7 @@ def score(
     item = typed_item(
         text, fillers, title=title, section=section, previous=previous, following=following
     )
-    if rule not in tuple(VerdictRule):
-        raise InputError(f"There is no rule “{rule}”. Choose one of: {', '.join(VerdictRule)}.")
-    return score_items([item], models, rule=VerdictRule(rule))[0]
+    return score_items([item], models, rule=VerdictRule.named(rule))[0]
 
 
 def check_strings(**texts: object) -> None:

@@ -3,13 +3,19 @@
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from inspect import currentframe
+from itertools import takewhile
+from traceback import walk_stack
 from typing import Any
 
 from clozeplaus.progress import Progress
 
 
 def warn(message: str) -> None:
-    warnings.warn(message, stacklevel=3)
+    """Shown at the caller's own line, however deep in the package it arose."""
+    modules = (frame.f_globals.get("__name__", "") for frame, _ in walk_stack(currentframe()))
+    ours = takewhile(lambda name: name.partition(".")[0] in ("clozeplaus", "contextlib"), modules)
+    warnings.warn(message, stacklevel=len(list(ours)) + 1)
 
 
 @contextmanager

@@ -10,11 +10,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from clozeplaus.batches import table
+from clozeplaus.batches import layout, table
 from clozeplaus.errors import InputError
 from clozeplaus.formats.items import ItemFile, read_item_file
 from clozeplaus.formats.options import ReadOptions
 from clozeplaus.formats.rows import quoted
+from clozeplaus.formats.tables import named, read_bytes
+from clozeplaus.items import Item
 from clozeplaus.rating_scale import HIGHEST, LOWEST, RatingScale
 from clozeplaus.results import Result
 
@@ -31,11 +33,16 @@ _WANTED = (
 
 @dataclass(frozen=True)
 class Source:
-    """`rows` are the caller's, and `numbers` says what `file.places` calls each of them."""
+    """`rows` are the caller's, and `numbers` says what `file.places` calls each of them.
+
+    `items` are what must be scored, and `places` has the place there of each filler of `file`.
+    """
 
     file: ItemFile
     rows: pd.DataFrame
     numbers: pd.Index
+    items: list[Item]
+    places: list[layout.Place]
 
     def with_results(self, results: Sequence[Result], warn: Callable[[str], None]) -> pd.DataFrame:
         """A row for each filler, in the order of the input, even where items' rows are mixed."""
@@ -47,29 +54,43 @@ class Source:
         own = self.rows.iloc[positions[order]]
         if isinstance(self.rows.index, pd.RangeIndex) and not own.index.is_unique:
             own = own.reset_index(drop=True)
-        return table.beside(own, table.of_results(results).iloc[order], warn)
+        return table.beside(own, table.of_places(results, self.places).iloc[order], warn)
 
 
-def read(given: Given, options: ReadOptions) -> Source:
-    """A file's cells stay text. A DataFrame keeps its types and its index."""
+def read(given: Given, options: ReadOptions, *, distinct_ids: bool = False) -> Source:
+    """A file's cells stay text. A DataFrame keeps its types and its index.
+
+    With `distinct_ids`, which a submission needs, the items are those that a study would read.
+    """
     options = replace(options, scale=ANY_SCALE)
     if isinstance(given, str | os.PathLike):
-        file = read_item_file(Path(given), options=options, keep_cells=True)
-        rows = pd.DataFrame(list(file.cells.values()), dtype="str")
-        return Source(file, rows, pd.Index(list(file.cells)))
-    rows = given if isinstance(given, pd.DataFrame) else _frame(given)
+        path, frame = Path(given).expanduser(), None
+        with named(path.name) as name:
+            content = read_bytes(path)  # once, since it may be a pipe
+    else:
+        frame = given if isinstance(given, pd.DataFrame) else _frame(given)
+        if not len(frame):
+            return Source(ItemFile([], [], [], False, [], {}), frame, pd.RangeIndex(0), [], [])
+        # Through the reader of files, so that headings, checks and messages are the same.
+        name, content = "the items", _as_json(frame)
+    found = layout.Layout(options, None) if distinct_ids else layout.of(content, name, options)
+    file = read_item_file(content, name, found.options, keep_cells=frame is None)
+    scored = layout.as_read(file) if found.ids is None else layout.joined(file, found.ids)
+    if frame is not None:
+        return Source(file, frame, pd.RangeIndex(1, len(frame) + 1), *scored)
+    rows = pd.DataFrame(list(file.cells.values()), dtype="str")
+    return Source(file, rows, pd.Index(list(file.cells)), *scored)
+
+
+def _as_json(rows: pd.DataFrame) -> bytes:
     headings = pd.Index([str(name) for name in rows.columns])
     if headings.has_duplicates:
         raise InputError(f"Two columns are called {quoted(headings[headings.duplicated()][0])}.")
-    if not len(rows):
-        return Source(ItemFile([], [], [], False, [], {}), rows, pd.RangeIndex(0))
-    # Through the reader of files, so that headings, checks and messages are the same.
     records = [
         dict(zip(headings, map(_cell, row), strict=True))
         for row in rows.itertuples(index=False, name=None)
     ]
-    file = read_item_file(json.dumps(records).encode(), "the items", options)
-    return Source(file, rows, pd.RangeIndex(1, len(rows) + 1))
+    return json.dumps(records).encode()
 
 
 def _frame(records: object) -> pd.DataFrame:

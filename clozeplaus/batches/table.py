@@ -1,11 +1,14 @@
 """Results as one wide table: a row for each filler, after the caller's own columns."""
 
 from collections.abc import Callable, Sequence
+from itertools import accumulate
 from typing import Any
 
 import pandas as pd
 
+from clozeplaus.batches.layout import Place
 from clozeplaus.formats.writing import write_table
+from clozeplaus.items import MAX_FILLERS
 from clozeplaus.results import ENSEMBLE, FillerResult, Result
 
 
@@ -32,6 +35,21 @@ def of_results(results: Sequence[Result]) -> pd.DataFrame:
                 table[name if part == "score" else f"{name}_{part}"] = _values(fillers, name, part)
     notes = [" ".join(result.warnings()) for result in results for _ in result.fillers]
     return pd.DataFrame(table | {"notes": pd.Series(notes, dtype="str")})
+
+
+def of_places(results: Sequence[Result], places: Sequence[Place]) -> pd.DataFrame:
+    """The row of `of_results` for each of `places`, with ranks that hold for a whole group."""
+    table = of_results(results)
+    starts = [0, *accumulate(len(result.fillers) for result in results)]
+    rows = [starts[place.item] + place.filler for place in places]
+    groups = pd.Series({row: place.group for row, place in zip(rows, places, strict=True)})
+    is_split = groups.map(groups.value_counts()) > MAX_FILLERS
+    names = results[0].versions if is_split.any() else {}
+    for name in (one for one in names if f"{one}_rank" in table):
+        raw = table.loc[is_split, f"{name}_raw"].groupby(groups)
+        ascending = name in results[0].lower_is_better
+        table.loc[is_split, f"{name}_rank"] = raw.rank(method="min", ascending=ascending)
+    return table.iloc[rows]
 
 
 def beside(own: pd.DataFrame, scored: pd.DataFrame, warn: Callable[[str], None]) -> pd.DataFrame:

@@ -41,8 +41,9 @@ def predict(
     from clozeplaus.formats.options import ReadOptions, parse_columns
 
     _check_outputs(file, out, table)
-    source = sources.read(file, ReadOptions(parse_columns(column), last_word, na_empty))
-    items = source.file.items
+    options = ReadOptions(parse_columns(column), last_word, na_empty)
+    source = sources.read(file, options, distinct_ids=bool(out))
+    items = source.items
     for note in [*source.file.notes, *(submission.warnings(source.file) if out else ())]:
         warn(note)
     wrote = []

@@ -38,14 +38,73 @@ def test_rows_of_one_filler_keep_their_order_index_and_types():
         },
         index=["c", "a", "b"],
     )
-    with pytest.warns(UserWarning, match="yours is kept as “score_input”"):
+    with pytest.warns(UserWarning) as said:
         table = many(given)
+    unused, lowered, renamed = (str(one.message) for one in said)
+    assert "not used: “seen”" in unused
+    assert "read “None” as “none”" in lowered
+    assert "yours is kept as “score_input”" in renamed
+    assert {one.filename for one in said} == {__file__}
     pd.testing.assert_frame_equal(table.iloc[:, :5], given.rename(columns={"score": "score_input"}))
     for _, row in table.iterrows():
         [alone] = clozeplaus.score(row["sentence"], [row["filler"]], MODELS).fillers
         assert (row["score"], row["verdict"]) == (pytest.approx(alone.score), alone.verdict)
         assert row["tfidf-nb"] == pytest.approx(alone.models["tfidf-nb"].score)
         assert row["tfidf-nb_raw"] == pytest.approx(alone.models["tfidf-nb"].raw)
+
+
+@pytest.mark.parametrize(
+    "carried",
+    [
+        {"id": [1, 1, 1], "item": [2, 2, 2]},
+        {"gold": ["cake", "teeth", "cake"]},
+        {"gold": [0.5, None, 900]},
+        {"subject": ["s1", "s1", "s2"], "rating": [1, 2, 3]},
+    ],
+    ids=str,
+)
+@pytest.mark.parametrize("heading", ["filler", "fillers"])
+def test_every_row_is_scored_whatever_its_other_columns_hold(carried, heading):
+    texts = {"sentence": [BAKE, BRUSH, BAKE], heading: ["cake", "teeth", "cake"]}
+    given = pd.DataFrame(texts | carried)
+    table = many(given)
+    pd.testing.assert_frame_equal(table[given.columns], given)
+    alone = [
+        clozeplaus.score(text, [filler], MODELS).fillers[0].score
+        for text, filler in zip(*texts.values(), strict=True)
+    ]
+    assert table["score"].tolist() == pytest.approx(alone)
+
+
+def test_a_row_may_leave_its_text_to_an_earlier_one_with_its_id():
+    rows = pd.DataFrame({"id": [1, 2, 1], "filler": ["cake", "teeth", "car"]})
+    whole = many(rows.assign(sentence=[BAKE, BRUSH, BAKE], title=["Car care", "", "Car care"]))
+    for sentence in (BAKE, None):
+        short = many(rows.assign(sentence=[BAKE, BRUSH, sentence], title=["Car care", "", ""]))
+        assert short["score"].equals(whole["score"])
+
+
+def test_rows_of_one_text_are_ranked_together_however_many(tiny_checkpoint):
+    pll = f"pll:{tiny_checkpoint('bert')}"
+    words = ["cake", "car", "moon", "bake", "the"]
+    fillers = [f"{first} {second}" for first in words for second in words]
+    rows = [{"sentence": BAKE, "filler": one} for one in fillers * 2]
+    table = many([{"sentence": BRUSH, "filler": "car"}, *rows], [pll])
+    raw, rank = table[f"{pll}_raw"].tolist(), table[f"{pll}_rank"].tolist()
+    ranks = [1 + sum(other > one for other in raw[1:26]) for one in raw[1:26]]
+    assert rank == [1, *ranks, *ranks]
+
+
+def test_advice_names_arguments_and_not_flags():
+    given = pd.DataFrame({"Cue": ["Bake the"], "A1": ["cake"], "A2": ["car"]})
+    with pytest.raises(InputError, match='columns={"sentence": "HEADING"}'):
+        many(given)
+    columns = {"sentence": "Cue", "filler": ["A1", "A2"]}
+    with pytest.raises(InputError, match="last_word=True"):
+        many(given, columns=columns)
+    assert many(given, columns=columns, last_word=True)["filler"].tolist() == ["cake", "car"]
+    with pytest.raises(InputError, match="as roles and headings"):
+        many(given, columns=["Cue"])
 
 
 def test_records_a_frame_and_a_file_give_the_same_table(tmp_path, cli):
