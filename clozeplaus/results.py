@@ -3,6 +3,7 @@
 import math
 from dataclasses import asdict, dataclass
 from enum import StrEnum
+from html import escape
 from typing import TYPE_CHECKING, Any
 
 from clozeplaus.errors import InputError
@@ -130,6 +131,24 @@ class Result:
             ],
             columns=["filler", "model", "raw", "score", "verdict"],
         )
+
+    def _repr_html_(self) -> str:
+        """How a notebook shows it: the table that `clozeplaus score` prints, and the warnings."""
+        import pandas as pd
+
+        header, *rows = summary_rows(self)
+        table = pd.DataFrame(rows, columns=header).to_html(index=False)
+        return table + "".join(f"<p>{escape(warning)}</p>" for warning in self.warnings())
+
+
+def summary_rows(result: Result) -> list[list[str]]:
+    """A header, then the fillers, best first, with the verdict and each model's answer."""
+    names = list(result.fillers[0].models)
+    rows = [
+        [one.text, one.verdict or "none", *(format_answer(one.models[name]) for name in names)]
+        for one in result.ranked()
+    ]
+    return [["filler", "verdict", *names], *rows]
 
 
 def format_score(score: float) -> str:

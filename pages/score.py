@@ -24,5 +24,5 @@ with one_item:
     typed, answered = st.columns([2, 3], gap="large")
     with typed, st.container(key="score-form"):
         form.draw()
-    with answered:
+    with answered, st.container(key="score-answer"):
         reply.draw(request)

@@ -11,7 +11,7 @@ def backup(
         Path | None, typer.Option(help="A new file.", show_default="in backups/ in the data folder")
     ] = None,
 ) -> None:
-    """Copy every study into one SQLite file, also while the app runs, and print its path."""
+    """Copy every study into one SQLite file. Prints its path. The app may be running."""
     from clozeplaus.store.db import backups
 
     print(backups.back_up(out))

@@ -55,7 +55,7 @@ def review(
     model: ModelOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Mark up to three places where a step leaves its reader to guess, with rewrites."""
+    """Mark where a plain step could be clearer, with rewrites."""
     from clozeplaus.clarify.review import review as find_places
 
     context = {"title": title, "section": section, "previous": previous, "following": following}

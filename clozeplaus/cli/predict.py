@@ -71,6 +71,8 @@ def _check_outputs(file: Path, out: Path | None, table: Path | None) -> None:
 
     if not (out or table):
         raise InputError("Say where the results go: --table FILE, or --out DIR for a submission.")
+    if out and out.is_file():
+        raise InputError(f"{out} is a file, and --out takes a folder. For one file, use --table.")
     if table:
         check_suffix(table.suffix)
         if table.resolve() == file.resolve():

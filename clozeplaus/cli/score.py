@@ -6,8 +6,9 @@ from typing import Annotated
 import typer
 
 from clozeplaus.cli.console import print_table, progress_bars, warn
-from clozeplaus.items import typed_item
-from clozeplaus.results import Result, VerdictRule, format_answer
+from clozeplaus.errors import InputError
+from clozeplaus.items import BLANK_SPELLINGS, Item, typed_item
+from clozeplaus.results import Result, VerdictRule, summary_rows
 
 RuleOption = Annotated[
     VerdictRule, typer.Option(help="Keep each verdict's share, or get the most verdicts right.")
@@ -42,7 +43,7 @@ def score(
     from clozeplaus import explanation, scoring
 
     context = {"title": title, "section": section, "previous": previous, "following": following}
-    item = typed_item(text, filler or [], **context)
+    item = _item(text, filler or [], context)
     explained = {}
     with progress_bars() as progress:
         [result] = scoring.score_items([item], model, rule=rule, progress=progress)
@@ -66,17 +67,21 @@ def score(
         )
 
 
+def _item(text: str, fillers: list[str], context: dict[str, str]) -> Item:
+    try:
+        return typed_item(text, fillers, **context)
+    except InputError as error:
+        if not BLANK_SPELLINGS.search(text):
+            raise InputError(f"{error} For a plain step, use `clozeplaus review`.") from error
+        if not fillers and len(BLANK_SPELLINGS.findall(text)) == 1:
+            raise InputError(f"{error} Use -f for each, or `clozeplaus suggest`.") from error
+        raise
+
+
 def print_result(result: Result) -> None:
     """Best first. A model with no head shows its rank and raw value in place of a score."""
-    ranked = result.ranked()
-    names = list(ranked[0].models)
-    print_table(
-        ["filler", "verdict", *names],
-        [
-            [one.text, one.verdict or "none", *(format_answer(one.models[name]) for name in names)]
-            for one in ranked
-        ],
-    )
+    header, *rows = summary_rows(result)
+    print_table(header, rows)
     if result.alternatives:
         words = (f"{one.text} {one.probability:.0%}" for one in result.alternatives)
         print(f"\nAlternatives: {', '.join(words)}")

@@ -1,9 +1,10 @@
-"""Whether a capitalised English word is an ordinary word or a name.
+"""A list of English words, which tells an ordinary word from a name, and English from the rest.
 
 `words.txt.gz` is made by `benchmarks/word_list.py`; its sources are credited in `NOTICE`.
 """
 
 import gzip
+import re
 from enum import Enum, auto
 from functools import cache
 from importlib.resources import files
@@ -11,6 +12,7 @@ from importlib.resources import files
 DETERMINERS = frozenset(
     "a an the my your his her its our their this that these those some any each every".split()  # noqa: SIM905
 )
+_ENOUGH_LETTERS = 15
 
 
 class WordKind(Enum):
@@ -21,6 +23,14 @@ class WordKind(Enum):
 
 def word_kind(word: str) -> WordKind:
     return _kinds().get(word.lower(), WordKind.NAME)
+
+
+def looks_english(text: str) -> bool:
+    """Whether a third of the letters are in words of the list. A few letters always pass."""
+    words = re.findall(r"[^\W\d_]+", text.lower())
+    letters = sum(map(len, words))
+    known = sum(len(word) for word in words if word in _kinds())
+    return letters < _ENOUGH_LETTERS or known >= letters / 3
 
 
 @cache

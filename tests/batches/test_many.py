@@ -97,7 +97,7 @@ def test_rows_of_one_text_are_ranked_together_however_many(tiny_checkpoint):
 
 def test_advice_names_arguments_and_not_flags():
     given = pd.DataFrame({"Cue": ["Bake the"], "A1": ["cake"], "A2": ["car"]})
-    with pytest.raises(InputError, match='columns={"sentence": "HEADING"}'):
+    with pytest.raises(InputError, match=r'columns=\{"sentence": "HEADING"\}'):
         many(given)
     columns = {"sentence": "Cue", "filler": ["A1", "A2"]}
     with pytest.raises(InputError, match="last_word=True"):

@@ -67,6 +67,10 @@ def test_a_plain_step_becomes_a_clearer_one_and_goes_to_a_study(server, page, ne
     expect(card(page, "teeth")).to_contain_text("✓ PLAUSIBLE")
     expect(page.get_by_text("The language model suggested these fillers")).to_be_visible()
 
+    page.set_viewport_size({"width": 375, "height": 667})
+    submit(page, "Comb your ___ twice a day.", "hair")
+    expect(page.locator(".cp-headline", has_text="hair")).to_be_in_viewport()
+
 
 def check_sending_and_applying(page, place):
     page.get_by_role("combobox", name="Study to send to").fill("Unclear steps")

@@ -15,8 +15,8 @@ COUNT = 40
 def test_a_file_is_scored_by_the_chosen_models_and_outlives_other_use(server, page, tmp_path):
     bad, good = tmp_path / "bad.csv", tmp_path / "steps.csv"
     bad.write_text("sentence,filler1\nNo gap.,cake\n")
-    rows = [f"Cover pot {number} with a ___.,lid,moon,spare" for number in range(COUNT)]
-    good.write_text("\n".join(["sentence,filler1,filler2,filer3", *rows]))
+    rows = [f"Cover pot {number} with a ___.,lid,moon,spare,Soup" for number in range(COUNT)]
+    good.write_text("\n".join(["sentence,filler1,filler2,filer3,title", *rows]))
 
     page.goto(f"{server.start().url}/?text=Bake+the+___.&filler=cake&model=tuned-base")
     file_tab, tab = page.get_by_role("tab", name="A file"), page.get_by_role("tabpanel")
@@ -52,6 +52,7 @@ def test_a_file_is_scored_by_the_chosen_models_and_outlives_other_use(server, pa
         scores = [float(row[column]) for row in written]
         assert scores == pytest.approx(expected[column].tolist(), abs=0.01)
     assert "tfidf-nb" not in written[0]
+    assert list(written[0])[:5] == ["id", "sentence", "title", "filer3", "filler"]
 
     grid = tab.get_by_test_id("stDataFrame")
     third_row = {"x": 32, "y": 35 * 3.5}  # it is the second item's

@@ -1,22 +1,31 @@
 """Parts of the Score page that need no browser, on models that load at once."""
 
+import shutil
+
 import pytest
 from streamlit.testing.v1 import AppTest
 
 from clozeplaus import site_files
+from clozeplaus.errors import ModelError
 from clozeplaus.items import typed_item
 from clozeplaus.models import table
 from clozeplaus.studies import ratings
 from clozeplaus.ui import waiting
-from clozeplaus.ui.score import scores
+from clozeplaus.ui.score import scores, step
 
 LINEUPS = {"default": ("ngram-linear", "tfidf-nb"), "light": ("tfidf-nb",)}
+
+
+def needs_weights(*_, **__):
+    raise ModelError("These line-ups have no language model.")
 
 
 @pytest.fixture
 def opened(monkeypatch):
     monkeypatch.setattr(table, "lineup", lambda name="default": LINEUPS[name])
     monkeypatch.setattr(waiting, "models_ready", lambda: True)
+    monkeypatch.setattr(step, "review", needs_weights)
+    monkeypatch.setattr(scores, "suggest", needs_weights)
 
     def open_link(**query):
         app = AppTest.from_file(site_files.page("score"), default_timeout=120)
@@ -56,7 +65,7 @@ def test_a_link_with_only_a_model_keeps_the_text(opened):
     assert (app.text_area[0].value, app.multiselect[0].value) == ("Drink ___.", ["ngram-nb"])
 
 
-def test_a_model_with_no_head_ranks_alone_or_beside_the_verdict(opened, tiny_checkpoint):
+def test_a_model_with_no_head_ranks_alone_or_beside_the_verdict(opened, tiny_checkpoint, tmp_path):
     own = f"pll:{tiny_checkpoint('bert')}"
     item = {"text": "bake ___ now.", "filler": ["cake", "the moon"]}
     alone = html(opened(**item, model=own, pinned_text="eat ___."))
@@ -64,6 +73,9 @@ def test_a_model_with_no_head_ranks_alone_or_beside_the_verdict(opened, tiny_che
     assert "Ranks only, not counted" in alone
     assert "same rank" in alone
     assert "Makes the verdict" not in alone
+    copy = shutil.copytree(tiny_checkpoint("bert"), tmp_path / "copy")
+    two = html(opened(**item, model=[own, f"pll:{copy}"]))
+    assert f"“cake” ranks first by {own}." in two
     beside = html(opened(**item, model=[own, "tfidf-nb"]))
     assert "Makes the verdict" in beside and "#2 (" in beside
 
@@ -88,6 +100,45 @@ def test_a_link_does_not_send_text_away_until_score_is_pressed(opened):
 )
 def test_a_faulty_link_says_what_is_wrong(opened, query, said):
     assert said in html(opened(**query))
+
+
+def test_a_new_text_leaves_an_examples_fillers_behind_but_not_the_users(opened):
+    def fillers_after_pasting(app):
+        app.text_area[0].set_value("Insert the ___ into the slot.")
+        return button(app, "Score").click().run().text_area[1].value
+
+    assert fillers_after_pasting(opened()) == ""
+    assert fillers_after_pasting(opened(text="Drink ___.", filler="tea")) == "tea"
+    pinned = button(opened(), "Pin this wording").click().run()
+    assert "the batter" in fillers_after_pasting(pinned)
+
+
+def test_only_the_previous_texts_context_is_offered_back(opened):
+    app = opened(text="Drink ___.", filler="tea", title="How to Relax")
+    for text, is_offered in (("Paint the ___ red.", True), ("Walk your ___ daily.", False)):
+        app.text_area[0].set_value(text)
+        assert bool(button(button(app, "Score").click().run(), "Keep it")) is is_offered
+
+
+def test_fillers_with_no_blank_to_go_in_are_pointed_out(opened):
+    assert "no blank for your fillers" in html(opened(text="Drink it hot.", filler="tea"))
+    app = opened(text="Drink __ hot.", filler="tea")
+    button(app, "Make it a blank").click().run()
+    assert [box.value for box in app.text_area[:2]] == ["Drink ___ hot.", "tea"]
+    assert "Makes the verdict" in html(app)
+
+
+@pytest.mark.parametrize(
+    ("text", "is_foreign"),
+    [
+        ("Den Kuchen aus dem ___ nehmen.", True),
+        ("把蛋糕从烤箱里拿出来，然后放在___上冷却十分钟。", True),
+        ("Run kubectl apply on the nginx ___.", False),
+        ("Sauté ___.", False),
+    ],
+)
+def test_another_language_gets_a_warning(opened, text, is_foreign):
+    assert ("not look like English" in html(opened(text=text, filler="x"))) is is_foreign
 
 
 def test_ratings_belong_to_the_name_that_is_shown(opened):

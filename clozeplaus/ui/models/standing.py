@@ -33,7 +33,7 @@ def draw(figures: CurrentFigures) -> None:
         "The data is CLAIRE, from the **shared task** SemEval-2022 Task 7, “Identifying Plausible "
         "Clarifications of Implicit and Underspecified Phrases in Instructional Texts”. **The "
         "paper** is Hu, Chanumolu, Lin, Ayaz and Chi, “Evaluating NLP Systems On a Novel Cloze "
-        "Task”. A bar is the share of fillers that get people’s verdict, and ρ is Spearman’s "
+        "Task”. A bar is how often a model gives the same verdict as people, and ρ is Spearman’s "
         "correlation with their mean rating. The two splits cannot be compared."
     )
     dev, test = st.columns(2, gap="large")
@@ -62,15 +62,16 @@ def _answer(figures: CurrentFigures) -> None:
     if ours is None:
         style.notice(f"The default ensemble has changed. {figures.notes[ENSEMBLE]}")
         return
-    beside = f", and the paper’s best on **{theirs.accuracy:.0%}**" if theirs else ""
+    beside = f", against **{theirs.accuracy:.0%}** for the paper’s best system" if theirs else ""
     answer = (
-        f"The default ensemble gives people’s verdict on **{ours.accuracy:.0%}** of the dev "
-        f"split’s fillers{beside}."
+        f"Our default models agree with people’s verdict on **{ours.accuracy:.0%}** of the fillers "
+        f"in the dev split{beside}."
     )
     if near := ours.common_sense.get("near-misses"):
         answer += (
-            f" In our model-labelled near misses, it calls **{near.right_plausible:.0%}** of the "
-            f"right fillers plausible, and **{near.wrong_plausible:.0%}** of the wrong ones."
+            " On our model-labelled near misses, such as a wrong unit or tool, they accept "
+            f"**{near.right_plausible:.0%}** of the right fillers and "
+            f"**{near.wrong_plausible:.0%}** of the wrong ones."
         )
     st.markdown(answer)
 

@@ -13,6 +13,7 @@ from clozeplaus.ui import style
 from clozeplaus.ui.score import (
     cards,
     charts,
+    components,
     headline,
     members,
     pinned,
@@ -93,6 +94,7 @@ def _actions(request: Request, item: Item) -> None:
             type="tertiary",
             help="Keep these scores, change the text, and see the difference.",
             disabled=request.pinned == request.wording,
+            key=components.to_answer("pin"),
             on_click=state.pin,
             args=(item.fillers,),
         )
@@ -101,6 +103,7 @@ def _actions(request: Request, item: Item) -> None:
                 "Choose another place",
                 icon=":material/undo:",
                 type="tertiary",
+                key=components.to_answer("another-place"),
                 on_click=state.rewrite,
                 args=(fill_in(request.wording.text, request.original),),
             )

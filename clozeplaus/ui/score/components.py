@@ -29,6 +29,11 @@ def draw(
     component(key=key, data=data, on_choice_change=deliver)
 
 
+def to_answer(name: str) -> str:
+    """The key of a button that scrolls to the top of the answer, as form.js arranges."""
+    return f"score-to-answer-{name}"
+
+
 def digest(identity: object) -> str:
     """For a widget's key, in which users' text has no place."""
     return hashlib.sha256(ascii(identity).encode()).hexdigest()[:12]

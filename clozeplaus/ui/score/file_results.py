@@ -9,13 +9,15 @@ import streamlit as st
 
 from clozeplaus.batches import table
 from clozeplaus.batches.jobs import FileJob
-from clozeplaus.items import Item, Verdict
+from clozeplaus.items import Item, Verdict, split_at_sentence
 from clozeplaus.results import Result
 from clozeplaus.ui import style
+from clozeplaus.ui.links import OPTIONAL_FIELDS
 from clozeplaus.ui.score import state
 from clozeplaus.ui.studies import tables
 
 _ROWS_SHOWN = 5000
+_DOWNLOAD_ONLY = (*OPTIONAL_FIELDS, "kind")
 _ALL, _NONE, _SEVERAL = "All items", "No plausible filler", "Several plausible fillers"
 
 
@@ -71,11 +73,14 @@ def _rows(job: FileJob) -> pd.DataFrame:
     own = pd.DataFrame(
         [_own_columns(job.items[at], place) for at, place in places], [at for at, _ in places]
     )
+    own = own.dropna(axis="columns", how="all")
     return table.beside(own, table.of_results(job.results or []), lambda _: None)
 
 
-def _own_columns(item: Item, place: int) -> dict[str, str]:
-    return {"id": item.id, "sentence": item.sentence} | item.columns_of(place)
+def _own_columns(item: Item, place: int) -> dict[str, object]:
+    """All that the file said of the filler, so that a download can be analysed or scored again."""
+    known = {name: getattr(item, name) or None for name in ("id", "sentence", *_DOWNLOAD_ONLY)}
+    return known | {"gold": item.gold[place] if item.gold else None} | item.columns_of(place)
 
 
 def _verdict_bar(verdicts: Counter[Verdict]) -> None:
@@ -100,7 +105,8 @@ def _table(job: FileJob, rows: pd.DataFrame) -> None:
         return
     head = rows.head(_ROWS_SHOWN)
     # "open" is the column of buttons.
-    hidden = {"open", *(f"{name}_{part}" for name in rows for part in ("verdict", "raw"))}
+    hidden = {"open", *_DOWNLOAD_ONLY}
+    hidden |= {f"{name}_{part}" for name in rows for part in ("verdict", "raw")}
     number = st.column_config.NumberColumn(format="%.2f")
     columns = {
         name: number if column.dtype == "float64" else {}
@@ -108,6 +114,9 @@ def _table(job: FileJob, rows: pd.DataFrame) -> None:
         if name not in hidden and column.replace("", None).notna().any()
     }
     items = [job.items[at] for at in head.index]
+    # A cell is too narrow for a whole step, and would cut it off before the blank.
+    sentences = {at: split_at_sentence(job.items[at]).sentence for at in head.index.unique()}
+    head = head.assign(sentence=head.index.map(sentences))
     tables.with_open_buttons(
         head.reset_index(drop=True), columns, items, state.open_item, "score.upload.rows"
     )

@@ -36,7 +36,13 @@ def draw() -> None:
         placeholder="Leave this empty to get suggestions",
         help=f"Up to {MAX_FILLERS}: one a line, or on one line with commas between.",
     )
-    st.button("Score", type="primary", width="stretch", on_click=state.submit)
+    st.button(
+        "Score",
+        type="primary",
+        width="stretch",
+        key=components.to_answer("score"),
+        on_click=state.submit,
+    )
     with st.expander("Title, section and neighbouring text"):
         st.text_input("Title", fields.get("title"), key=fields.key("title"))
         st.text_input("Section", fields.get("section"), key=fields.key("section"))
@@ -44,7 +50,7 @@ def draw() -> None:
         st.text_area("Text after", fields.get("following"), 68, key=fields.key("following"))
     with st.expander("Models"):
         _models()
-    components.draw("enter_key", "form", {}, lambda _: state.submit())
+    components.draw("form", "form", {}, lambda _: state.submit())
 
 
 def _models() -> None:

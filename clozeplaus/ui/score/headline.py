@@ -34,11 +34,13 @@ def standing(filler: FillerResult) -> str:
 
 
 def _of_ranking(ranked: list[FillerResult], best: list[FillerResult], names: str) -> str:
-    if next(iter(ranked[0].models.values())).rank is None:
+    model, first = next(iter(ranked[0].models.items()))
+    if first.rank is None:
         return "The model gave no answer that could be read."
     if len(ranked) == 1:
         return "This model only ranks fillers. Add another to compare with."
-    return f"{names} {'ranks first' if len(best) == 1 else 'share first place'}."
+    whose = f" by {model}" if len(ranked[0].models) > 1 else ""
+    return f"{names} {'ranks first' if len(best) == 1 else 'share first place'}{whose}."
 
 
 def _listed(texts: list[str]) -> str:

@@ -19,8 +19,21 @@ class Picker {
     const focused = this.buttons?.indexOf(document.activeElement) ?? -1;
     this.buttons = [];
     this.box.replaceChildren(...pieces.map((piece, index) => this.element(piece, index)));
+    this.keepPunctuationWithWords();
     if (this.buttons.length) this.buttons[Math.max(focused, 0)].tabIndex = 0;
     this.buttons[focused]?.focus();
+  }
+
+  // A line may break beside any button, which would leave a full stop on a line of its own.
+  keepPunctuationWithWords() {
+    for (const gap of this.box.querySelectorAll(".cp-word + .cp-gap:empty")) {
+      const [word, punctuation] = [gap.previousSibling, gap.nextSibling];
+      if (punctuation?.nodeType !== Node.TEXT_NODE) continue;
+      punctuation.splitText(punctuation.data.match(/^[.,;:!?)\]"”’]{0,4}/)[0].length);
+      const unbroken = Object.assign(document.createElement("span"), { className: "cp-unbroken" });
+      word.before(unbroken);
+      unbroken.append(word, gap, punctuation);
+    }
   }
 
   element({ kind, text, label, mark, number }, index) {

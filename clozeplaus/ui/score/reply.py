@@ -3,6 +3,7 @@
 import streamlit as st
 
 from clozeplaus.errors import ClozeplausError
+from clozeplaus.text.words import looks_english
 from clozeplaus.ui import style, waiting
 from clozeplaus.ui.score import address, answer, context, state, step
 from clozeplaus.ui.score.request import Request
@@ -17,6 +18,10 @@ def draw(request: Request) -> None:
         if not request.wording.text.strip():
             style.notice("Paste an instruction, or choose an example, and press Score.")
             return
+        if not looks_english(request.wording.text):
+            style.notice(
+                "This does not look like English, and the models read no other language.", "warning"
+            )
         if not waiting.models_ready():
             return
     try:

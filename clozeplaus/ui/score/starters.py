@@ -9,10 +9,7 @@ from clozeplaus.ui.score.request import Request, Wording
 @cache
 def starters() -> dict[str, Request]:
     """By label. The page opens with the first."""
-    first, *others = (
-        (f"{item.title} ({item.kind})", Request(Wording.of(item), item.fillers))
-        for item in examples()
-    )
+    first, *others = ((item.title, Request(Wording.of(item), item.fillers)) for item in examples())
     steps = (
         (f"{title} (a plain step)", Request(Wording(text, title)))
         for title, text in plain_steps().items()

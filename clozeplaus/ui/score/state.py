@@ -152,6 +152,8 @@ def leave_context_behind() -> None:
         return
     if stale := {name: old for name, old in now.carried.items() if fields.get(name) == old}:
         now.left_behind = stale
+    elif not now.request.wording.context:
+        now.left_behind = {}  # it belonged to the text before the last
     now.carried = {}
     for name in stale:
         fields.put(name, "")
@@ -175,8 +177,8 @@ def _draft() -> Request:
     fillers = tuple(split_fillers(fields.get("fillers")))
     models = tuple(fields.get("models"))
     same_step = is_small_edit(asked.wording.text, wording.text)
-    if not (same_step or wording.has_blank) and fillers == asked.fillers:
-        fillers = ()  # they belong to the earlier text, and this one has no blank for them
+    if not same_step and fillers == asked.fillers and not _keeps_fillers(asked, wording):
+        fillers = ()
     return Request(
         wording,
         fillers,
@@ -184,6 +186,12 @@ def _draft() -> Request:
         asked.original if same_step and asked.original in ("", *fillers) else None,
         asked.pinned,
     )
+
+
+def _keeps_fillers(asked: Request, new: Wording) -> bool:
+    """The user's fillers may be meant for a new blank too. An example's are only if pinned."""
+    of_example = any(one.fillers == asked.fillers for one in starters().values())
+    return new.has_blank and not (of_example and asked.pinned is None)
 
 
 def _show(request: Request) -> None:

@@ -7,10 +7,11 @@ from streamlit.delta_generator import DeltaGenerator
 
 from clozeplaus.clarify.review import Place, Review, review
 from clozeplaus.errors import ClozeplausError
-from clozeplaus.items import MAX_TEXT_LENGTH, check_text, typed_item
+from clozeplaus.formats.blanks import with_other_blank
+from clozeplaus.items import BLANK, MAX_TEXT_LENGTH, check_text, typed_item
 from clozeplaus.progress import Progress
 from clozeplaus.ui import style
-from clozeplaus.ui.score import cards, memory, picker, scores, state, to_study
+from clozeplaus.ui.score import cards, components, memory, picker, scores, state, to_study
 from clozeplaus.ui.score.request import Request, Wording
 
 
@@ -55,8 +56,24 @@ def _head(request: Request, top: DeltaGenerator, found: Review | None) -> None:
     places = found.places if found else ()
     with top:
         style.headline(f"What could be clearer? {_count(len(places)) if found else ''}")
+    _missing_blank(request)
     marks = [(place.start, place.end) for place in places]
     picker.draw(request.wording.text, marks, request.fillers)
+
+
+def _missing_blank(request: Request) -> None:
+    """For somebody who meant to give a blank, and would not expect a review."""
+    respelled = with_other_blank(request.wording.text).replace(BLANK, "___")
+    with st.container():
+        if respelled != request.wording.text:
+            style.notice("Did you mean a blank? It needs three underscores: ___.", "warning")
+            st.button("Make it a blank", on_click=state.rewrite, args=(respelled, request.fillers))
+        elif request.fillers:
+            style.notice(
+                "The text has no blank for your fillers. Click the word or gap where they go, or "
+                "write ___ there.",
+                "warning",
+            )
 
 
 def _count(places: int) -> str:
@@ -79,7 +96,7 @@ def _place(wording: Wording, number: int, place: Place) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.button(
             "Try other words here",
-            key=f"score.take.{number}",
+            key=components.to_answer(f"take-{number}"),
             on_click=state.rewrite,
             args=(place.blanked, (), wording.text[place.start : place.end]),
         )

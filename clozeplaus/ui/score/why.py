@@ -10,7 +10,7 @@ from clozeplaus.items import BLANK_SPELLINGS, IMPLAUSIBLE_UP_TO, PLAUSIBLE_FROM,
 from clozeplaus.results import FillerResult, Result
 from clozeplaus.text.blanks import fill_in
 from clozeplaus.ui import style
-from clozeplaus.ui.score import memory, state
+from clozeplaus.ui.score import components, memory, state
 from clozeplaus.ui.score.request import Wording
 
 # An effect of this size, in points of score, gets the darkest shade.
@@ -23,6 +23,7 @@ def draw(wording: Wording, result: Result, filler: FillerResult) -> None:
         _odds(filler, filler.verdict)
     st.button(
         "Use this wording",
+        key=components.to_answer("use"),
         on_click=state.rewrite,
         args=(fill_in(wording.text, filler.text),),
     )
