@@ -20,20 +20,30 @@ def warn(message: str) -> None:
 
 @contextmanager
 def bars() -> Iterator[Progress]:
-    """A bar on standard error for each label."""
+    """One bar on standard error. A step within it, such as a download, is named beside it.
+
+    A notebook cannot move the cursor up, so nested bars would each leave lines behind.
+    """
     from tqdm import tqdm
 
-    shown: dict[str, Any] = {}
+    bar: Any = None
 
     def report(label: str, done: int, total: int) -> None:
-        if label not in shown:
-            shown[label] = tqdm(desc=label, total=total, initial=done, leave=total > done)
-        shown[label].update(done - shown[label].n)
+        nonlocal bar
+        if bar is None:
+            bar = tqdm(desc=label, total=total, initial=done, leave=total > done)
+        if label != bar.desc:
+            step = f"{label}: {done / total:.0%}" if done < total else ""
+            if step != bar.postfix:
+                bar.set_postfix_str(step)
+            return
+        bar.update(done - bar.n)
         if done >= total:
-            shown.pop(label).close()
+            bar.close()
+            bar = None
 
     try:
         yield report
     finally:
-        for bar in shown.values():
+        if bar is not None:
             bar.close()

@@ -147,6 +147,12 @@ def test_bad_input_gets_our_own_error(given, words):
         many(given)
 
 
+def test_progress_takes_one_line(capsys):
+    clozeplaus.score_many([{"text": BAKE, "fillers": ["cake"]}], MODELS)
+    [line] = capsys.readouterr().err.rstrip("\n").split("\n")
+    assert line.rpartition("\r")[2].startswith("Scoring items: 100%")
+
+
 def test_no_items_give_an_empty_table():
     assert list(many([]).columns) == ["filler", "score", "verdict", "notes"]
 
