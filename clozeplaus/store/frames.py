@@ -7,7 +7,9 @@ from sqlalchemy import ColumnElement, Connection
 
 from clozeplaus.store.schema.base import Query
 
-_DTYPES = {int: "int64", float: "float64", bool: "bool", str: "str"}
+# pandas' own type for text. In pandas 2 that is `object`, and "str" would turn NULL into "None".
+_TEXT = str(pd.Series([""]).dtype)
+_DTYPES = {int: "int64", float: "float64", bool: "bool", str: _TEXT}
 _ROWS_AT_ONCE = 50_000
 
 
