@@ -30,6 +30,10 @@ def path(split: str) -> Path:
 
 def load(split: str) -> list[Contrast]:
     """The pairs whose sentences differ in one short span."""
+    damaged = InputError(
+        f"ComVE's {split} split is missing or damaged at {path(split)}. "
+        "Run `clozeplaus data fetch`, or set CLOZEPLAUS_COMMONSENSE_DIR."
+    )
     try:
         with path(split).open(encoding="utf-8-sig", newline="") as file:
             rows = csv.DictReader(file, restval="")
@@ -37,10 +41,9 @@ def load(split: str) -> list[Contrast]:
                 from_pair(row["Correct Statement"], row["Incorrect Statement"]) for row in rows
             ]
     except (OSError, UnicodeError, KeyError, csv.Error) as error:
-        raise InputError(
-            f"ComVE's {split} split is missing or damaged at {path(split)}. "
-            "Run `clozeplaus data fetch`, or set CLOZEPLAUS_COMMONSENSE_DIR."
-        ) from error
+        raise damaged from error
+    if not any(pairs):
+        raise damaged
     return [pair for pair in pairs if pair]
 
 

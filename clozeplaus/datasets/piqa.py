@@ -24,7 +24,7 @@ def load() -> list[Contrast]:
             from_pair(row[f"sol{label + 1}"], row[f"sol{2 - label}"], row["goal"])
             for row, label in zip(rows, map(int, labels.read_bytes().split()), strict=True)
         ]
-    except (OSError, ValueError, KeyError, TypeError) as error:
+    except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
         raise InputError(
             f"Cannot read PIQA from {path()} and {labels.name}: {error}. "
             "They must be as PIQA's makers publish them, with a label for each line."

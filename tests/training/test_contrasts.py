@@ -66,6 +66,17 @@ def test_comve_is_fetched_and_read(serve):
     assert [one.item.fillers for one in comve.load("dev")] == [("horse", "snail")]
 
 
+def test_an_empty_comve_file_and_a_piqa_row_with_no_text_are_refused():
+    comve.path("dev").parent.mkdir(parents=True, exist_ok=True)
+    comve.path("dev").write_text("")
+    piqa.path().write_text('{"goal": null, "sol1": "Use a dry cloth", "sol2": "Use a dry leaf"}')
+    piqa.path().with_name("piqa_sample-labels.lst").write_text("0")
+    with pytest.raises(InputError, match="missing or damaged"):
+        comve.load("dev")
+    with pytest.raises(InputError, match="Cannot read PIQA"):
+        piqa.load()
+
+
 def test_the_real_files(commonsense_dir):
     for split, checksum in comve.CHECKSUMS.items():
         assert hashlib.sha256(comve.path(split).read_bytes()).hexdigest() == checksum
