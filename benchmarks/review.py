@@ -9,6 +9,7 @@ import argparse
 import time
 from collections import Counter
 from collections.abc import Callable, Sequence
+from itertools import compress
 from statistics import fmean, median
 
 from clozeplaus import scoring
@@ -81,6 +82,8 @@ def measure_proposals(items: Sequence[Item], model: str) -> None:
         baseline.append(any(one.text.lower() in plausible for one in result.alternatives))
     report("the five alternatives hold a plausible filler", baseline)
     report("five proposals hold a plausible filler", found)
+    possible = [max(item.gold) >= PLAUSIBLE_FROM for item in items]
+    report("  where any rated filler is plausible", list(compress(found, possible)))
     for kind in PLACE_KINDS:
         report(
             f"  {kind}", [hit for hit, item in zip(found, items, strict=True) if item.kind == kind]

@@ -68,6 +68,16 @@ def test_a_tagger_learns_where_words_are_missing(tiny_checkpoint, tmp_path):
 
 
 @pytest.mark.slow
+def test_a_noun_gets_its_article_where_it_needs_one_and_none_after_a_number():
+    def texts(text, title=""):
+        result = clozeplaus.suggest(text, title=title, models=["tuned-base"])
+        return [one.text for one in result.fillers]
+
+    assert "the shirt" in texts("Fold in the sides of ___.", "How to Fold a Shirt")
+    assert not any(" " in one for one in texts("Boil the egg for 10 ___."))
+
+
+@pytest.mark.slow
 def test_suggestions_are_phrases_without_near_duplicates_best_first():
     text = "Take the cake out of the oven. Let ___ cool for ten minutes."
     result = clozeplaus.suggest(text, title=CAKE)

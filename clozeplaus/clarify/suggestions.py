@@ -14,9 +14,11 @@ from clozeplaus.progress import Progress, silent
 from clozeplaus.results import FillerResult, Result
 
 # How many more proposals are scored than are returned.
-_SPARE = 5
+_SPARE = 8
 # A point on the 1-5 scale is worth so many nats of a proposal's prior.
 _NATS_A_POINT = 2.0
+# In points: "the shirt" is kept unless "shirt" scores this much higher.
+_PHRASE_LEAD = 0.3
 
 
 def suggest(
@@ -58,13 +60,18 @@ def proposed(
             raise ModelError("The language model proposes no word for this blank. Type a filler.")
         item = replace(item, fillers=tuple(one.text for one in chosen))
         [result] = scoring.score_items([item], models, progress=progress)
-    best: dict[str, tuple[float, FillerResult]] = {}
+    forms: dict[str, list[tuple[float, FillerResult]]] = {}
     for proposal, filler in zip(chosen, result.fillers, strict=True):
-        merit = proposal.prior + _NATS_A_POINT * (filler.score or 0)
-        if proposal.head not in best or merit > best[proposal.head][0]:
-            best[proposal.head] = merit, filler
-    ranked = sorted(best.values(), key=lambda pair: -pair[0])
+        forms.setdefault(proposal.head, []).append((proposal.prior, filler))
+    ranked = sorted(map(_best_form, forms.values()), key=lambda pair: -pair[0])
     return replace(result, fillers=tuple(one for _, one in ranked)), [one for one, _ in ranked]
+
+
+def _best_form(forms: Sequence[tuple[float, FillerResult]]) -> tuple[float, FillerResult]:
+    """From one word's forms with their priors, the word's merit and the form that reads best."""
+    priors, fillers = zip(*forms, strict=True)
+    best = max(fillers, key=lambda one: (one.score or 0) + _PHRASE_LEAD * (" " in one.text))
+    return max(priors) + _NATS_A_POINT * (best.score or 0), best
 
 
 def best_first(result: Result, kept: Sequence[FillerResult]) -> Result:

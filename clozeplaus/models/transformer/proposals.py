@@ -16,10 +16,10 @@ from clozeplaus.text.words import DETERMINERS
 # Where the language model expects one of these, the blank takes a whole noun phrase.
 _PRONOUNS = ("it", "them", "this", "that", "these", "those", "they", "one", "everything", "you")
 _VAGUE = DETERMINERS | {*_PRONOUNS, "yourself", "something", "anything", "him", "he", "she", "all"}
-# A phrase needs this much of the probability on pronouns, and then gets it several times over,
-# since editors write "the batter" more often than "batter".
-_LEAST_PRONOUN_SHARE = 0.005
+# Phrases get the probability on pronouns several times over, since editors write "the batter" more
+# often than "batter". They get some even without it: terse steps make a bare noun look likely.
 _PHRASE_FACTOR = 10.0
+_LEAST_PHRASE_WEIGHT = 0.3
 # In nats: the bonus for a word that the text has already used, and the cost of a longer phrase.
 _OWN_WORD_BONUS = 1.0
 _LONGER_PHRASE_COST = 0.7
@@ -50,12 +50,13 @@ def propose(encoder: Encoder, item: Item) -> list[Proposal]:
         pronouns = [encoder.tokenizer.filler(passage, word)[0] for word in _PRONOUNS]
         share = float(log_p[list(set(pronouns))].exp().sum())
         last = "".join(before.lower().split()[-1:])
-        if share >= _LEAST_PRONOUN_SHARE and last not in DETERMINERS:
+        if last not in DETERMINERS and not last.isdigit():
+            weight = math.log(max(share * _PHRASE_FACTOR, _LEAST_PHRASE_WEIGHT))
             with_article = replace(
                 item, sentence=item.filled(passage.spelled("the").strip() + f" {BLANK}")
             )
             for noun in _words(encoder, *_log_probabilities(encoder, with_article), own_text):
-                found += _phrases(noun, math.log(share * _PHRASE_FACTOR), own_text)
+                found += _phrases(noun, weight, own_text)
     beside = {_stem(word) for word in (last, *re.findall(r"^\s*(\w+)", after))}
     likeliest: dict[str, Proposal] = {}
     for one in sorted(found, key=lambda one: -one.prior):
@@ -86,7 +87,8 @@ def _words(encoder: Encoder, passage: Passage, log_p: Tensor, own_text: str) -> 
 def _phrases(noun: Proposal, weight: float, own_text: str) -> list[Proposal]:
     """The noun with the determiner that the text gives it, and with the text's own modifier."""
     word = re.escape(noun.text)
-    determiner = "your" if re.search(rf"\b[Yy]our (\w+ )?{word}\b", own_text) else "the"
+    given = set(re.findall(rf"\b(the|your) (?:\w+ )?{word.lower()}\b", own_text.lower()))
+    determiner = "your" if given == {"your"} else "the"
     phrases = [Proposal(f"{determiner} {noun.text}", noun.prior + weight)]
     if longer := re.search(rf"\b(?:[Tt]he|[Yy]our|[Aa]n?) ([a-z-]{{3,}} {word})\b", own_text):
         prior = noun.prior + weight - _LONGER_PHRASE_COST
