@@ -14,12 +14,12 @@ if TYPE_CHECKING:
 
 Numbers = TypeVar("Numbers", float, "NDArray[np.float64]", "pd.Series[float]")
 
-# Each point has a digit key of its own on the Rate page.
-LOWEST, HIGHEST = 0, 9
+# Each point has a button on the Rate page, and a phone has room for eleven.
+LOWEST, HIGHEST = 0, 10
 MAX_LABEL_LENGTH = 60
 
 _FIVE_LABELS = ("Very implausible", "Implausible", "Neutral", "Plausible", "Very plausible")
-_RANGE = re.compile(r"\s*([0-9]{1,3})\s*(?:-|–|\.\.|to)\s*([0-9]{1,3})\s*")
+_RANGE = re.compile(r"\s*(-?[0-9]{1,4})\s*(?:-|–|\.\.|to)\s*([-+]?[0-9]{1,4})\s*")
 
 
 @dataclass(frozen=True)
@@ -36,8 +36,8 @@ class RatingScale:
     def __post_init__(self) -> None:
         if not LOWEST <= self.low < self.high <= HIGHEST:
             raise InputError(
-                f"The scale {self} cannot be used. Give a lower and then a higher number, from "
-                f"{LOWEST} to {HIGHEST}, such as 1-7."
+                f"A scale cannot run from {self.low} to {self.high}. Give a lower and then a higher "
+                f"number, from {LOWEST} to {HIGHEST}, such as 1-7."
             )
         if len(self.labels) not in (0, 2, len(self.points)):
             raise InputError(

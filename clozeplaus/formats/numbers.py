@@ -54,20 +54,20 @@ class ScaleCheck:
         seen = f"are all {self.low:g}"
         if self.low != self.high:
             seen = f"run from {self.low:g} to {self.high:g}"
-        where = "Outside it" if self._outside == 1 else f"The first of {self._outside:,} outside it"
+        which = "The only one" if self._outside == 1 else f"The first of {self._outside:,}"
         raise InputError(
-            f"Its {self.what} {seen}, but the scale is {self.scale}. {where} is {self._first}. "
-            f"{self._remedy()}"
+            f"Its {self.what} {seen}, but the scale is {self.scale}. {which} outside it is in "
+            f"{self._first[0].lower()}{self._first[1:]}. {self._remedy()}"
         )
 
     def _remedy(self) -> str:
         if self.low < LOWEST or self.high > HIGHEST:
             return (
                 f"Correct any typing error. A study’s scale lies within {LOWEST}–{HIGHEST}, so "
-                "convert a wider one first."
+                "convert any other first."
             )
         low = min(math.floor(self.low), self.scale.low)
-        high = max(math.ceil(self.high), low + len(self.scale.points) - 1)
+        high = min(max(math.ceil(self.high), low + len(self.scale.points) - 1), HIGHEST)
         slip = "If that is a typing error, correct it. " if self._outside == 1 else ""
         return (
             f"{slip}If the file is on another scale, use a study with that scale (such as "

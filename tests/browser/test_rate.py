@@ -101,6 +101,20 @@ def test_a_double_press_or_a_held_key_rates_one_filler(server, page):
     assert stored() == [1, 2, 3, 5]
 
 
+def test_typing_1_and_0_gives_one_filler_a_10(server, page):
+    study(2, scale=RatingScale(0, 10))
+    open_card(page, server.start(), "Anna")
+    # In one task of the browser, so that a busy machine cannot stretch the gap.
+    page.evaluate(
+        "for (const key of '10') document.body.dispatchEvent("
+        "new KeyboardEvent('keydown', {key, bubbles: true}))"
+    )
+    expect(page.locator("#status")).to_contain_text("Saved: 10")
+    for key in (1, 0):
+        press(page, key)
+    assert stored() == [10, 1, 0]
+
+
 def test_a_participant_on_a_phone_gets_plain_text_and_nothing_that_could_sway_them(
     server, new_page
 ):

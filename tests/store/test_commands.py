@@ -136,7 +136,7 @@ def test_raters_text_cannot_steer_the_terminal(run):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ("create Coffee --scale 1-10", "from 0 to 9"),
+        ("create Coffee --scale 0-100", "from 0 to 10"),
         ("create Coffee --model nonsense", "nonsense"),
         ("item Tea 7", "no item “7”"),
         ("practice Tea --filler x", "--sentence with --filler"),

@@ -34,7 +34,8 @@ def test_verdicts_and_checks_follow_the_scale(text, bands, tolerance):
     ("typed", "cause"),
     [
         ({"scale": "7-1"}, "lower and then a higher"),
-        ({"scale": "0-100"}, "from 0 to 9"),
+        ({"scale": "0-100"}, "from 0 to 10"),
+        ({"scale": "-3-3"}, "cannot run from -3 to 3"),
         ({"scale": "seven"}, "LOW-HIGH"),
         ({"labels": "a|b|c"}, "number of labels is 3"),
         ({"completion_url": "javascript:alert(1)"}, "not a web address"),

@@ -3,6 +3,7 @@
 
 const DOUBLE_PRESS_MS = 250; // the same button again
 const TWO_KEYS_MS = 40; // two keys under one finger
+const SECOND_DIGIT_MS = 700; // on a scale up to 10, how long a 1 waits for a 0
 const SAME_SPOT_PX = 16;
 const SLOW_MS = 4000;
 const REDIRECT_MS = 5000;
@@ -50,15 +51,31 @@ class Card {
     // By position too: on a French keyboard the digits need Shift.
     const digit = /^\d$/.exec(event.key)?.[0] ?? /^Digit(\d)$/.exec(event.code)?.[1];
     const buttons = digit
-      ? [this.draw.part("scale").querySelector(`[value="${digit}"]`)]
+      ? [this.draw.point(this.firstDigit && digit === "0" ? 10 : digit)]
       : (KEYS[event.key] ?? KEYS[event.key?.toLowerCase()] ?? []).map((action) => this.draw.button(action));
     const button = buttons.find((one) => one?.offsetParent && !one.disabled);
     if (!button) return;
     event.preventDefault();
-    if (!event.repeat) this.press(button, event);
+    if (event.repeat) return;
+    if (digit === "1" && this.draw.point(10)) this.awaitSecondDigit(button, event);
+    else this.press(button, event);
+  }
+
+  // Any press in the meantime is on the same filler, and takes the place of the 1.
+  awaitSecondDigit(one, event) {
+    this.forgetFirstDigit();
+    one.classList.add("pending");
+    this.firstDigit = setTimeout(() => this.press(one, event), SECOND_DIGIT_MS);
+  }
+
+  forgetFirstDigit() {
+    clearTimeout(this.firstDigit);
+    this.firstDigit = undefined;
+    this.draw.point(1)?.classList.remove("pending");
   }
 
   press(button, event) {
+    this.forgetFirstDigit();
     const action = button.dataset.action ?? "rate";
     const slip = event.timeStamp - this.last.at < (button === this.last.button ? DOUBLE_PRESS_MS : TWO_KEYS_MS);
     this.last = { button, at: event.timeStamp };

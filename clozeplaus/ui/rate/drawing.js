@@ -21,6 +21,10 @@ class Drawing {
     return this.root.querySelector(`[data-action="${action}"]`);
   }
 
+  point(value) {
+    return this.root.querySelector(`#scale [value="${value}"]`);
+  }
+
   screen(screen) {
     const { kind, fillers: [filler] = [] } = screen;
     const hasItem = ["rate", "practice", "word"].includes(kind);
@@ -72,6 +76,7 @@ class Drawing {
     if (scale.dataset.points === JSON.stringify(points)) return;
     scale.dataset.points = JSON.stringify(points);
     scale.classList.toggle("long", points.length > 5);
+    scale.classList.toggle("crowded", points.length > 7);
     scale.replaceChildren(
       ...points.map(([value, label]) =>
         element("button", { value, title: label }, element("b", {}, `${value}`), " ", element("span", {}, label)),
@@ -79,7 +84,9 @@ class Drawing {
     );
     // Narrow buttons have no room for labels, so there these stand in a line below.
     const labelled = points.filter(([, label]) => label);
-    this.part("legend").replaceChildren(...labelled.map(([value, label]) => element("span", {}, `${value} ${label}`)));
+    const legend = labelled.map(([value, label]) => element("span", {}, element("b", {}, `${value}`), ` ${label}`));
+    this.part("legend").replaceChildren(...legend);
+    this.part("legend").classList.toggle("ends", labelled.length === 2);
   }
 
   questions({ questions, longest_text: maxLength }) {

@@ -54,7 +54,7 @@ def _scale(old: Study) -> dict[str, Any]:
     points = left.text_input(
         "Scale",
         notation.typed(old)["scale"],
-        help="Such as 1-7 or 0-4, within 0 to 9. The first rating fixes it. Until then, gold "
+        help="Such as 1-7 or 0-4, within 0 to 10. The first rating fixes it. Until then, gold "
         "scores and practice answers move with it.",
     )
     labels = right.text_input(
