@@ -108,6 +108,8 @@ def _exclusions(report: Report) -> _Parts:
     data, left_out = report.data, report.left_out
     if declined := int(data.raters["consented"].eq(False).sum()):
         yield f" {counted(declined, 'participant')} declined consent."
+    if withdrawn := data.study.withdrawals:
+        yield f" {counted(withdrawn, 'participant')} withdrew, and their data were erased."
     excluded = data.raters.dropna(subset="exclusion_reason")
     excluded = excluded[excluded["rater"].isin(left_out["rater"])]
     of_excluded = left_out["rater"].isin(excluded["rater"])

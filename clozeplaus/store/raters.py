@@ -7,7 +7,8 @@ from clozeplaus.store.assignments import items_of, rebalance
 from clozeplaus.store.db.database import empty_log, now, reading, study_transaction
 from clozeplaus.store.keys import name_key
 from clozeplaus.store.records import AssignmentState, Rater, record
-from clozeplaus.store.schema.rater_tables import assignments, raters, sightings
+from clozeplaus.store.schema.rater_tables import assignments, raters, ratings, sightings
+from clozeplaus.store.schema.study_tables import studies
 
 _ROOM_FOR_NAME = 88  # so that `name_apart` stays within the longest name allowed
 
@@ -80,11 +81,20 @@ def erase(rater: Rater) -> None:
     key = name_key(rater.name)
     with study_transaction(rater.study_id) as (connection, study):
         item_ids = items_of(connection, rater.id)
+        _count_withdrawal(connection, rater)
         connection.execute(raters.delete().where(raters.c.id == rater.id))
         in_another_study = exists().where(raters.c.name_key == key)
         connection.execute(sightings.delete().where(sightings.c.name_key == key, ~in_another_study))
         rebalance(connection, study, item_ids)
     empty_log()
+
+
+def _count_withdrawal(connection: Connection, rater: Rater) -> None:
+    """For the methods paragraph. A name that was invited by mistake has not withdrawn."""
+    consented = exists().where(raters.c.id == rater.id, raters.c.consented)
+    rated = exists().where(ratings.c.rater_id == rater.id)
+    update = studies.update().where(studies.c.id == rater.study_id, consented | rated)
+    connection.execute(update.values(withdrawals=studies.c.withdrawals + 1))
 
 
 def mark_exclusion(connection: Connection, rater_id: int, reason: str | None) -> None:

@@ -68,6 +68,7 @@ class Study(StudyRules):
     id: int
     name: str
     open_token: str | None
+    withdrawals: int = 0  # participants who were erased after they had consented or rated
 
 
 @dataclass(frozen=True)

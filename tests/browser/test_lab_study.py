@@ -149,6 +149,7 @@ def check_results(cli, path, given):
     pairs = np.array(list(ANSWERS.values()))
     scores = {row["filler"]: float(row["ensemble_score"]) for row in rows}
     assert (report["ratings"], report["raters"]) == (8, 4)
+    assert "1 participant declined consent. 1 participant withdrew" in report["methods"]
     assert report["alpha"] == pytest.approx(
         krippendorff.alpha(pairs.T, level_of_measurement="ordinal")
     )

@@ -173,6 +173,8 @@ def test_erasing_leaves_nothing_of_a_participant_and_frees_their_items():
     assert tab.press("word", text="lid").kind == "problem"
     assert "no record of “p1”" in tab.screen["advice"]
     assert row_counts() == before
+    raters.invite(STUDY, "A slip"), raters.erase(STUDY, "A slip")
+    assert manage.find(STUDY).withdrawals == 1
     assert begin("p2").screen["item"] == first_item
 
 

@@ -50,6 +50,7 @@ studies = Table(
     Column("participant_questions", JsonText(tuple[Question, ...]), nullable=False),
     Column("completion_url", Text, nullable=False),
     Column("required_percent", Integer, nullable=False),
+    Column("withdrawals", Integer, nullable=False, server_default="0"),
     sqlite_autoincrement=True,
 )
 

@@ -30,7 +30,7 @@ def for_a_paper(report: Report) -> None:
     st.code(methods.as_text(report), language=None, wrap_lines=True)
     st.caption(
         "This paragraph states what the study has recorded, and its present rules. Add how raters "
-        "were recruited and paid, and who withdrew: an erased participant leaves no record."
+        "were recruited and paid."
     )
     with st.expander("BibTeX"):
         st.code(methods.bibtex(report), language=None, wrap_lines=True)

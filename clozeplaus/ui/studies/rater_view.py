@@ -42,7 +42,8 @@ def _draw(study: str, name: str) -> None:
     with st.expander("Erase a participant who withdraws"):
         st.write(
             "This deletes their name, consent, answers, ratings and comments, and cannot be "
-            "undone. Exports and backups that you have already made still hold them."
+            "undone. Exports and backups that you have already made still hold them. Only the "
+            "number of withdrawals is kept, so on the open link they could start afresh."
         )
         if st.button("Erase for good", icon=":material/delete:"):
             _run(lambda: raters.erase(study, name), "Participant erased.")

@@ -22,6 +22,7 @@ _NEW_COLUMNS: dict[str, dict[str, tuple[Any, Any]]] = {
         "participant_questions": (sa.Text, "[]"),
         "completion_url": (sa.Text, ""),
         "required_percent": (sa.Integer, "80"),
+        "withdrawals": (sa.Integer, "0"),
     },
     "items": {
         "extra_columns": (sa.Text, "[]"),
