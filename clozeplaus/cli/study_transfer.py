@@ -44,7 +44,7 @@ def add(
     na_empty: NaEmpty = False,
     dry_run: DryRun = False,
 ) -> None:
-    """Add items to a study, or correct its items and add gold scores from a file."""
+    """Add items to a study. A file can also correct its items and add gold scores."""
     from clozeplaus.datasets import examples as bundled
     from clozeplaus.formats.items import read_item_file
     from clozeplaus.formats.options import ReadOptions, parse_columns
@@ -112,7 +112,7 @@ def export(
         bool, typer.Option("--pseudonyms", help="Numbers for names, and no Prolific ids.")
     ] = False,
 ) -> None:
-    """Write the ratings and stored scores, or the whole study, to a file."""
+    """Write the ratings, or the whole study, to a file. Stored scores go with them."""
     from clozeplaus.studies import exports, model_choice, scoring_jobs
 
     with progress_bars() as progress, writing_whole(out) as file:
@@ -131,7 +131,7 @@ def restore(
     file: Annotated[Path, typer.Argument(help="A .study file from `study export`.")],
     dry_run: DryRun = False,
 ) -> None:
-    """Create a study from a .study file, with all that the original had."""
+    """Create a study from a .study file. It has all that the original had."""
     from clozeplaus.studies import restoring
 
     with progress_bars() as progress:
@@ -160,13 +160,19 @@ def _choice(plan: "ItemPlan", given: str | None, *, may_ask: bool) -> str:
     if given or not plan.corrections:
         return given or "skip"
     ways = "keep-ratings, rate-again, add (as new items) or skip"
-    if not (may_ask and sys.stdin.isatty()):
-        warn(f"To make these corrections, say how with --corrections: {ways}.")
-        return "skip"
-    answer = ""
-    while answer not in ("keep-ratings", "rate-again", "add", "skip"):
-        answer = typer.prompt(f"Type {ways}", err=True).strip()
-    return answer
+    if may_ask and sys.stdin.isatty():
+        answer = ""
+        while answer not in ("keep-ratings", "rate-again", "add", "skip"):
+            answer = typer.prompt(f"Type {ways}", err=True).strip()
+        return answer
+    if plan.is_another_list:
+        warn(
+            "This looks like another list with the same ids, so these count as new items. For a "
+            "corrected file, pass --corrections keep-ratings or rate-again."
+        )
+        return "add"
+    warn(f"To make these corrections, say how with --corrections: {ways}.")
+    return "skip"
 
 
 def _first(lines: Sequence[str]) -> list[str]:

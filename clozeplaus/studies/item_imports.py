@@ -4,7 +4,7 @@ import random
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
-from difflib import SequenceMatcher
+from difflib import SequenceMatcher, get_close_matches
 from enum import StrEnum
 
 from clozeplaus.datasets import claire
@@ -22,6 +22,7 @@ from clozeplaus.studies import data, manage
 
 # Of the sentences' likeness, from 0 to 1, plus half the share of the fillers that are the same.
 _ALIKE, _VERY_ALIKE = 0.9, 1.15
+_FEW_CORRECTIONS = 3
 
 
 class OnCorrection(StrEnum):
@@ -75,6 +76,17 @@ class ItemPlan:
     updates: list[Change]
     known: int
     notes: list[str]
+
+    @property
+    def is_another_list(self) -> bool:
+        """Whether the `corrections` look more like another condition that reuses the ids.
+
+        Such a file has other fillers throughout, or changes most of the items that it shares with
+        the study.
+        """
+        kept_fillers = any(_has_like_fillers(one) for one in self.corrections)
+        unchanged = self.known + len(self.updates)
+        return not kept_fillers or len(self.corrections) > max(unchanged, _FEW_CORRECTIONS)
 
     def summary(self, choice: OnCorrection) -> str:
         corrections = len(self.corrections)
@@ -192,6 +204,12 @@ def _shared(some: Sequence[str], others: Sequence[str]) -> float:
     return len(set(some) & set(others)) / max(len(some), len(others))
 
 
+def _has_like_fillers(change: Change) -> bool:
+    """Whether any filler is a stored one, or a respelling of one."""
+    stored = change.stored.item.fillers
+    return any(get_close_matches(one, stored, cutoff=0.7) for one in change.item.fillers)
+
+
 def _has_other_gold(change: Change) -> bool:
     stored = dict(zip(change.stored.item.fillers, change.stored.gold, strict=True))
     given = zip(change.item.fillers, change.item.gold, strict=False)
@@ -217,7 +235,7 @@ def _notes(
     firsts: dict[str, Item] = {}
     role = "ordinary items" if checks else "check items"
     ids = {
-        "New items whose id another item has, so both get a number (7~1, 7~2)": [
+        "New items whose id another item has, so that ~1 and ~2 tell them apart": [
             one.id for one in new if one.id in taken
         ],
         "In the study but retired or corrected since, and left so": [

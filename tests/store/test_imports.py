@@ -238,6 +238,24 @@ def test_samples_of_claire_add_up_and_follow_the_scale(claire_dir):
     assert data.load(STUDY).fillers["gold"].agg(["min", "max"]).tolist() == [1, 7]
 
 
+@pytest.mark.parametrize(
+    ("rows", "said"),
+    [
+        (["0,Boil the ___ for 0 minutes.,rocks"], "Items added: 1."),
+        ([f"{n},Fry the ___ for {n} minutes.,watr" for n in range(4)], "Items added: 4."),
+        (["0,Boil the ___ for 0 minutes.,water"], "Items added: 0. Corrections left out: 1."),
+    ],
+)
+def test_a_script_adds_another_list_with_the_same_ids_but_not_a_correction(tmp_path, rows, said):
+    def add(lines):
+        (tmp_path / "a.csv").write_text("\n".join(["id,sentence,filler1", *lines]))
+        return CliRunner().invoke(app, ["study", "add", STUDY, str(tmp_path / "a.csv")]).stdout
+
+    manage.create(STUDY)
+    add([f"{n},Boil the ___ for {n} minutes.,watr" for n in range(4)])
+    assert add(rows).strip() == said
+
+
 def test_the_commands(tmp_path, monkeypatch):
     def run(*arguments):
         done = CliRunner().invoke(app, ["study", *arguments], catch_exceptions=False)

@@ -13,7 +13,7 @@ from clozeplaus.formats.items import SUFFIXES, template
 from clozeplaus.items import Item
 from clozeplaus.store.records import Study
 from clozeplaus.studies import item_imports
-from clozeplaus.studies.item_imports import Change, ItemPlan, Offer, OnCorrection
+from clozeplaus.studies.item_imports import ItemPlan, Offer, OnCorrection
 from clozeplaus.studies.standing import counted
 from clozeplaus.ui import file_reading
 from clozeplaus.ui.studies import actions
@@ -91,7 +91,7 @@ def _preview(study: Study, offer: Offer) -> None:
     if plan.new:
         kept = _kept(plan.new)
         plan, dropped = replace(plan, new=kept), len(plan.new) - len(kept)
-    choice = _on_correction(plan.corrections) if plan.corrections else OnCorrection.SKIP
+    choice = _on_correction(plan) if plan.corrections else OnCorrection.SKIP
     left_out = f" Left out by you: {dropped:,}." if dropped else ""
     st.text(f"What this will do: {plan.summary(choice)}{left_out}")
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -133,16 +133,18 @@ def _kept(new: Sequence[Item]) -> list[Item]:
     return [one for at, one in enumerate(new) if at not in dropped]
 
 
-def _on_correction(corrections: Sequence[Change]) -> OnCorrection:
+def _on_correction(plan: ItemPlan) -> OnCorrection:
+    corrections, choices = plan.corrections, list(_ON_CORRECTION)
     rows = [(one.stored.item.id, line) for one in corrections[:PREVIEW_ROWS] for line in one.lines]
-    st.write(f"The file seems to correct **{counted(len(corrections), 'item')}** of the study.")
+    st.write(f"The file has another version of **{counted(len(corrections), 'item')}**.")
     table = pd.DataFrame(rows, columns=["Id", "Change"])
     st.dataframe(table, hide_index=True, height=min(38 + 35 * len(rows), 250))
     return st.radio(
         "What to do with them",
-        list(_ON_CORRECTION),
+        choices,
+        choices.index(OnCorrection.ADD if plan.is_another_list else OnCorrection.KEEP_RATINGS),
         format_func=_ON_CORRECTION.__getitem__,
-        key=actions.fresh("on-correction"),
+        key=actions.fresh(f"on-correction-{plan.is_another_list}"),
     )
 
 
