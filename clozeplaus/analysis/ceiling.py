@@ -58,7 +58,7 @@ def measure(ratings: Ratings) -> Ceiling:
     size = int(shared.sum())
     raters = round(float(1 / np.mean(1 / counts[counts > 0])), 9) if counts.any() else 0.0
     if len(np.unique(ratings.items[shared])) < MIN_ITEMS:
-        return Ceiling(None, None, raters, size, f"needs {MIN_ITEMS} items rated by two people")
+        return Ceiling(None, None, raters, size, f"it needs {MIN_ITEMS} items rated by two people")
     random = np.random.default_rng(SEED)
     splits = np.clip(_CELLS // len(ratings.values), _FEWEST_SPLITS, _MOST_SPLITS)
     found = [_halves(ratings, random) for _ in range(splits)]

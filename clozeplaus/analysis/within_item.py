@@ -1,6 +1,6 @@
 """How well scores order the fillers of one item, which a pooled correlation can hide."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -17,7 +17,10 @@ class ByItem:
     sizes: Integers
 
     def less(self, other: "ByItem") -> Difference:
-        """The mean difference on the items where both are defined, with a paired t-test."""
+        """The mean difference on the items where both are defined, with a paired t-test.
+
+        For shares, so the interval stops at -1 and 1.
+        """
         gaps = self.values - other.values
         known = ~np.isnan(gaps)
         gaps, fillers = gaps[known], int(np.minimum(self.sizes, other.sizes)[known].sum())
@@ -25,7 +28,8 @@ class ByItem:
         if value is None or len(gaps) < estimate.MIN_ITEMS:
             return Difference(value, None, None, fillers, len(gaps), estimate.FEW_ITEMS)
         error = float(gaps.std(ddof=1) / np.sqrt(len(gaps)))
-        return estimate.t_difference(value, error, len(gaps) - 1, fillers, len(gaps))
+        found = estimate.t_difference(value, error, len(gaps) - 1, fillers, len(gaps))
+        return replace(found, low=max(found.low or 0.0, -1.0), high=min(found.high or 0.0, 1.0))
 
     def mean(self, lowest: float, reason: str) -> Estimate:
         """For values from `lowest` to 1. Near either end the interval leans inwards."""

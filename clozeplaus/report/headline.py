@@ -155,7 +155,10 @@ def _certainty(report: Report, best: Estimate) -> str:
             f"Its lead is more than noise: {number(gap.value or 0)} over {called(rivals[0])} "
             f"(95% interval {bounds(gap)})."
         )
-    sentence = f"The gap from {called(leader)} to {called(*close)} is within noise."
+    sentence = f"The gap from {called(leader)} to {called(*close)} is within noise"
+    # Otherwise the reader finds an interval that leaves out 0, and no reason for this verdict.
+    by_correction = any(gaps[name].is_clear for name in close) and len(rivals) > 1
+    sentence += ", after Holm’s correction." if by_correction else "."
     if behind := [name for name in rivals if name not in close]:
         whom = called(behind[0]) if len(behind) == 1 else f"the other {len(behind)} models"
         sentence += f" Its lead over {whom} is more than noise."
