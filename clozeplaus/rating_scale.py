@@ -36,8 +36,8 @@ class RatingScale:
     def __post_init__(self) -> None:
         if not LOWEST <= self.low < self.high <= HIGHEST:
             raise InputError(
-                f"A scale cannot run from {self.low} to {self.high}. Give a lower and then a higher "
-                f"number, from {LOWEST} to {HIGHEST}, such as 1-7."
+                f"A scale cannot run from {self.low} to {self.high}. Give a lower and then a "
+                f"higher number, from {LOWEST} to {HIGHEST}, such as 1-7."
             )
         if len(self.labels) not in (0, 2, len(self.points)):
             raise InputError(

@@ -54,7 +54,7 @@ def report(
     ] = False,
     score: Annotated[bool, typer.Option(help="First score the items that lack scores.")] = True,
 ) -> None:
-    """Say which model agrees best with a study's raters, and how sure that is."""
+    """Say which model agrees best with the raters, and how surely."""
     from clozeplaus.report import files, selection
     from clozeplaus.report.as_json import to_json
     from clozeplaus.report.figures import Report

@@ -41,7 +41,9 @@ def show(name: Name) -> None:
 
     study, far = manage.find(name), manage.completion(name)
     say(f"{study.name}: {standing.progress(study, far)} {standing.so_far(far)}.\n")
-    for rule, value in notation.typed(study).items():
+    rules = notation.typed(study)
+    long_texts = {rule: rules.pop(rule) for rule in ("consent", "guidelines")}
+    for rule, value in (rules | long_texts).items():
         shown = ("yes" if value else "no") if isinstance(value, bool) else value
         lines = ("none" if shown in (None, "") else str(shown)).splitlines()
         say("\n    ".join([f"{rule.replace('_', ' ')}: {lines[0]}", *lines[1:]]))
@@ -60,6 +62,8 @@ def list_studies() -> None:
     if any(row[-1] != "open" for row in rows):
         header.append("status")
     print_table(header, [row[: len(header)] for row in rows])
+    if not rows:
+        warn("There is no study yet. `clozeplaus study create NAME` makes one.")
 
 
 def practice(

@@ -39,11 +39,12 @@ def items(
                 f"There is no column “{column}”. Choose from {', '.join(table.columns)}."
             )
         table = table.sort_values(column, ascending=column == sort, kind="stable")
-    show_table(table, out)
+    none = "No filler fits." if search or only != "all" else "The study has no items yet."
+    show_table(table, out, if_empty=none)
 
 
 def item(name: Name, label: Id, check: Check = False) -> None:
-    """Show an item with its ratings, comments, models' scores and history."""
+    """Show an item's ratings, comments, scores and history."""
     from clozeplaus.studies import editing, item_views
 
     found = item_views.detail(name, editing.find_item(name, label, check=check))
@@ -51,11 +52,12 @@ def item(name: Name, label: Id, check: Check = False) -> None:
     for part in ("previous", "sentence", "following"):
         if text := getattr(found.stored.item, part):
             say(text)
+    scores = item_views.model_scores(found)
     parts = {
         "Fillers": item_views.summary(found),
         "Ratings": found.ratings,
         "Comments": found.comments[["rater", "filler", "comment", "time"]],
-        "Scores": item_views.model_scores(found),
+        "Scores": scores if scores.empty else scores.rename_axis("").reset_index(),
         "History": found.history,
     }
     for title, table in parts.items():
@@ -98,7 +100,7 @@ def correct(
 
 
 def add_filler(name: Name, label: Id, filler: Annotated[str, Argument(help="Its text.")]) -> None:
-    """Give an item another filler, such as a rater's own word. Its ratings stay."""
+    """Give an item another filler. It can be a rater's own word. The item's ratings stay."""
     from clozeplaus.studies import editing
 
     editing.add_filler(name, editing.find_item(name, label), filler)
@@ -185,7 +187,8 @@ def words(name: Name, out: Out = None) -> None:
     """List raters' own words, with their cloze probabilities."""
     from clozeplaus.studies import item_views
 
-    show_table(item_views.words(name), out)
+    none = "Nobody has typed a word. `clozeplaus study set --own-word` has raters asked for one."
+    show_table(item_views.words(name), out, if_empty=none)
 
 
 def merge_words(
@@ -195,7 +198,7 @@ def merge_words(
     into: Annotated[str, Option(help="The word that they count as.")] = "",
     undo: Annotated[bool, Option("--undo", help="Undo all of the item's merges.")] = False,
 ) -> None:
-    """Count several spellings of raters' own words for an item as one word."""
+    """Count several spellings of an item's own words as one."""
     from clozeplaus.studies import editing, own_words
 
     item_id = editing.find_item(name, label)

@@ -18,7 +18,7 @@ ModelsOption = Annotated[
 
 
 def models(name: Name) -> None:
-    """List a study's models, with their coverage and whether their scores are current."""
+    """List a study's models, their coverage and versions."""
     from clozeplaus.studies import model_choice, scoring_jobs
 
     status = model_choice.status(name)

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from clozeplaus.cli.console import print_table, printable, say
+from clozeplaus.cli.console import print_table, printable, say, warn
 from clozeplaus.files import write_whole
 
 if TYPE_CHECKING:
@@ -15,7 +15,7 @@ Out = Annotated[Path | None, typer.Option(help="Write the table to a .csv, .xlsx
 Yes = Annotated[bool, typer.Option("--yes", help="Do not ask first.")]
 
 
-def show_table(table: "pd.DataFrame", out: Path | None = None) -> None:
+def show_table(table: "pd.DataFrame", out: Path | None = None, *, if_empty: str = "") -> None:
     if out:
         from clozeplaus.studies import exports
 
@@ -25,8 +25,12 @@ def show_table(table: "pd.DataFrame", out: Path | None = None) -> None:
     shown = table.copy()
     for name in table.select_dtypes("datetime").columns:
         shown[name] = table[name].dt.strftime("%Y-%m-%d %H:%M")
+    for name in table.select_dtypes(["bool", "boolean"]).columns:
+        shown[name] = table[name].map({True: "yes", False: "no"})
     cells = shown.round(2).astype(object).where(table.notna(), "-").astype(str)
     print_table(list(table.columns), cells.to_numpy().tolist())
+    if table.empty and if_empty:
+        warn(if_empty)
 
 
 def confirm(question: str) -> None:

@@ -7,10 +7,12 @@ import typer
 from clozeplaus.cli.console import say, warn
 from clozeplaus.cli.study_output import Out, Yes, confirm, show_table
 from clozeplaus.cli.study_rules import Name
+from clozeplaus.errors import InputError
 
 Rater = Annotated[str, typer.Argument(help="The rater's name.")]
 Url = Annotated[str, typer.Option(help="Where raters reach the app.")]
 LOCAL_URL = "http://127.0.0.1:8501"
+_NOBODY = "The study has no raters yet. `clozeplaus study invite` makes their links."
 
 
 def invite(
@@ -29,7 +31,7 @@ def invite(
 
 
 def preview(name: Name, url: Url = LOCAL_URL) -> None:
-    """Print a link that shows the study as a rater meets it, and stores nothing."""
+    """Print a link to see the study as a rater. It stores nothing."""
     from clozeplaus.studies import raters
 
     say(raters.link(url, raters.PREVIEW, raters.preview_token(name)))
@@ -70,41 +72,52 @@ def prolific(
     ] = None,
     url: Url = LOCAL_URL,
 ) -> None:
-    """Set a cap and the redirect for Prolific, and print the address to give it."""
+    """Set a study up for Prolific. Sets a cap and the redirect, and prints the address to give."""
     from clozeplaus.studies import manage
     from clozeplaus.studies import prolific as recipe
 
+    if not url.startswith(("http://", "https://")):
+        raise InputError(f"Prolific needs a whole address, such as --url https://{url}.")
     cap = (manage.find(name).cap or recipe.DEFAULT_CAP) if cap is None else cap
     say(recipe.link(url, recipe.set_up(name, cap, code)))
     warn(f"With {cap:,} items each, ask for at least {recipe.places(name):,} participants.")
+    if url == LOCAL_URL:
+        warn("That address works only on this machine. Give --url with one that others can reach.")
 
 
 def list_raters(name: Name, out: Out = None) -> None:
     """Show each rater's progress and signs of carelessness."""
-    from clozeplaus.studies import quality
+    from clozeplaus.studies import manage, quality
 
-    show_table(quality.by_rater(name), out)
+    study, table = manage.find(name), quality.by_rater(name)
+    applies = {
+        "skipped_checks": table["skipped_checks"].any(),
+        "consented": table["consented"].notna().any(),
+        "completed": study.completion_code or study.completion_url,
+    }
+    unused = [] if out else [column for column, used in applies.items() if not used]
+    show_table(table.drop(columns=unused), out, if_empty=_NOBODY)
 
 
 def participants(name: Name) -> None:
     """Show each rater's consent, ids and answers. `export --rows raters` has the wording too."""
     from clozeplaus.studies import quality
 
-    show_table(quality.participants(name).drop(columns="consent_text"))
+    show_table(quality.participants(name).drop(columns="consent_text"), if_empty=_NOBODY)
 
 
 def comments(name: Name, out: Out = None) -> None:
     """Show raters' comments."""
     from clozeplaus.studies import quality
 
-    show_table(quality.comments(name), out)
+    show_table(quality.comments(name), out, if_empty="Nobody has left a comment.")
 
 
 def changes(name: Name, out: Out = None) -> None:
     """Show the ratings that were changed."""
     from clozeplaus.studies import quality
 
-    show_table(quality.changes(name), out)
+    show_table(quality.changes(name), out, if_empty="No rating has been changed.")
 
 
 def exclude(
@@ -126,11 +139,12 @@ def include(name: Name, rater: Rater) -> None:
 
 
 def erase(name: Name, rater: Rater, yes: Yes = False) -> None:
-    """Delete a participant who withdraws, with all that they gave."""
+    """Delete a participant who withdraws. All that they gave goes too."""
     from clozeplaus.studies import raters
 
     if not yes:
-        confirm(f"Erase “{rater}” with their consent, answers, ratings and comments, for good?")
+        whom = raters.find(name, rater).name
+        confirm(f"Erase “{whom}” with their consent, answers, ratings and comments, for good?")
     raters.erase(name, rater)
     say("Erased. Exports and backups that you have already made still hold their data.")
 

@@ -55,7 +55,8 @@ _SCHEMA = Schema(
     ),
     advice=(
         "Give it a header with “sentence” and “filler1”, “filler2” and so on, or say which column "
-        "is which (`--column sentence=HEADING`)."
+        "is which (`--column sentence=HEADING`). A sentence’s last word can also be its filler "
+        "(`--last-word`)."
     ),
 )
 _OTHER_TOOLS = ("choice", "target", "distractor")

@@ -46,7 +46,7 @@ class ScaleCheck:
         self.low, self.high = min(self.low, value), max(self.high, value)
         if not self.scale.low <= value <= self.scale.high:
             self._outside += 1
-            self._first = self._first or f"{row.place(field)}: {quoted(f'{value:g}')}"
+            self._first = self._first or f"{quoted(f'{value:g}')} ({row.place(field)})"
 
     def check(self) -> None:
         if not self._outside:
@@ -56,8 +56,8 @@ class ScaleCheck:
             seen = f"run from {self.low:g} to {self.high:g}"
         which = "The only one" if self._outside == 1 else f"The first of {self._outside:,}"
         raise InputError(
-            f"Its {self.what} {seen}, but the scale is {self.scale}. {which} outside it is in "
-            f"{self._first[0].lower()}{self._first[1:]}. {self._remedy()}"
+            f"Its {self.what} {seen}, but the scale is {self.scale}. {which} outside it is "
+            f"{self._first}. {self._remedy()}"
         )
 
     def _remedy(self) -> str:

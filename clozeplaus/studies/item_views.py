@@ -59,10 +59,12 @@ def summary(found: ItemDetail) -> pd.DataFrame:
 
 
 def model_scores(found: ItemDetail) -> pd.DataFrame:
-    """A row a filler and model. The value is the 1-5 score, or else the model's raw value."""
+    """By filler, a column for each model: its 1-5 score, or else its raw value."""
     scores = found.scores.merge(found.fillers[["filler_id", "filler"]])
     scores["value"] = scores["score"].fillna(scores["raw"]).round(2)
-    return scores.sort_values(["model", "filler_id"])[["model", "filler", "value"]]
+    return scores.pivot(index="filler", columns="model", values="value").reindex(
+        found.fillers["filler"]
+    )
 
 
 def _state(retired: bool, disputed: bool, comments: int) -> str | None:

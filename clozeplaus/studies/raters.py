@@ -54,7 +54,7 @@ def invite_notes(study: str, names: Sequence[str]) -> list[str]:
 
 def revoke(study: str, name: str) -> None:
     """End the rater's access. Their ratings still count."""
-    raters.revoke(_find(study, name))
+    raters.revoke(find(study, name))
 
 
 def open_link(study: str) -> str:
@@ -73,24 +73,24 @@ def close_link(study: str) -> None:
 
 def exclude(study: str, name: str, reason: str) -> None:
     """Leave the rater's ratings out of the results, and offer their items to others."""
-    raters.set_exclusion(_find(study, name), checked_note(reason, "reason"))
+    raters.set_exclusion(find(study, name), checked_note(reason, "reason"))
 
 
 def include(study: str, name: str) -> None:
     """Undo `exclude`."""
-    raters.set_exclusion(_find(study, name), None)
+    raters.set_exclusion(find(study, name), None)
 
 
 def leave_out(study: str, name: str, filler_id: int, reason: str | None) -> None:
     """Leave one rating out of the results for `reason`, or with None count it again."""
     note = None if reason is None else checked_note(reason, "reason")
-    if not ratings.leave_out(_find(study, name), filler_id, note):
+    if not ratings.leave_out(find(study, name), filler_id, note):
         raise InputError(f"“{name}” has not rated that filler.")
 
 
 def erase(study: str, name: str) -> None:
     """Delete a participant who withdraws, with all that they gave. It cannot be undone."""
-    raters.erase(_find(study, name))
+    raters.erase(find(study, name))
 
 
 def preview_token(study: str) -> str:
@@ -114,7 +114,7 @@ def participant(token: str, participant_id: str) -> tuple[Study, Rater]:
         return admission.by_open_link(connection, token, participant_id, enrol=True)
 
 
-def _find(study: str, name: str) -> Rater:
+def find(study: str, name: str) -> Rater:
     found = manage.find(study)
     if rater := raters.named(found.id, checked_name(name, "rater")):
         return rater

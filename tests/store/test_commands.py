@@ -122,6 +122,15 @@ def test_items_are_changed_and_own_words_merged(run):
     assert "hat" not in study_command("words")
 
 
+def test_the_raters_table_has_only_columns_that_apply_and_says_yes_or_no(run):
+    study(1)
+    rate(rater("A"))
+    assert run("study", "raters", STUDY).splitlines()[0].split()[-1] == "exclusion_reason"
+    manage.change(STUDY, completion_code="C0DE")
+    header, row = map(str.split, run("study", "raters", STUDY).splitlines())
+    assert (header[-1], row[-1]) == ("completed", "no")
+
+
 def test_raters_text_cannot_steer_the_terminal(run):
     study(1)
     odd = rater("\x1b[2Jx\u202e")
@@ -147,6 +156,8 @@ def test_raters_text_cannot_steer_the_terminal(run):
         ("add Tea --examples --checks", "known answer"),
         ("add Tea --claire dev", "data fetch"),
         ("export Tea --out tea.pdf", "End its name in"),
+        ("erase Tea Nobody", "no rater “Nobody”"),
+        ("prolific Tea --code C --url example.org", "https://example.org"),
         ("exclude Tea Nobody --reason x", "no rater “Nobody”"),
     ],
 )

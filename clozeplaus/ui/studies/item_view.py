@@ -67,8 +67,8 @@ def _models(study: Study, found: ItemDetail) -> None:
     if scores.empty:
         st.write("No model has scored this wording.")
         return
-    wide = scores.pivot(index="filler", columns="model", values="value")
-    st.dataframe(wide.reindex(found.fillers["filler"]).rename_axis("Filler"), placeholder="–")
+    two_decimals = dict.fromkeys(scores.columns, st.column_config.NumberColumn(format="%.2f"))
+    st.dataframe(scores.rename_axis("Filler"), column_config=two_decimals, placeholder="–")
     st.caption("Scores from 1 to 5. For a model without them, its own raw value.")
 
 
