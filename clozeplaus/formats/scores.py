@@ -18,14 +18,14 @@ ROLES = ("item", "filler", "score", "sentence")
 _SCHEMA = Schema(
     spellings={
         "item": ("item", "itemid", "id"),
-        "filler": ("filler", "candidate", "option"),
+        "filler": ("filler", "candidate", "option", "target", "choice", "word"),
         "score": ("score", "prediction", "value", "surprisal", "logprob", "probability", "raw"),
         "sentence": ("sentence",),
     },
     required=[("item",), ("filler",), ("score",)],
     advice=(
         "Give it a header with “item”, “filler” and “score”, or SemEval rows such as "
-        "42_1, a tab and a score."
+        "42_1, a tab and a score. Or say which column is which (`--column score=HEADING`)."
     ),
 )
 # A comma after the key rules out a decimal comma, or the row `a_1,10,5` would pass for a score.

@@ -9,6 +9,7 @@ from clozeplaus.report.selection import Filters
 
 # Rounding ties some values by chance in any large study. It is pointed out above this share.
 _MANY_MERGED = 0.5
+_BACKWARDS = -0.3  # a Spearman below this is pointed out
 
 
 def answer(report: Report) -> tuple[str, str]:
@@ -83,7 +84,7 @@ def cautions(report: Report) -> list[str]:
             f"{'No rating is' if count == len(report.ratings) else share} blind: seeing the "
             "models’ scores first can sway a rater towards them."
         )
-    found += _coverage(report)
+    found += _backwards(report) + _coverage(report)
     if tied := [name for name, one in report.scores.items() if one.merged > _MANY_MERGED]:
         found.append(
             f"Many values of {called(*tied)} differ too little to show (past "
@@ -91,6 +92,17 @@ def cautions(report: Report) -> list[str]:
             "count as ties."
         )
     return found
+
+
+def _backwards(report: Report) -> list[str]:
+    """Uploaded scores are easily given the wrong direction, as surprisal is."""
+    return [
+        f"{name} ranks the fillers backwards. Check whether its scores should have been added "
+        f"{'without' if scores.lower_is_better else 'with'} “lower is better”."
+        for name, scores in report.scores.items()
+        if scores.uploaded and scores.verdicts is None
+        if (report.agreement.estimates[name].value or 0) < _BACKWARDS
+    ]
 
 
 def _coverage(report: Report) -> list[str]:

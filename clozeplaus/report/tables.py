@@ -119,17 +119,18 @@ def designs(plan: Plan) -> TextTable:
 
 
 def breakdown(report: Report, found: Breakdown) -> TextTable:
+    has_alpha = any(one.alpha.value is not None for one in found.groups)
     rows: list[list[Cell]] = [
         [
             one.value or "(none)",
             f"{one.fillers:,}",
             number(one.mean) + ("" if one.sd is None else f" ({number(one.sd)})"),
-            EstimateCell(one.alpha),
+            *[EstimateCell(one.alpha)] * has_alpha,
             *map(EstimateCell, one.models.values()),
         ]
         for one in found.groups
     ]
-    header = [found.column, "n", "Mean (SD)", "Alpha", *report.models]
+    header = [found.column, "n", "Mean (SD)", *["Alpha"] * has_alpha, *report.models]
     if len(rows) + 1 >= len(header):
         return TextTable(header, rows)
     # Turned, it is narrower.

@@ -112,7 +112,7 @@ def ceiling(report: Report) -> str:
         "perfect model would correlate with them only about that well."
     )
     needed = found.raters_for(planning.WANTED_CEILING) or 0
-    if needed <= found.raters:
+    if needed <= found.raters or round(found.value, 2) >= planning.WANTED_CEILING:
         return f"{sentence} More raters would add little."
     return (
         f"{sentence} A ceiling of {planning.WANTED_CEILING} takes {needed:,} raters a filler, "

@@ -102,6 +102,14 @@ def test_differences_too_small_to_show_are_ties():
     assert "also flat and flat differ too little to show" in " ".join(found["cautions"])
 
 
+def test_scores_that_were_added_in_the_wrong_direction_are_pointed_out():
+    study.create()
+    study.upload("surprisal", -GOOD)
+    study.upload("loss", -GOOD, lower_is_better=True)
+    (caution,) = [one for one in summary("pilot")["cautions"] if "backwards" in one]
+    assert re.match("surprisal ranks .* with “lower is better”", caution)
+
+
 def test_uploaded_models_stand_everywhere_and_change_nothing_about_the_people():
     study.create()
     before = summary("pilot")

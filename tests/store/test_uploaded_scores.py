@@ -24,6 +24,7 @@ def values(column="value"):
     [
         "item,filler,score\n0,lid,-1.5\n0,moon,-1200\n1,cloth,2e-3\n",
         "Id;Filler;Prediction\n0;Lid;−1,5\n0;moon;-1200\n1;cloth;0,002\n",
+        "item,word,logprob\n0,lid,-1.5\n0,moon,-1200\n1,cloth,0.002\n",
         "0_1\t-1.5\n0_3\t-1200\n1_2\t.002\n",
         "key,score\r\n0_1,-1.5\r\n0_3,-1200\r\n1_2,0.002\r\n",
         '{"item": 0, "filler": "lid", "score": -1.5}\n{"item": 0, "filler": "moon", "score": -1200}'
