@@ -128,7 +128,7 @@ class Turns:
             return
         self._hold(item, on_screen and on_screen[0])
         if on_screen and given not in (on_screen[1], value):
-            raise AlreadyRatedError(f"You gave that filler a {given} in another window.")
+            raise AlreadyRatedError(f"You rated that filler {given} in another window.")
         if item.state is DONE or given is not None:
             rating = NewRating(filler_id, value, True, seconds=seconds, finished=item.state is DONE)
             ratings.write(self.connection, self.rater, [rating])

@@ -74,13 +74,15 @@ def change(study: str, **rules: Any) -> list[str]:
     """
     before = find(study)
     studies.change_rules(before.id, lambda old: design.changed(old, **rules))
-    scale = with_id(before.id).scale
-    if scale.points == before.scale.points:
+    after = with_id(before.id)
+    if after.scale.points == before.scale.points:
         return []
-    return [
-        f"Any gold scores, adjudicated values and practice answers were mapped from {before.scale} "
-        f"to {scale}. Check that the guidelines suit the new scale."
+    notes = [
+        f"Any gold scores and practice answers were mapped from {before.scale} to {after.scale}."
     ]
+    if after.guidelines == before.guidelines:
+        notes.append("Check that the guidelines suit the new scale.")
+    return notes
 
 
 def completion(study: str) -> Completion:

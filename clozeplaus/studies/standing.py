@@ -30,7 +30,8 @@ def _progress(study: Study, far: Completion) -> str:
     if not far.items:
         return "All items are retired." if far.retired else "This study has no items yet."
     if far.complete == far.items:
-        return f"Complete: every item has its {counted(study.raters_per_item, 'rater')}."
+        unit = "filler" if study.latin_square else "item"
+        return f"Complete: every {unit} has its {counted(study.raters_per_item, 'rater')}."
     if far.ratings:
         done = f"{100 * far.filled // far.wanted}% of the rating is done"
         return f"{done}. Complete: {far.complete:,} of {items}."

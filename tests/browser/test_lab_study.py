@@ -123,7 +123,7 @@ def test_a_latin_square_with_consent_and_practice(server, page, new_page, cli, t
         finish(begin(arrive(name)), name)
 
     choose(page, "Status", "Closed")
-    expect(page.get_by_text("Closed. Complete: every item has its 2 raters")).to_be_visible()
+    expect(page.get_by_text("Closed. Complete: every filler has its 2 raters")).to_be_visible()
     expect(arrive("Late").locator("#message")).to_contain_text("closed")
 
     people = quality.participants(STUDY).set_index("rater")

@@ -227,9 +227,7 @@ def test_a_participant_goes_from_consent_to_the_redirect(server, page):
     page.get_by_role("button", name="Continue").click()
     expect(page.locator("#count")).to_have_text("Practice 1 of 1")
     page.keyboard.press("6")
-    expect(page.locator("#feedback")).to_have_text(
-        "You gave a 6. We expect a 1. Nobody drinks sand."
-    )
+    expect(page.locator("#feedback")).to_have_text("You gave 6. We expect 1. Nobody drinks sand.")
     press(page, "Enter")
     page.keyboard.type("sieve 5")
     press(page, "Enter")

@@ -71,7 +71,7 @@ def test_a_stale_tab_overwrites_nothing_until_the_rater_confirms():
     first, second = Tab.of("Anna"), Tab.of("Anna")
     first.rate(1, 5)
     status = second.press("rate", value=1, comment="odd")
-    assert status.text == "Not saved. You gave that filler a 5 in another window."
+    assert status.text == "Not saved. You rated that filler 5 in another window."
     assert (second.screen["given"], rows(rater_tables.ratings)[0].value) == (5, 5)
     assert snapshots.flagged(manage.find(STUDY).id)["comment"].tolist() == ["odd"]
     second.rate(1, 1)

@@ -60,7 +60,7 @@ def turn(study: Study, shown: Turn, *, can_go_back: bool) -> Screen:
     if shown.given is None:
         fillers, onward = [first, *(_filler(study, *one) for one in shown.others)], "skip"
     else:
-        question = f"You gave “{shown.filler}” a {shown.given}. Change it?"
+        question = f"You rated “{shown.filler}” {shown.given}. Change it?"
         fillers, onward = [first | {"question": question}], "resume"
     size = len(shown.item.fillers)
     return screen | {

@@ -106,7 +106,7 @@ class Drawing {
   }
 
   feedback({ expected, explanation }, value) {
-    const verdict = value === expected ? `Yes, we expect a ${expected}.` : `You gave a ${value}. We expect a ${expected}.`;
+    const verdict = value === expected ? `Yes, we expect ${expected}.` : `You gave ${value}. We expect ${expected}.`;
     this.part("feedback").replaceChildren(element("b", {}, verdict), " ", explanation);
     this.part("feedback").hidden = this.button("practised").hidden = false;
     this.reveal("filler");

@@ -11,6 +11,7 @@ from clozeplaus.ui.style import notice
 
 _OUTCOME = "studies-outcome"
 _ROUND = "studies-round"
+_GLANCE = 50  # characters that can be read before a short toast goes
 
 
 def run(change: Callable[[], object], outcome: str | None = None) -> None:
@@ -38,4 +39,5 @@ def fresh(key: str) -> str:
 
 def show_outcome() -> None:
     if outcome := st.session_state.pop(_OUTCOME, None):
-        st.toast(outcome, icon=":material/check:")
+        is_long = len(outcome) > _GLANCE
+        st.toast(outcome, icon=":material/check:", duration="long" if is_long else "short")

@@ -24,7 +24,7 @@ _SELECTIONS = {
 _ALWAYS = {
     "item": column.TextColumn("Id"),
     "sentence": column.TextColumn("Sentence", width="large"),
-    "filler": column.TextColumn("Filler"),
+    "filler": column.TextColumn("Filler", width=170),
     "ratings": column.NumberColumn("Ratings", help="Those that count in the results."),
     "wanted": column.NumberColumn("Wanted"),
     "mean": column.NumberColumn("Mean", format="%.2f"),

@@ -35,7 +35,10 @@ def _draw(study: str, name: str) -> None:
             _run(lambda: raters.include(study, name), "Rater included again.")
     else:
         with st.form(actions.fresh("exclude")):
-            st.write("Their ratings are kept but leave the results, and their items go to others.")
+            st.write(
+                "If you exclude this rater, their ratings are kept but leave the results, and "
+                "their items go to others."
+            )
             reason = st.text_input("Reason")
             if st.form_submit_button("Exclude"):
                 _run(lambda: raters.exclude(study, name, reason), "Rater excluded.")

@@ -74,8 +74,11 @@ def _table(study: Study, table: pd.DataFrame) -> None:
             table["concerns"].mask(declined, "declined consent")
         ),
     )
-    has_code = study.completion_code or study.completion_url
-    columns = {name: one for name, one in _COLUMNS.items() if has_code or name != "completed"}
+    applies = {
+        "checked": table["checks"].any(),
+        "completed": study.completion_code or study.completion_url,
+    }
+    columns = {name: one for name, one in _COLUMNS.items() if applies.get(name, True)}
     open_one = partial(rater_view.open_rater, study.name)
     tables.with_open_buttons(shown, columns, table["rater"].tolist(), open_one, "raters")
 
