@@ -146,7 +146,7 @@ def _matched(
         first, _ = by_key[names[row.rater][0]].setdefault(place.filler_id, (row, place))
         if first.rating != row.rating:
             where = f"{file.unit.lower()} {first.row}"
-            cause = f"This rater rated this filler {first.rating} in {where}. Keep one."
+            cause = f"This rater gave this filler {first.rating} in {where}. Keep one."
             heading = file.columns.get("rating") or file.columns.get(f"{row.item}:{row.filler}", "")
             faults.add(row.row, heading, cause)
     faults.check()
