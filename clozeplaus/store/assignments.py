@@ -27,11 +27,14 @@ def state_is(state: AssignmentState) -> ColumnElement[bool]:
     return assignments.c.state.concat("") == state
 
 
+# Looked up for each rating. Given a join, PostgreSQL walks through all raters for each filler until
+# it has gathered statistics, and those are a new study's busiest minutes.
+_EXCLUDED_AT = select(raters.c.excluded_at).filter_by(id=ratings.c.rater_id).scalar_subquery()
 _COUNTED = (
     select(func.count())
-    .select_from(ratings.join(raters))
+    .select_from(ratings)
     .where(ratings.c.filler_id == fillers.c.id, ratings.c.finished, ratings.c.left_out.is_(None))
-    .where(raters.c.excluded_at.is_(None))
+    .where(_EXCLUDED_AT.is_(None))
     .correlate(fillers)
     .scalar_subquery()
 )
