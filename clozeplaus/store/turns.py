@@ -45,7 +45,9 @@ class Turns:
 
     def __init__(self, connection: Connection, study: Study, rater: Participant) -> None:
         self.connection, self.study, self.rater = connection, study, rater
-        self._just_rated: AssignedItem | None = None  # spares reading it again for the next filler
+        # What `rate` knows spares later queries, for which the study's other raters would wait.
+        self._just_rated: AssignedItem | None = None
+        self._finished_with: int | None = None  # the filler whose new rating has just ended an item
 
     def obstacle(self) -> str | None:
         """Why the rater cannot work now, if they cannot."""
@@ -86,6 +88,7 @@ class Turns:
 
     def reserve(self) -> Turn | None:
         """Reserve the next item for a rater who is on none."""
+        self._just_rated = None
         while not self.obstacle() and self._queue().reserve():
             if turn := self.reserved():
                 return turn
@@ -102,11 +105,16 @@ class Turns:
 
     def filler_before(self, filler_id: int | None) -> int | None:
         """The filler that was rated before this one; the last rated, if this one has no rating."""
+        if filler_id is None and self._finished_with:
+            return self._finished_with
         own = {"rater": self.rater.id}
         start = filler_id and self.connection.scalar(_RATING_ID, own | {"filler": filler_id})
         query = _RATED_BEFORE if start else _LAST_RATED
         earlier: int | None = self.connection.scalar(query, own | {"rating": start})
         return earlier
+
+    def has_rated(self) -> bool:
+        return bool(self._finished_with) or participants.has_rated(self.connection, self.rater.id)
 
     def standing(self, last_total: int = 0) -> Standing:
         return standing.read(self.connection, self.study, self.rater, last_total)
@@ -137,6 +145,7 @@ class Turns:
         item.given[filler_id] = value
         if item.state is OPEN:
             self._go_on_with(item)
+            self._finished_with = filler_id if given is None and not item.unrated else None
         elif given is None:
             assignments.rebalance(self.connection, self.study, [item.id])
 
@@ -189,14 +198,15 @@ class Turns:
     def _go_on_with(self, item: AssignedItem) -> None:
         if not item.unrated:
             self._set_state(item, DONE)
-            return
-        if now() - item.active_at > _RENEW_AFTER:
+        elif now() - item.active_at > _RENEW_AFTER:
             assignments.renew(self.connection, self.rater.id, item.id)
         self._just_rated = item
 
     def _reserved_item(self) -> AssignedItem | None:
         item, self._just_rated = self._just_rated, None
-        return item or assigned_items.reserved(self.connection, self.study, self.rater.id)
+        if item is None:
+            return assigned_items.reserved(self.connection, self.study, self.rater.id)
+        return item if item.unrated else None
 
     def _with_filler(self, filler_id: int) -> AssignedItem:
         item = assigned_items.with_filler(self.connection, self.study, self.rater.id, filler_id)

@@ -79,7 +79,7 @@ def _questions(turns: Turns) -> Screen | None:
 
 def _practice(turns: Turns) -> Screen | None:
     """Practice that is added later is not put to those who have begun."""
-    if participants.has_rated(turns.connection, turns.rater.id):
+    if turns.has_rated():
         return None
     items, step = practice.read(turns.connection, turns.study.id), turns.rater.practice_done
     return screens.practice(turns.study, items, step) if step < len(items) else None
