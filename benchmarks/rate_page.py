@@ -13,9 +13,10 @@ from playwright.sync_api import Browser, Page
 from benchmarks.compare_page import RATERS_PER_ITEM, simulate
 from benchmarks.scratch import app_and_browser, new_study, open_card, spread
 from clozeplaus.studies import manage
+from tests.browser.rating import READING_MS
 from tests.servers import Server
 
-PRESSES_ALONE = 100
+PRESSES_ALONE = 50
 RATERS, SCORERS, CROWD_SECONDS = 20, 2, 30
 SECONDS_A_FILLER = 2.0
 
@@ -59,6 +60,7 @@ def alone(server: Server, browser: Browser) -> None:
             manage.change(study, raters_per_item=RATERS_PER_ITEM + 1)
         timed_card(page, server, study, "simulated 0")
         for number in range(PRESSES_ALONE):
+            page.wait_for_timeout(READING_MS)
             page.keyboard.press(str(number % 5 + 1))
             page.wait_for_function(_IDLE, polling=100)
         report(label, [page])
