@@ -32,7 +32,10 @@ class Save:
 def rate_during_import(
     study: str, folder: Path, *, raters: int, fillers_each: int, imported: int, pause: float = 0
 ) -> list[Save]:
-    """Every acknowledged rating. Any error that a rater meets is raised."""
+    """Every acknowledged rating. Any error that a rater meets is raised.
+
+    Each rater goes on until the import has ended, and until they have rated `fillers_each`.
+    """
     rows = [
         {"sentence": f"Fold sheet {n} in ___.", "fillers": list("abcde")} for n in range(imported)
     ]
@@ -42,8 +45,7 @@ def rate_during_import(
     def sit(token: str) -> list[Save]:
         _, rater = invites.invited(token)
         saves: list[Save] = []
-        while len(saves) < fillers_each:
-            importing = importer.poll() is None
+        while (importing := importer.poll() is None) or len(saves) < fillers_each:
             if turn := rating_session.current(rater):
                 value, start = (turn.filler_id + rater.id) % 5 + 1, time.perf_counter()
                 rating_session.rate(rater, turn.filler_id, value)

@@ -13,9 +13,20 @@ from tests.proxies import pgbouncer
 from tests.store.making import STUDY, rate, rater, raters_per_item, study
 
 
+def prepares_statements():
+    with store.reading() as connection:
+        return connection.connection.driver_connection.prepare_threshold is not None
+
+
+def test_a_direct_connection_prepares_statements(postgres, monkeypatch):
+    monkeypatch.setenv("CLOZEPLAUS_DATABASE_URL", postgres.new_database())
+    assert prepares_statements()
+
+
 def test_a_study_runs_through_pgbouncer_in_transaction_mode(postgres, monkeypatch, tmp_path):
     with pgbouncer(postgres.new_database()) as url:
         monkeypatch.setenv("CLOZEPLAUS_DATABASE_URL", url)
+        assert not prepares_statements()
         study(8)
         people = [rater(name) for name in ("Anna", "Ben", "Cleo")]
         with ThreadPoolExecutor(len(people)) as pool:

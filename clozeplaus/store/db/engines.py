@@ -4,6 +4,7 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from sqlalchemy import URL, Connection, Engine, create_engine, event, exc, make_url
 
@@ -11,6 +12,7 @@ from clozeplaus import settings
 from clozeplaus.errors import InputError, StoreError
 
 WAIT_SECONDS = 120
+_RUNS_BEFORE_PREPARING = 5  # psycopg's default
 _OLDEST_SQLITE = (3, 35)  # the first with RETURNING
 
 _FULL = "cannot be written: the disk is full or failing. Free some space, then try again"
@@ -86,10 +88,9 @@ def connect(url: URL) -> Engine:
         engine = create_engine(url, connect_args=options, max_overflow=-1, hide_parameters=True)
         event.listen(engine, "connect", _prepare_sqlite)
         return engine
-    # No prepared statements: behind PgBouncer, each transaction may get another connection.
     driver_options = {"connect_timeout": 5, "tcp_user_timeout": 20_000, "prepare_threshold": None}
     try:
-        return create_engine(
+        engine = create_engine(
             url,
             connect_args=driver_options,
             pool_pre_ping=True,
@@ -101,6 +102,19 @@ def connect(url: URL) -> Engine:
         raise StoreError(
             "PostgreSQL needs a driver that is not installed. Run: pip install 'psycopg[binary]'"
         ) from error
+    event.listen(engine, "connect", _prepare_statements_if_direct)
+    return engine
+
+
+def _prepare_statements_if_direct(connection: Any, _: object) -> None:
+    """They halve the time of a press or an import, but fail behind a pooler such as PgBouncer.
+
+    There each transaction may get another server process, so the pooler makes up a process id.
+    """
+    [real] = connection.execute("SELECT pg_backend_pid()").fetchone()
+    connection.rollback()
+    if real == connection.info.backend_pid:
+        connection.prepare_threshold = _RUNS_BEFORE_PREPARING
 
 
 def _prepare_sqlite(connection: sqlite3.Connection, _: object) -> None:
