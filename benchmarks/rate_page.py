@@ -14,11 +14,13 @@ from benchmarks.compare_page import RATERS_PER_ITEM, simulate
 from benchmarks.scratch import app_and_browser, new_study, open_card, spread
 from clozeplaus.studies import manage
 from tests.browser.rating import READING_MS
+from tests.browser.score_page import submit
 from tests.servers import Server
 
 PRESSES_ALONE = 50
 RATERS, SCORERS, CROWD_SECONDS = 20, 2, 30
 SECONDS_A_FILLER = 2.0
+FILLERS = "the dough, the batter, the tray, the oven, the bicycle"
 
 _STOPWATCH = """(sentence) => {
     window.times = [];
@@ -92,9 +94,7 @@ def crowd(server: Server, browser: Browser) -> None:
         elif page not in asked or page.locator("span:has(> mark)", has_text=asked[page]).count():
             scored += page in asked
             asked[page] = f"for {chance.randrange(10**6)} minutes"
-            text = f"Leave ___ in a warm place {asked[page]}."
-            page.get_by_role("textbox", name="Instruction with one blank").fill(text)
-            page.get_by_role("button", name="Score", exact=True).dispatch_event("click")
+            submit(page, f"Leave ___ in a warm place {asked[page]}.", FILLERS)
         due[page] = time.monotonic() + SECONDS_A_FILLER * chance.uniform(0.5, 1.5)
     report(f"{RATERS} pages rating while {SCORERS} scored {scored} new items", pages)
 
