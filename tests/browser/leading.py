@@ -21,15 +21,24 @@ def button(page, name):
 
 
 def choose(page, label, *options):
-    """Streamlit closes a list when the page scrolls, so the page comes to rest before the click."""
+    _list_at_rest(page, label).click()
+    for option in options:
+        page.get_by_role("option", name=option, exact=True).click()
+
+
+def type_choice(page, label, text):
+    _list_at_rest(page, label).fill(text)
+    page.keyboard.press("Enter")
+
+
+def _list_at_rest(page, label):
+    """Streamlit closes a list when the page scrolls, so the page comes to rest before it opens."""
     box = page.get_by_role("combobox", name=label)
     box.wait_for()
     page.evaluate(AT_REST)
     box.evaluate("box => box.scrollIntoView({block: 'center'})")
     page.evaluate(AT_REST)
-    box.click()
-    for option in options:
-        page.get_by_role("option", name=option, exact=True).click()
+    return box
 
 
 def tab(page, name):

@@ -10,6 +10,7 @@ from clozeplaus.datasets.examples import examples
 from clozeplaus.items import typed_item
 from clozeplaus.results import format_score
 from clozeplaus.studies import ratings
+from tests.browser.leading import type_choice
 from tests.browser.score_page import (
     card,
     expect_cards,
@@ -96,8 +97,7 @@ def test_the_form_holds_what_is_seen_and_nothing_else(server, page, tmp_path):
     check_hints(page)
     check_odd_text(page)
 
-    page.get_by_role("combobox", name="Start from an example").fill("Brew Green")
-    page.keyboard.press("Enter")
+    type_choice(page, "Start from an example", "Brew Green")
     expect(page.locator(".cp-row").first).to_contain_text("steep for two minutes")
     page.get_by_role("switch", name="Show how much the context", disabled=False).press("Space")
     expect(page.locator(".legendtext", has_text="Sentence only")).to_be_visible()
@@ -111,6 +111,7 @@ def test_the_form_holds_what_is_seen_and_nothing_else(server, page, tmp_path):
 def check_context(page, context):
     page.reload()
     expect(context).to_contain_text("How to Bake Banana Bread")
+    expect(page.locator(".st-key-score-form [data-listening]")).to_be_attached()
     fillers_box(page).fill("the batter")
     text_box(page).fill("Pour ___ into a loaf pan.")
     page.keyboard.press("Control+Enter")

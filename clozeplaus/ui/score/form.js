@@ -8,7 +8,7 @@ function showAnswer() {
   if (top < 0 || top > window.innerHeight * 0.7) answer.scrollIntoView();
 }
 
-export default function ({ setTriggerValue }) {
+export default function ({ parentElement, setTriggerValue }) {
   function onKey({ key, target, ctrlKey, metaKey, isComposing }) {
     const field = ctrlKey || metaKey ? "textarea" : "[data-testid=stTextInput] input";
     if (key !== "Enter" || isComposing || !target.matches(`.st-key-score-form ${field}`)) return;
@@ -21,5 +21,6 @@ export default function ({ setTriggerValue }) {
   const listening = new AbortController();
   document.addEventListener("keydown", onKey, { capture: true, signal: listening.signal });
   document.addEventListener("click", onClick, { capture: true, signal: listening.signal });
+  parentElement.dataset.listening = ""; // for tests, since this script loads after the form is drawn
   return () => listening.abort();
 }
