@@ -10,6 +10,8 @@ from clozeplaus.text.sentences import sentence_spans
 
 BLANK = "______"
 BLANK_SPELLINGS = re.compile(r"_{3,}|\[mask\]|<mask>|\[blank\]", re.IGNORECASE)
+# An item's texts, in reading order.
+TEXT_FIELDS = ("title", "section", "previous", "sentence", "following")
 KINDS = ("implicit reference", "fused head", "added compound", "metonymy")
 
 MAX_FILLERS = 20

@@ -5,10 +5,9 @@ import unicodedata
 from dataclasses import replace
 from typing import Any
 
-from clozeplaus.items import BLANK, BLANK_SPELLINGS, Item, split_at_sentence
+from clozeplaus.items import BLANK, BLANK_SPELLINGS, TEXT_FIELDS, Item, split_at_sentence
 from clozeplaus.text.words import DETERMINERS, WordKind, word_kind
 
-_TEXTS = ("title", "section", "previous", "sentence", "following")
 _ODD_SPACE = re.compile(r"(?<! ) *[^\S ]\s*")
 _INVISIBLE = re.compile("[\u00ad\u200b\u2060\ufeff]")
 _WORD = re.compile(r"[^\W\d_]+")
@@ -22,7 +21,7 @@ def as_scored(item: Item) -> tuple[Item, tuple[str, ...]]:
     A filler's spelling never depends on the other fillers, so two may come out the same.
     """
     item = split_at_sentence(item)
-    texts: dict[str, Any] = {name: _plain(getattr(item, name)) for name in _TEXTS}
+    texts: dict[str, Any] = {name: _plain(getattr(item, name)) for name in TEXT_FIELDS}
     item = replace(item, **texts)
     typed = [_plain(filler) or filler for filler in item.fillers]
     read = tuple(_without_list_capital(filler, item) for filler in typed)

@@ -12,10 +12,9 @@ from clozeplaus.formats.headers import KEEP
 from clozeplaus.formats.items import ItemFile
 from clozeplaus.formats.options import ReadOptions
 from clozeplaus.formats.tables import open_table
-from clozeplaus.items import MAX_FILLERS, Item
+from clozeplaus.items import MAX_FILLERS, TEXT_FIELDS, Item
 
-_TEXTS = ("sentence", "title", "section", "previous", "following")
-_SCORED = (*_TEXTS, "filler", "distractors")
+_SCORED = (*TEXT_FIELDS, "filler", "distractors")
 
 
 @dataclass(frozen=True)
@@ -45,7 +44,7 @@ class Place:
 def of(content: bytes, name: str, options: ReadOptions) -> Layout:
     with open_table(content, name, item_columns.schema(options)) as table:
         rows = {
-            row.number: {field: row.shown(field).strip() for field in ("id", *_TEXTS)}
+            row.number: {field: row.shown(field).strip() for field in ("id", *TEXT_FIELDS)}
             for row in (table.rows if "filler" in table.fields else ())
         }
     needs_ids = _leaves_out_text(rows.values())
@@ -93,7 +92,7 @@ def _leaves_out_text(rows: Iterable[Mapping[str, str]]) -> bool:
     for row in rows:
         if row["id"]:
             first = firsts.setdefault(row["id"], row)
-            differing.update(row[field] for field in _TEXTS if row[field] != first[field])
+            differing.update(row[field] for field in TEXT_FIELDS if row[field] != first[field])
     return differing == {""}
 
 

@@ -8,6 +8,7 @@ from clozeplaus.cli.console import say
 from clozeplaus.cli.study_output import Out, show_table
 from clozeplaus.cli.study_rules import Name
 from clozeplaus.errors import InputError
+from clozeplaus.items import TEXT_FIELDS
 
 Id = Annotated[str, Argument(metavar="ITEM", help="The item's id, as `study items` shows it.")]
 Filler = Annotated[str, Argument(help="One of its fillers.")]
@@ -92,7 +93,7 @@ def correct(
             "The item has ratings. Pass --keep-ratings for a typo, or --rate-again for a change "
             "of meaning."
         )
-    given = zip(editing.TEXTS, (title, section, previous, sentence, following), strict=True)
+    given = zip(TEXT_FIELDS, (title, section, previous, sentence, following), strict=True)
     texts = {part: text for part, text in given if text is not None}
     new = editing.reworded(found.stored.item, filler, **texts)
     done = editing.correct(name, found.stored.id, new, keep_ratings=keep_ratings is not False)

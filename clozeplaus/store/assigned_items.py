@@ -7,13 +7,11 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, bindparam, exists, func, select
 
-from clozeplaus.items import Item
+from clozeplaus.items import TEXT_FIELDS, Item
 from clozeplaus.store.rater_records import Turn
 from clozeplaus.store.records import AssignmentState, Study
 from clozeplaus.store.schema.rater_tables import assignments, own_words, ratings
 from clozeplaus.store.schema.study_tables import fillers, items
-
-_TEXTS = ("title", "section", "previous", "sentence", "following")
 
 _HAS_WORD = exists().where(
     own_words.c.rater_id == assignments.c.rater_id, own_words.c.item_id == assignments.c.item_id
@@ -22,7 +20,7 @@ _OWN_RATING = (ratings.c.filler_id == fillers.c.id) & (ratings.c.rater_id == bin
 _FILLERS = (
     select(
         *assignments.c["item_id", "state", "active_at"],
-        *items.c["edition", "retired", "replaced_by", *_TEXTS],
+        *items.c["edition", "retired", "replaced_by", *TEXT_FIELDS],
         *fillers.c["id", "text"],
         ratings.c.value,
         _HAS_WORD.label("has_word"),
@@ -63,7 +61,8 @@ class AssignedItem:
         self._lacks_word = study.own_word and not first.has_word
         self._texts = {row.id: row.text for row in rows}
         self._item = Item(
-            fillers=tuple(self._texts.values()), **{name: getattr(first, name) for name in _TEXTS}
+            fillers=tuple(self._texts.values()),
+            **{name: getattr(first, name) for name in TEXT_FIELDS},
         )
 
     @property

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from sqlalchemy import Connection, func, literal, select
 
 from clozeplaus.errors import InputError
-from clozeplaus.items import Item
+from clozeplaus.items import TEXT_FIELDS, Item
 from clozeplaus.store import item_changes, scores
 from clozeplaus.store import items as stored_items
 from clozeplaus.store.assignments import rebalance
@@ -20,8 +20,6 @@ from clozeplaus.store.keys import fingerprint, sentence_key
 from clozeplaus.store.records import AssignmentState, StoredItem, Study
 from clozeplaus.store.schema.rater_tables import assignments, flags, own_words, ratings, sightings
 from clozeplaus.store.schema.study_tables import adjudications, fillers, items, merged_spellings
-
-_READ_BY_RATERS = ("title", "section", "previous", "sentence", "following")
 
 
 @dataclass(frozen=True)
@@ -82,7 +80,7 @@ def successors(old: Item, new: Item) -> dict[str, str]:
 def wording_changes(old: Item, new: Item) -> tuple[str, ...]:
     """A line for each difference that a rater would see."""
     kept = successors(old, new)
-    texts = [(name, getattr(old, name), getattr(new, name)) for name in _READ_BY_RATERS]
+    texts = [(name, getattr(old, name), getattr(new, name)) for name in TEXT_FIELDS]
     texts += [("filler", was, text) for was, text in kept.items()]
     return (
         *(f"{name}: “{was}” → “{text}”" for name, was, text in texts if was != text),
@@ -120,7 +118,7 @@ def _reword(
     kept = {} if again else successors(old.item, new)
     gone = [ids[text] for text in ids if text not in kept]
     aside = _ratings_of(connection, gone)
-    texts = {name: getattr(new, name) for name in _READ_BY_RATERS}
+    texts = {name: getattr(new, name) for name in TEXT_FIELDS}
     same_text = all(getattr(old.item, name) == text for name, text in texts.items())
     if aside or _have_notes(connection, gone):
         earlier = _set_aside(connection, old, gone, all_work=again)

@@ -4,12 +4,10 @@ from collections.abc import Sequence
 
 from sqlalchemy import Connection, select
 
-from clozeplaus.items import Item
+from clozeplaus.items import TEXT_FIELDS, Item
 from clozeplaus.store.db.database import reading, study_transaction
 from clozeplaus.store.records import PracticeItem
 from clozeplaus.store.schema.study_tables import practice_items
-
-_TEXTS = ("title", "section", "previous", "sentence", "following")
 
 
 def of_study(study_id: int) -> list[PracticeItem]:
@@ -21,7 +19,7 @@ def read(connection: Connection, study_id: int) -> list[PracticeItem]:
     query = select(practice_items).filter_by(study_id=study_id).order_by(practice_items.c.id)
     return [
         PracticeItem(
-            Item(fillers=(row.filler,), **{name: getattr(row, name) for name in _TEXTS}),
+            Item(fillers=(row.filler,), **{name: getattr(row, name) for name in TEXT_FIELDS}),
             row.expected,
             row.explanation,
         )
@@ -36,7 +34,7 @@ def replace(study_id: int, practice: Sequence[PracticeItem]) -> None:
             "filler": one.item.fillers[0],
             "expected": one.expected,
             "explanation": one.explanation,
-            **{name: getattr(one.item, name) for name in _TEXTS},
+            **{name: getattr(one.item, name) for name in TEXT_FIELDS},
         }
         for one in practice
     ]

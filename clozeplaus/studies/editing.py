@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from clozeplaus.errors import InputError
-from clozeplaus.items import Item, check_text, make_item
+from clozeplaus.items import TEXT_FIELDS, Item, check_text, make_item
 from clozeplaus.store import corrections, item_changes, item_tables
 from clozeplaus.store import items as stored_items
 from clozeplaus.store.corrections import Correction
@@ -13,7 +13,6 @@ from clozeplaus.studies import data, manage, raters
 from clozeplaus.studies.validation import MAX_NOTE_LENGTH
 
 MAX_MORE_RATERS = 1_000
-TEXTS = ("title", "section", "previous", "sentence", "following")
 
 
 def has_items(study: str) -> bool:
@@ -52,8 +51,8 @@ def stored(study: str, item_id: int) -> StoredItem:
 
 
 def reworded(item: Item, fillers: Sequence[str] | None = None, **texts: str) -> Item:
-    """`item` with these `TEXTS` and fillers, checked, and ready for `correct`."""
-    given: dict[str, Any] = {name: texts.get(name, getattr(item, name)) for name in TEXTS}
+    """`item` with these `TEXT_FIELDS` and fillers, checked, and ready for `correct`."""
+    given: dict[str, Any] = {name: texts.get(name, getattr(item, name)) for name in TEXT_FIELDS}
     new = make_item(given.pop("sentence"), item.fillers if fillers is None else fillers, **given)
     for position, filler in enumerate(new.fillers):
         if filler in new.fillers[:position]:
