@@ -25,8 +25,9 @@ from clozeplaus.store.db.database import reading, writing
 from clozeplaus.store.keys import name_key
 from clozeplaus.store.records import Study, record
 from clozeplaus.store.schema import score_tables
+from clozeplaus.store.schema.item_tables import items
 from clozeplaus.store.schema.rater_tables import raters, ratings
-from clozeplaus.store.schema.study_tables import items, studies
+from clozeplaus.store.schema.study_tables import studies
 
 MAX_UNPACKED_BYTES = 4_000_000_000
 _CHUNK = 1 << 20

@@ -10,8 +10,9 @@ from sqlalchemy import Connection, Row, bindparam, exists, func, select
 from clozeplaus.items import TEXT_FIELDS, Item
 from clozeplaus.store.rater_records import Turn
 from clozeplaus.store.records import AssignmentState, Study
-from clozeplaus.store.schema.rater_tables import assignments, own_words, ratings
-from clozeplaus.store.schema.study_tables import fillers, items
+from clozeplaus.store.schema.item_tables import fillers, items
+from clozeplaus.store.schema.rater_tables import ratings
+from clozeplaus.store.schema.work_tables import assignments, own_words
 
 _HAS_WORD = exists().where(
     own_words.c.rater_id == assignments.c.rater_id, own_words.c.item_id == assignments.c.item_id

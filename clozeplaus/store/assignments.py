@@ -14,8 +14,9 @@ from sqlalchemy import ColumnElement, Connection, bindparam, case, exists, func,
 
 from clozeplaus.store.db.database import now
 from clozeplaus.store.records import AssignmentState, Study
-from clozeplaus.store.schema.rater_tables import assignments, raters, ratings
-from clozeplaus.store.schema.study_tables import fillers, items
+from clozeplaus.store.schema.item_tables import fillers, items
+from clozeplaus.store.schema.rater_tables import raters, ratings
+from clozeplaus.store.schema.work_tables import assignments
 
 IDS_AT_ONCE = 5_000  # well inside both databases' limits on parameters
 # The holders of a retired item. No study has room for so many, so the queue's index skips it.

@@ -8,8 +8,9 @@ from clozeplaus.store import counted
 from clozeplaus.store.db.database import reading
 from clozeplaus.store.records import AssignmentState, Study
 from clozeplaus.store.schema.base import Query
-from clozeplaus.store.schema.rater_tables import NOT_USABLE, assignments, raters, ratings
-from clozeplaus.store.schema.study_tables import fillers, items
+from clozeplaus.store.schema.item_tables import fillers, items
+from clozeplaus.store.schema.rater_tables import NOT_USABLE, raters, ratings
+from clozeplaus.store.schema.work_tables import assignments
 
 
 @dataclass(frozen=True)

@@ -18,8 +18,9 @@ from clozeplaus.store.assignments import rebalance
 from clozeplaus.store.db.database import now, study_transaction, upsert
 from clozeplaus.store.keys import fingerprint, sentence_key
 from clozeplaus.store.records import AssignmentState, StoredItem, Study
-from clozeplaus.store.schema.rater_tables import assignments, flags, own_words, ratings, sightings
-from clozeplaus.store.schema.study_tables import adjudications, fillers, items, merged_spellings
+from clozeplaus.store.schema.item_tables import adjudications, fillers, items
+from clozeplaus.store.schema.rater_tables import flags, ratings, sightings
+from clozeplaus.store.schema.work_tables import assignments, merged_spellings, own_words
 
 
 @dataclass(frozen=True)

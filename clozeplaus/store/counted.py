@@ -3,8 +3,8 @@
 from sqlalchemy import ColumnElement, case, func, select
 
 from clozeplaus.store.records import Study
+from clozeplaus.store.schema.item_tables import fillers, items
 from clozeplaus.store.schema.rater_tables import raters, ratings
-from clozeplaus.store.schema.study_tables import fillers, items
 
 UNFINISHED = "item left unfinished"
 RETIRED = "item retired"

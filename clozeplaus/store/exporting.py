@@ -12,8 +12,9 @@ from clozeplaus.store import counted, scores
 from clozeplaus.store import items as stored_items
 from clozeplaus.store.db.database import reading
 from clozeplaus.store.records import StoredItem
-from clozeplaus.store.schema.rater_tables import answers, own_words, raters, ratings
-from clozeplaus.store.schema.study_tables import adjudications, fillers, items, merged_spellings
+from clozeplaus.store.schema.item_tables import adjudications, fillers, items
+from clozeplaus.store.schema.rater_tables import answers, raters, ratings
+from clozeplaus.store.schema.work_tables import merged_spellings, own_words
 
 AnyRow = Row[*tuple[Any, ...]]
 _Query = Select[*tuple[Any, ...]]

@@ -11,8 +11,8 @@ from sqlalchemy import ColumnElement, Connection, bindparam, func, select
 
 from clozeplaus.store.assignments import state_is
 from clozeplaus.store.records import AssignmentState, Study
-from clozeplaus.store.schema.rater_tables import assignments
-from clozeplaus.store.schema.study_tables import items
+from clozeplaus.store.schema.item_tables import items
+from clozeplaus.store.schema.work_tables import assignments
 from clozeplaus.store.vacancies import FREE, NEW_TO_RATER, ORDINARY
 
 _CANDIDATES = 200  # so many neighbouring items are looked at, where a choice needs several

@@ -9,7 +9,7 @@ from clozeplaus.store import assignments
 from clozeplaus.store import items as stored_items
 from clozeplaus.store.db.database import now, study_transaction, upsert
 from clozeplaus.store.records import StoredItem
-from clozeplaus.store.schema.study_tables import adjudications, fillers, item_history, items
+from clozeplaus.store.schema.item_tables import adjudications, fillers, item_history, items
 
 _IDS_AT_ONCE = 5_000  # well inside both databases' limits on parameters
 

@@ -13,8 +13,8 @@ from clozeplaus.store.db.database import reading
 from clozeplaus.store.frames import frame
 from clozeplaus.store.records import StoredItem, Study
 from clozeplaus.store.schema.base import Query
+from clozeplaus.store.schema.item_tables import adjudications, fillers, item_history, items
 from clozeplaus.store.schema.rater_tables import flags, raters, ratings
-from clozeplaus.store.schema.study_tables import adjudications, fillers, item_history, items
 
 
 class Selection(StrEnum):

@@ -12,7 +12,7 @@ from clozeplaus.items import MAX_FILLERS, Item
 from clozeplaus.store.db.database import now, reading, study_transaction
 from clozeplaus.store.keys import fingerprint, sentence_key
 from clozeplaus.store.records import StoredItem, Study
-from clozeplaus.store.schema.study_tables import fillers, items
+from clozeplaus.store.schema.item_tables import fillers, items
 
 _TEXTS = ("title", "section", "previous", "sentence", "following", "kind")
 _WithRow = tuple[Item, dict[str, object]]

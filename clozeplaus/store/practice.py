@@ -7,7 +7,7 @@ from sqlalchemy import Connection, select
 from clozeplaus.items import TEXT_FIELDS, Item
 from clozeplaus.store.db.database import reading, study_transaction
 from clozeplaus.store.records import PracticeItem
-from clozeplaus.store.schema.study_tables import practice_items
+from clozeplaus.store.schema.work_tables import practice_items
 
 
 def of_study(study_id: int) -> list[PracticeItem]:

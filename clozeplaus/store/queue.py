@@ -13,8 +13,9 @@ from clozeplaus.store import free_items, latin_square, vacancies
 from clozeplaus.store.assignments import holders_by_filler, set_state
 from clozeplaus.store.rater_records import Participant
 from clozeplaus.store.records import Study
-from clozeplaus.store.schema.rater_tables import assignments, ratings
-from clozeplaus.store.schema.study_tables import fillers, items
+from clozeplaus.store.schema.item_tables import fillers, items
+from clozeplaus.store.schema.rater_tables import ratings
+from clozeplaus.store.schema.work_tables import assignments
 from clozeplaus.store.standing import DONE, LAPSED, OPEN, SKIPPED, OwnItems
 from clozeplaus.store.vacancies import HAS_ROOM, OWN, UNUSED
 

@@ -11,8 +11,9 @@ from clozeplaus.store.db.database import reading
 from clozeplaus.store.frames import frame
 from clozeplaus.store.records import AssignmentState
 from clozeplaus.store.schema.base import Query
-from clozeplaus.store.schema.rater_tables import answers, assignments, raters, ratings
-from clozeplaus.store.schema.study_tables import fillers, items
+from clozeplaus.store.schema.item_tables import fillers, items
+from clozeplaus.store.schema.rater_tables import answers, raters, ratings
+from clozeplaus.store.schema.work_tables import assignments
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,9 @@ from clozeplaus.store.assignments import items_of, rebalance
 from clozeplaus.store.db.database import empty_log, now, reading, study_transaction
 from clozeplaus.store.keys import name_key
 from clozeplaus.store.records import AssignmentState, Rater, record
-from clozeplaus.store.schema.rater_tables import assignments, raters, ratings, sightings
+from clozeplaus.store.schema.rater_tables import raters, ratings, sightings
 from clozeplaus.store.schema.study_tables import studies
+from clozeplaus.store.schema.work_tables import assignments
 
 _ROOM_FOR_NAME = 88  # so that `name_apart` stays within the longest name allowed
 

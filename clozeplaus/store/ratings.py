@@ -12,8 +12,9 @@ from clozeplaus.store.db.database import now, study_transaction, upsert
 from clozeplaus.store.keys import name_key
 from clozeplaus.store.rater_records import ImportedRating, NewRating, Written
 from clozeplaus.store.records import AssignmentState, Rater, Study
-from clozeplaus.store.schema.rater_tables import assignments, history, ratings, sightings
-from clozeplaus.store.schema.study_tables import fillers, items
+from clozeplaus.store.schema.item_tables import fillers, items
+from clozeplaus.store.schema.rater_tables import history, ratings, sightings
+from clozeplaus.store.schema.work_tables import assignments
 
 _OWN_RATING = (ratings.c.filler_id == fillers.c.id) & (ratings.c.rater_id == bindparam("rater"))
 _OWN_SIGHTING = (sightings.c.sentence_key == items.c.sentence_key) & (

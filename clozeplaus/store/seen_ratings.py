@@ -11,11 +11,11 @@ from clozeplaus.store.db.database import now, reading, study_transaction, upsert
 from clozeplaus.store.keys import name_key, sentence_key
 from clozeplaus.store.rater_records import NewRating
 from clozeplaus.store.records import AssignmentState
-from clozeplaus.store.schema import rater_tables, study_tables
+from clozeplaus.store.schema import item_tables, rater_tables, work_tables
+from clozeplaus.store.schema.item_tables import fillers
 from clozeplaus.store.schema.rater_tables import sightings
-from clozeplaus.store.schema.study_tables import fillers
 
-_given, _assigned = rater_tables.ratings, rater_tables.assignments
+_given, _assigned = rater_tables.ratings, work_tables.assignments
 
 
 def note_seen(name: str, item: Item) -> None:
@@ -32,7 +32,7 @@ def of_rater(study_id: int, name: str, item: Item) -> dict[str, int]:
         query = (
             select(fillers.c.text, _given.c.value)
             .join_from(fillers, _given)
-            .join(study_tables.items)
+            .join(item_tables.items)
             .where(*items.same_text(study_id, item), fillers.c.text.in_(item.fillers))
             .where(_given.c.rater_id == rater.id)
             .order_by(fillers.c.item_id.desc())

@@ -12,16 +12,9 @@ from clozeplaus.store.db.database import reading
 from clozeplaus.store.frames import frame
 from clozeplaus.store.records import StoredItem
 from clozeplaus.store.schema.base import Query
-from clozeplaus.store.schema.rater_tables import (
-    answers,
-    assignments,
-    flags,
-    history,
-    own_words,
-    raters,
-    ratings,
-)
-from clozeplaus.store.schema.study_tables import adjudications, fillers, items, merged_spellings
+from clozeplaus.store.schema.item_tables import adjudications, fillers, items
+from clozeplaus.store.schema.rater_tables import answers, flags, history, raters, ratings
+from clozeplaus.store.schema.work_tables import assignments, merged_spellings, own_words
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,9 @@ from sqlalchemy import select
 from clozeplaus.store import item_changes
 from clozeplaus.store.db.database import reading, study_transaction
 from clozeplaus.store.frames import frame
-from clozeplaus.store.schema.rater_tables import own_words, raters
-from clozeplaus.store.schema.study_tables import items, merged_spellings
+from clozeplaus.store.schema.item_tables import items
+from clozeplaus.store.schema.rater_tables import raters
+from clozeplaus.store.schema.work_tables import merged_spellings, own_words
 
 
 def typed_and_merged(study_id: int, item_id: int | None) -> tuple[pd.DataFrame, pd.DataFrame]:

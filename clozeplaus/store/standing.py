@@ -8,8 +8,8 @@ from sqlalchemy import Connection, case, func, select
 from clozeplaus.store import vacancies
 from clozeplaus.store.rater_records import Standing
 from clozeplaus.store.records import AssignmentState, Rater, Study
-from clozeplaus.store.schema.rater_tables import assignments
-from clozeplaus.store.schema.study_tables import items
+from clozeplaus.store.schema.item_tables import items
+from clozeplaus.store.schema.work_tables import assignments
 from clozeplaus.store.vacancies import HAS_ROOM
 
 DONE, OPEN = AssignmentState.DONE, AssignmentState.OPEN

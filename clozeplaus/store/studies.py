@@ -12,14 +12,10 @@ from clozeplaus.store import assignments
 from clozeplaus.store.db.database import now, reading, study_in, study_transaction, upsert, writing
 from clozeplaus.store.keys import name_key
 from clozeplaus.store.records import Study, StudyRules, record
+from clozeplaus.store.schema.item_tables import adjudications, fillers, items
 from clozeplaus.store.schema.rater_tables import raters, ratings
-from clozeplaus.store.schema.study_tables import (
-    adjudications,
-    fillers,
-    items,
-    practice_items,
-    studies,
-)
+from clozeplaus.store.schema.study_tables import studies
+from clozeplaus.store.schema.work_tables import practice_items
 
 
 def create(name: str, rules: StudyRules) -> Study | None:

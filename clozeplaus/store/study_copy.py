@@ -14,8 +14,9 @@ from sqlalchemy import Column, ColumnElement, Connection, Table, bindparam, func
 from clozeplaus.errors import InputError
 from clozeplaus.store.db.database import upsert
 from clozeplaus.store.schema import metadata
+from clozeplaus.store.schema.item_tables import items
 from clozeplaus.store.schema.rater_tables import raters, sightings
-from clozeplaus.store.schema.study_tables import items, studies
+from clozeplaus.store.schema.study_tables import studies
 
 _ROWS_AT_ONCE = 10_000
 

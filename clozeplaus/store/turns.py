@@ -11,15 +11,16 @@ from clozeplaus.store.db.database import now
 from clozeplaus.store.queue import Queue
 from clozeplaus.store.rater_records import NewRating, Participant, Standing, Turn
 from clozeplaus.store.records import AssignmentState, Study, StudyStatus
-from clozeplaus.store.schema import rater_tables
-from clozeplaus.store.schema.rater_tables import flags, own_words
-from clozeplaus.store.schema.study_tables import fillers, items
+from clozeplaus.store.schema import rater_tables, work_tables
+from clozeplaus.store.schema.item_tables import fillers, items
+from clozeplaus.store.schema.rater_tables import flags
+from clozeplaus.store.schema.work_tables import own_words
 from clozeplaus.store.standing import DONE, LAPSED, OPEN, SKIPPED
 
 _CORRECTED = "The study’s lead has just corrected that item."
 _RENEW_AFTER = timedelta(seconds=20)  # a reservation's time is not written anew at every press
 
-_given, _assigned = rater_tables.ratings, rater_tables.assignments
+_given, _assigned = rater_tables.ratings, work_tables.assignments
 _IS_HELD = (
     select((_assigned.c.state == OPEN) | (_assigned.c.state == DONE))
     .select_from(fillers.join(items).join(_assigned, _assigned.c.item_id == items.c.id))

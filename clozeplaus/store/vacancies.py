@@ -7,8 +7,9 @@ from sqlalchemy import Boolean, DateTime, bindparam, exists, false, select, true
 
 from clozeplaus.store.db.database import now
 from clozeplaus.store.records import AssignmentState, Study
-from clozeplaus.store.schema.rater_tables import assignments, own_words, ratings
-from clozeplaus.store.schema.study_tables import items
+from clozeplaus.store.schema.item_tables import items
+from clozeplaus.store.schema.rater_tables import ratings
+from clozeplaus.store.schema.work_tables import assignments, own_words
 
 
 def parameters(study: Study, rater_id: int) -> dict[str, Any]:

@@ -11,7 +11,7 @@ from clozeplaus.rating_scale import RatingScale
 from clozeplaus.store import schema, snapshots, standing
 from clozeplaus.store.db import database as store
 from clozeplaus.store.records import PracticeItem, Question, StudyStatus
-from clozeplaus.store.schema import rater_tables
+from clozeplaus.store.schema import rater_tables, work_tables
 from clozeplaus.studies import admission, data, editing, manage, raters
 from tests.store.making import STUDY, items, study
 from tests.store.tabs import Tab
@@ -107,7 +107,7 @@ def test_consent_questions_practice_and_an_own_word_come_before_any_filler():
     assert tab.press("answer", answers={"age": "middling"}).kind == "problem"
     tab.press("answer", answers={"language": " Welsh ", "age": ""})
     assert (tab.screen["expected"], tab.screen["count"]) == (1, "Practice 1 of 1")
-    assert rows(rater_tables.assignments) == []
+    assert rows(work_tables.assignments) == []
     tab.press("practised")
     assert tab.screen["kind"] == "word"
     assert "lid" not in json.dumps({**tab.screen, "guidelines": ""})
@@ -120,7 +120,7 @@ def test_consent_questions_practice_and_an_own_word_come_before_any_filler():
     (stored,) = rows(rater_tables.raters)
     assert (stored.consented, stored.consent_text) == (True, "I agree to rate, unpaid.")
     assert (stored.prolific_study, stored.prolific_session) == ("s1", None)
-    assert [row.text for row in rows(rater_tables.own_words)] == ["big plate"]
+    assert [row.text for row in rows(work_tables.own_words)] == ["big plate"]
     answers = {row.question: row.answer for row in rows(rater_tables.answers)}
     assert answers == {"language": "Welsh", "age": ""}
 

@@ -3,7 +3,13 @@
 Times are UTC. Ids are never reused, so a late write cannot land on another study's row.
 """
 
-from clozeplaus.store.schema import rater_tables, score_tables, study_tables
+from clozeplaus.store.schema import (
+    item_tables,
+    rater_tables,
+    score_tables,
+    study_tables,
+    work_tables,
+)
 from clozeplaus.store.schema.base import metadata
 
-__all__ = ["metadata", "rater_tables", "score_tables", "study_tables"]
+__all__ = ["item_tables", "metadata", "rater_tables", "score_tables", "study_tables", "work_tables"]

@@ -1,11 +1,10 @@
-"""Raters and their work."""
+"""Raters and their ratings."""
 
 from sqlalchemy import (
     Boolean,
     Column,
     DateTime,
     Double,
-    ForeignKey,
     Index,
     Integer,
     Table,
@@ -38,18 +37,6 @@ raters = Table(
     Column("completed_at", DateTime),  # when they earned the completion code
     UniqueConstraint("study_id", "name_key"),
     sqlite_autoincrement=True,
-)
-
-assignments = Table(
-    "assignments",
-    metadata,
-    owner("rater_id", "raters", key=True),
-    owner("item_id", "items", key=True, index=True),
-    Column("state", Text, nullable=False),  # a records.AssignmentState
-    Column("active_at", DateTime, nullable=False),
-    # In a Latin square, the one filler that this rater sees. Null means all of the item's.
-    Column("filler_id", Integer, ForeignKey("fillers.id", ondelete="CASCADE"), index=True),
-    Index(None, "state", "rater_id"),
 )
 
 # A rating counts if it is `finished`, is not `left_out`, and its rater is not excluded.
@@ -112,16 +99,6 @@ answers = Table(
     Column("question", Text, primary_key=True),
     Column("answer", Text, nullable=False),  # empty if they chose not to say
     Column("answered_at", DateTime, nullable=False),
-)
-
-# What a rater typed for the blank before seeing any of the item's fillers.
-own_words = Table(
-    "own_words",
-    metadata,
-    owner("rater_id", "raters", key=True),
-    owner("item_id", "items", key=True, index=True),
-    Column("text", Text, nullable=False),
-    Column("typed_at", DateTime, nullable=False),
 )
 
 # The lead's sign-ins that were ended before they expired.

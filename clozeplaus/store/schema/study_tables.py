@@ -1,29 +1,22 @@
-"""Studies and their items."""
+"""Studies and their rules."""
 
 from sqlalchemy import (
     Boolean,
     Column,
     DateTime,
-    Double,
     Enum,
-    Index,
     Integer,
     Table,
     Text,
-    UniqueConstraint,
-    false,
 )
 
 from clozeplaus.rating_scale import RatingScale
 from clozeplaus.store.records import Question, StudyStatus
-from clozeplaus.store.schema.base import JsonText, metadata, owner
+from clozeplaus.store.schema.base import JsonText, metadata
 
 _STATUS = Enum(
     StudyStatus, native_enum=False, length=16, values_callable=lambda kind: list(map(str, kind))
 )
-
-# A file's other columns, as pairs of heading and cell.
-_CELLS = JsonText(tuple[tuple[str, str], ...])
 
 studies = Table(
     "studies",
@@ -52,93 +45,4 @@ studies = Table(
     Column("required_percent", Integer, nullable=False),
     Column("withdrawals", Integer, nullable=False, server_default="0"),
     sqlite_autoincrement=True,
-)
-
-items = Table(
-    "items",
-    metadata,
-    Column("id", Integer, primary_key=True),
-    owner("study_id", "studies"),
-    Column("source_id", Text, nullable=False),  # from the item's file, where it need not be unique
-    Column("fingerprint", Text, nullable=False),
-    Column("sentence_key", Text, nullable=False),
-    Column("title", Text, nullable=False),
-    Column("section", Text, nullable=False),
-    Column("previous", Text, nullable=False),
-    Column("sentence", Text, nullable=False),
-    Column("following", Text, nullable=False),
-    Column("kind", Text, nullable=False),
-    Column("is_check", Boolean, nullable=False),
-    # How many raters count towards `raters_per_item`. Derived from `assignments`, and kept here
-    # so that finding the next item is one step in an index.
-    Column("holders", Integer, nullable=False),
-    Column("created_at", DateTime, nullable=False),
-    Column("extra_columns", _CELLS, nullable=False, default=()),
-    Column("retired", Boolean, nullable=False, server_default=false()),
-    Column("extra_raters", Integer, nullable=False, server_default="0"),
-    Column("edition", Integer, nullable=False, server_default="1"),  # raised by each correction
-    # Set on a retired copy of an item's earlier wording, which holds the ratings that a correction
-    # set aside. It is the id of the corrected item.
-    Column("replaced_by", Integer),
-    Index(None, "study_id", "is_check", "holders", "id"),
-    Index(None, "study_id", "sentence_key"),
-    sqlite_autoincrement=True,
-)
-
-fillers = Table(
-    "fillers",
-    metadata,
-    Column("id", Integer, primary_key=True),  # also their order within the item
-    owner("item_id", "items"),
-    Column("text", Text, nullable=False),
-    Column("gold", Double),  # on the study's scale; for a check item, the known answer
-    Column("extra_columns", _CELLS, nullable=False, default=()),
-    UniqueConstraint("item_id", "text"),
-    sqlite_autoincrement=True,
-)
-
-# What the lead did to an item.
-item_history = Table(
-    "item_history",
-    metadata,
-    Column("id", Integer, primary_key=True),
-    owner("item_id", "items", index=True),
-    Column("action", Text, nullable=False),
-    Column("detail", Text, nullable=False),
-    Column("changed_at", DateTime, nullable=False),
-    sqlite_autoincrement=True,
-)
-
-adjudications = Table(
-    "adjudications",
-    metadata,
-    owner("filler_id", "fillers", key=True),
-    Column("value", Double, nullable=False),
-    Column("note", Text, nullable=False),
-    Column("decided_at", DateTime, nullable=False),
-)
-
-practice_items = Table(
-    "practice_items",
-    metadata,
-    Column("id", Integer, primary_key=True),  # also their order
-    owner("study_id", "studies", index=True),
-    Column("title", Text, nullable=False),
-    Column("section", Text, nullable=False),
-    Column("previous", Text, nullable=False),
-    Column("sentence", Text, nullable=False),
-    Column("following", Text, nullable=False),
-    Column("filler", Text, nullable=False),
-    Column("expected", Integer, nullable=False),
-    Column("explanation", Text, nullable=False),
-    sqlite_autoincrement=True,
-)
-
-# Among raters' own words for an item, `spelling` counts as `word`.
-merged_spellings = Table(
-    "merged_spellings",
-    metadata,
-    owner("item_id", "items", key=True),
-    Column("spelling", Text, primary_key=True),
-    Column("word", Text, nullable=False),
 )
