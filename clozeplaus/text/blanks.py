@@ -1,16 +1,23 @@
-"""Making a blank in a plain step, and filling it again."""
+"""How a blank is spelled, making one in a plain step, and filling it again."""
 
 import re
 
-from clozeplaus.items import BLANK_SPELLINGS
 from clozeplaus.text.sentences import sentence_spans
 from clozeplaus.text.words import WordKind, word_kind
 
+BLANK = "______"
+BLANK_SPELLINGS = re.compile(r"_{3,}|\[mask\]|<mask>|\[blank\]", re.IGNORECASE)
 # What can be blanked as one word: also "don't", "two-inch", "1.5" and "1/2".
 WORD = re.compile(r"[^\W_]+(?:(?:['’-]|(?<=\d)[.,/](?=\d))[^\W_]+)*")
 
+_OTHER_BLANK = re.compile(r"[<{(](?i:blank)[>})]|(?<!\w)(?:_?BLANK_?|_{1,2})(?!\w)")
 _OPENING = re.compile(r"\W*(\d+[.)]\s*)?")
 _CAPITALISED = re.compile(r"(?!I\b)[A-Z][a-z]*(?!\w)")
+
+
+def with_other_blank(sentence: str) -> str:
+    """With a lone `_` or `BLANK` respelled as the blank, if the sentence has none of ours."""
+    return sentence if BLANK_SPELLINGS.search(sentence) else _OTHER_BLANK.sub(BLANK, sentence)
 
 
 def blank_out(text: str, start: int, end: int) -> str:

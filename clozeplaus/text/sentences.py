@@ -32,6 +32,8 @@ _ABBREVIATION = re.compile(
 _UNIT = re.compile(r"in|ins|gal|gals|mi|mo|mos|[a-z]", re.IGNORECASE)
 _NUMBER = re.compile(r"\W*(?:[\d½¼¾⅓⅔⅛].*|one|two|three|four|five|six|half|sq\.|cu\.)", re.I)
 _BEFORE_A_NUMBER = re.compile(r"nos?|figs?|pp?|ch|ext", re.IGNORECASE)
+# Words left out. CLAIRE's "(...)" after a finished sentence stands for whole ones.
+_OMISSION = re.compile(r"(?:\[ ?\. ?\. ?\. ?\]|[^.!?\s]\s*\(\.\.\.\))$")
 _CONNECTIVES = DETERMINERS - {"this", "that", "her"} | {"and", "or", "of", "to", "with", "from"}
 # How far the rules look on either side of a gap.
 _REACH = 60
@@ -58,7 +60,7 @@ def _ends_sentence(before: str, gap: str, after: str) -> bool:
     if line_breaks > 1 or (line_breaks and _LIST_MARKER.match(after)):
         return True
     ending = before.rstrip(_CLOSERS + " ")
-    if ending.endswith((".", "!", "?")):
+    if ending.endswith((".", "!", "?")) and not _OMISSION.search(before):
         if _is_abbreviation(ending, after):
             return not _LEADING.fullmatch(_last_word(ending)) and _opens_sentence(after)
         return bool(line_breaks) or not (after[0].islower() or after[0] in "”’)],;:.!?")
