@@ -11,14 +11,13 @@ import numpy as np
 
 from clozeplaus.analysis import (
     agreement,
-    ceiling,
     leave_one_out,
     reliability,
     verdicts,
     within_item,
 )
 from clozeplaus.analysis.correlation import Floats, spearman
-from clozeplaus.analysis.estimate import Estimate
+from clozeplaus.analysis.intervals import Estimate
 from clozeplaus.analysis.ratings import Ratings
 
 FILLERS, RATINGS_A_FILLER, MODELS = 5, 3, "abcd"
@@ -99,7 +98,9 @@ def main() -> None:
         print(f"{items} items, {items_a_rater or 'all'} a rater: {shares}", flush=True)
     random = np.random.default_rng(0)
     ratings, _, truth = simulate(random, LARGE)
-    found_ceilings = [ceiling.measure(simulate(random, 50)[0]).value or 0 for _ in range(100)]
+    found_ceilings = [
+        reliability.noise_ceiling(simulate(random, 50)[0]).value or 0 for _ in range(100)
+    ]
     print(
         f"The true values reach {spearman(truth, ratings.means()):.3f}. The noise ceiling from 50 "
         f"items is {np.mean(found_ceilings):.3f}, with an SD of {np.std(found_ceilings):.3f}."

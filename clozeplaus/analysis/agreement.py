@@ -1,14 +1,14 @@
 """How well each of several sets of scores agrees with a target, and which does best."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
 
-from clozeplaus.analysis import bootstrap, estimate
+from clozeplaus.analysis import intervals
 from clozeplaus.analysis.correlation import MIN_FILLERS, Floats, Integers, Mask, spearman
-from clozeplaus.analysis.estimate import Difference, Estimate
+from clozeplaus.analysis.intervals import Difference, Estimate
 
 # A model that scored less of the fillers than this share of the fullest is not in the running.
 CONTENDING_SHARE = 0.8
@@ -27,18 +27,24 @@ class Agreement:
     differences: dict[tuple[str, str], Difference]
 
 
-def compare(target: Floats, scores: Mapping[str, Floats], items: Integers) -> Agreement:
-    """Each array has a value for each filler, or NaN. `items` says which item a filler is of."""
+def compare(
+    target: Floats, scores: Mapping[str, Floats], items: Integers, barred: Collection[str] = ()
+) -> Agreement:
+    """Each array has a value for each filler, or NaN. `items` says which item a filler is of.
+
+    The `barred` are measured, but are no contenders.
+    """
     samples = _Samples(target, scores, items)
     found = {name: samples.scored_by(name).estimate(name) for name in scores}
     defined = [name for name, one in found.items() if one.value is not None]
-    enough = CONTENDING_SHARE * max((found[name].n for name in defined), default=0)
-    defined.sort(key=lambda name: (found[name].n < enough, -round(found[name].value or 0, 12)))
+    sizes = {name: found[name].n for name in defined if name not in barred}
+    contenders = [name for name in sizes if sizes[name] >= CONTENDING_SHARE * max(sizes.values())]
+    defined.sort(key=lambda name: (name not in contenders, -round(found[name].value or 0, 12)))
     pairs = {pair: samples.scored_by(*pair).difference(*pair) for pair in combinations(defined, 2)}
     return Agreement(
         estimates={name: found[name] for name in (*defined, *found)},
-        contenders=tuple(name for name in defined if found[name].n >= enough),
-        differences=estimate.with_holm(pairs),
+        contenders=tuple(name for name in defined if name in contenders),
+        differences=intervals.with_holm(pairs),
     )
 
 
@@ -48,6 +54,14 @@ def correlations(
     """As `compare`'s estimates, in the order given and without the pairs."""
     samples = _Samples(target, scores, items)
     return {name: samples.scored_by(name).estimate(name) for name in scores}
+
+
+def gain(
+    target: Floats, before: Floats, after: Floats, items: Integers
+) -> tuple[Estimate, Estimate, Difference]:
+    """The correlations before and after, and the second less the first, on the same fillers."""
+    both = _Samples(target, {"before": before, "after": after}, items).scored_by("before", "after")
+    return both.estimate("before"), both.estimate("after"), both.difference("after", "before")
 
 
 class _Sample:
@@ -62,8 +76,8 @@ class _Sample:
             self._reason = "every filler has the same mean rating"
         self._values = {name: spearman(target, one) for name, one in scores.items()}
         self._draws: dict[str, Floats] = {}
-        if not self._reason and self._items >= estimate.MIN_ITEMS:
-            draws = bootstrap.resampled(target, list(scores.values()), items)
+        if not self._reason and self._items >= intervals.MIN_ITEMS:
+            draws = intervals.bootstrap_draws(target, list(scores.values()), items)
             self._draws = dict(zip(scores, draws, strict=True))
 
     def estimate(self, name: str) -> Estimate:
@@ -77,19 +91,19 @@ class _Sample:
         if value is None or draws is None or found.low is None:
             return Difference(**vars(found))
         # Counting draws beyond 0 cannot give the small p-values that a correction needs.
-        error = bootstrap.standard_error(draws, self._items)
-        return Difference(**vars(found), p=estimate.p_value(value, error, self._items - 1))
+        error = intervals.bootstrap_error(draws, self._items)
+        return Difference(**vars(found), p=intervals.p_value(value, error, self._items - 1))
 
     def _estimate(self, value: float | None, draws: Floats | None) -> Estimate:
         if self._reason or value is None:
             reason = self._reason or "it gives every filler the same score"
             return Estimate(None, None, None, self._size, self._items, reason)
         if draws is None:
-            reason = estimate.FEW_ITEMS
-        elif bounds := bootstrap.interval(draws, self._items):
+            reason = intervals.FEW_ITEMS
+        elif bounds := intervals.bootstrap_interval(draws, self._items):
             return Estimate(value, *bounds, self._size, self._items)
         else:
-            reason = estimate.LITTLE_VARIATION
+            reason = intervals.LITTLE_VARIATION
         return Estimate(value, None, None, self._size, self._items, reason)
 
 

@@ -1,4 +1,4 @@
-"""Spearman's rank correlation, with average ranks for ties."""
+"""Spearman's rank correlation, with average ranks for ties, and the rounding that makes ties."""
 
 from collections.abc import Sequence
 
@@ -13,6 +13,8 @@ Weights = NDArray[np.int32]
 
 # Two fillers can only give -1 or 1.
 MIN_FILLERS = 3
+# Values are rounded before they are ranked, so that differences too small to show are ties.
+SCORE_DECIMALS, RAW_DIGITS = 4, 6
 
 # Samples are ranked this many cells at a time, which stay in the processor's cache.
 _CELLS_AT_ONCE = 30_000
@@ -27,10 +29,15 @@ def spearman(a: ArrayLike, b: ArrayLike) -> float | None:
     return None if np.isnan(value) else float(value)
 
 
-def spearman_by_group(groups: Integers, group_count: int, a: Floats, b: Floats) -> Floats:
-    """A correlation for each of the groups, which are numbered from 0; NaN where undefined."""
-    once, units = np.ones((1, 1), dtype=np.int32), np.zeros(len(a), dtype=np.intp)
-    return spearman_in_samples(a, [b], units, once, groups, group_count)[0, 0, :]
+def spearman_by_group(
+    groups: Integers, group_count: int, a: Floats, b: Floats, counts: Integers | None = None
+) -> Floats:
+    """A correlation for each of the groups, which are numbered from 0; NaN where undefined.
+
+    A row stands for one pair of values, or for as many as `counts` says.
+    """
+    times = (np.ones(len(a)) if counts is None else counts).astype(np.int32)[None]
+    return spearman_in_samples(a, [b], np.arange(len(a)), times, groups, group_count)[0, 0, :]
 
 
 def spearman_in_samples(
@@ -74,6 +81,23 @@ def spearman_in_samples(
                 value = product / np.sqrt(target_spread * np.add.reduceat(ranks, starts, axis=1))
             found[column, start : start + step][:, present] = value
     return found.clip(-1, 1, out=found)
+
+
+def round_raw(values: Floats) -> Floats:
+    """Values on any scale, which keep RAW_DIGITS significant digits and SCORE_DECIMALS decimals.
+
+    Decimals alone would tie probabilities such as 1e-9 and 1e-12. Digits alone would tie values
+    that share a large offset.
+    """
+    large = 10.0 ** (RAW_DIGITS - SCORE_DECIMALS - 1)
+    return np.array(
+        [
+            round(value, SCORE_DECIMALS)
+            if abs(value) >= large
+            else float(f"{value:.{RAW_DIGITS}g}")
+            for value in values.tolist()
+        ]
+    )
 
 
 class _Ranker:

@@ -9,9 +9,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from clozeplaus.analysis import estimate, jackknife
+from clozeplaus.analysis import intervals
 from clozeplaus.analysis.correlation import MIN_FILLERS, Floats, Mask, spearman_in_samples
-from clozeplaus.analysis.estimate import Difference
+from clozeplaus.analysis.intervals import Difference
 from clozeplaus.analysis.ratings import Ratings, mean_of
 
 # Who beats whom is close to a coin toss on fewer fillers: at 20, a correlation's standard error
@@ -67,7 +67,7 @@ def measure(ratings: Ratings, scores: Mapping[str, Floats]) -> LeaveOneOut:
     }
     samples = {name: sample for name, sample in samples.items() if sample.people is not None}
     models = {name: sample.comparison(name) for name, sample in samples.items()}
-    corrected = estimate.with_holm({name: one.difference for name, one in models.items()})
+    corrected = intervals.with_holm({name: one.difference for name, one in models.items()})
     return LeaveOneOut(
         tuple(everything.rater(number, samples) for number in range(ratings.rater_count)),
         everything.people,
@@ -87,7 +87,7 @@ class _Sample:
             ratings.rater_count,
         )
         self._size = len(np.unique(fillers)), len(np.unique(ratings.items[fillers]))
-        blocks, present = jackknife.rounds(ratings.items[fillers])
+        blocks, present = intervals.jackknife_rounds(ratings.items[fillers])
         columns = [ratings.values[used], *(one[fillers] for one in scores.values())]
         found = spearman_in_samples(rest[used], columns, blocks, present, raters, rater_count)
         by_block = np.zeros((present.shape[1], rater_count))
@@ -135,9 +135,9 @@ class _Sample:
 
     def _difference(self, rounds: Floats) -> Difference:
         value, partial = float(rounds[0]), rounds[1:]
-        if len(partial) < estimate.MIN_ITEMS:
-            return Difference(value, None, None, *self._size, estimate.FEW_ITEMS)
+        if len(partial) < intervals.MIN_ITEMS:
+            return Difference(value, None, None, *self._size, intervals.FEW_ITEMS)
         if np.isnan(partial).any():
-            return Difference(value, None, None, *self._size, estimate.LITTLE_VARIATION)
-        error = jackknife.standard_error(partial)
-        return estimate.t_difference(value, error, len(partial) - 1, *self._size)
+            return Difference(value, None, None, *self._size, intervals.LITTLE_VARIATION)
+        error = intervals.jackknife_error(partial)
+        return intervals.t_difference(value, error, len(partial) - 1, *self._size)

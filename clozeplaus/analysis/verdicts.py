@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from clozeplaus.analysis import shares
+from clozeplaus.analysis import intervals
 from clozeplaus.analysis.correlation import Floats, Integers
-from clozeplaus.analysis.estimate import Estimate
+from clozeplaus.analysis.intervals import Estimate
 from clozeplaus.items import IMPLAUSIBLE_UP_TO, PLAUSIBLE_FROM, Verdict
 
 Confusion = NDArray[np.int64]
@@ -42,7 +42,7 @@ def accuracy_estimate(gold: Floats, predicted: Floats, items: Integers) -> Estim
     known = ~np.isnan(gold + predicted)
     _, numbers = np.unique(items[known], return_inverse=True)
     right = np.bincount(numbers, gold[known] == predicted[known]).astype(float)
-    return shares.estimate(right, np.bincount(numbers).astype(float), int(known.sum()))
+    return intervals.share(right, np.bincount(numbers).astype(float), int(known.sum()))
 
 
 def accuracy(matrix: Confusion) -> float:

@@ -4,9 +4,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from clozeplaus.analysis import estimate, shares
+from clozeplaus.analysis import intervals
 from clozeplaus.analysis.correlation import Floats, Integers, spearman_by_group
-from clozeplaus.analysis.estimate import Difference, Estimate
+from clozeplaus.analysis.intervals import Difference, Estimate
 
 
 @dataclass(frozen=True)
@@ -25,20 +25,20 @@ class ByItem:
         known = ~np.isnan(gaps)
         gaps, fillers = gaps[known], int(np.minimum(self.sizes, other.sizes)[known].sum())
         value = float(gaps.mean()) if len(gaps) else None
-        if value is None or len(gaps) < estimate.MIN_ITEMS:
-            return Difference(value, None, None, fillers, len(gaps), estimate.FEW_ITEMS)
+        if value is None or len(gaps) < intervals.MIN_ITEMS:
+            return Difference(value, None, None, fillers, len(gaps), intervals.FEW_ITEMS)
         error = float(gaps.std(ddof=1) / np.sqrt(len(gaps)))
-        found = estimate.t_difference(value, error, len(gaps) - 1, fillers, len(gaps))
+        found = intervals.t_difference(value, error, len(gaps) - 1, fillers, len(gaps))
         return replace(found, low=max(found.low or 0.0, -1.0), high=min(found.high or 0.0, 1.0))
 
     def mean(self, lowest: float, reason: str) -> Estimate:
         """For values from `lowest` to 1. Near either end the interval leans inwards."""
         known = ~np.isnan(self.values)
         if not known.any():
-            return Estimate(None, None, None, 0, 0, reason)
+            return Estimate.undefined(reason)
         span, values = 1 - lowest, self.values[known]
         fillers = int(self.sizes[known].sum())
-        found = shares.estimate((values - lowest) / span, np.ones(len(values)), fillers)
+        found = intervals.share((values - lowest) / span, np.ones(len(values)), fillers)
         low, high = (
             None if end is None else lowest + span * end for end in (found.low, found.high)
         )
@@ -90,3 +90,15 @@ def measure(target: Floats, scores: Floats, items: Integers) -> WithinItem:
         ByItem(share_of_hits(is_highest(scores)), sizes),
         float(at_random.mean()) if len(at_random) else None,
     )
+
+
+def pair_accuracy(values: Floats, better: Integers, worse: Integers) -> Estimate:
+    """The share of pairs, given as rows of `values`, whose better filler has the higher value.
+
+    A tie is a miss. A pair that lacks a value is left out.
+    """
+    gaps = values[better] - values[worse]
+    hits = (gaps[~np.isnan(gaps)] > 0).astype(float)
+    if not len(hits):
+        return Estimate.undefined("no pair has a value for both of its sentences")
+    return intervals.share(hits, np.ones(len(hits)), 2 * len(hits))

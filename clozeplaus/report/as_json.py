@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
-from clozeplaus.analysis.estimate import Difference, Estimate
+from clozeplaus.analysis.intervals import Difference, Estimate
 from clozeplaus.report import cloze, groups, methods, planning, sections
 from clozeplaus.report.figures import Report
 

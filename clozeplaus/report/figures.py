@@ -8,7 +8,6 @@ import pandas as pd
 from clozeplaus import scoring
 from clozeplaus.analysis import (
     agreement,
-    ceiling,
     leave_one_out,
     ratings,
     reliability,
@@ -16,7 +15,7 @@ from clozeplaus.analysis import (
     within_item,
 )
 from clozeplaus.analysis.correlation import Floats
-from clozeplaus.analysis.estimate import MIN_ITEMS, Difference, Estimate, with_holm
+from clozeplaus.analysis.intervals import MIN_ITEMS, Difference, Estimate, with_holm
 from clozeplaus.models.seen import Overlap
 from clozeplaus.report import model_scores, selection
 from clozeplaus.report.selection import Filters
@@ -121,8 +120,8 @@ class Report:
         return reliability.ordinal_alpha(self.tallies, self.item_ids)
 
     @cached_property
-    def ceiling(self) -> ceiling.Ceiling:
-        return ceiling.measure(self._compared)
+    def ceiling(self) -> reliability.Ceiling:
+        return reliability.noise_ceiling(self._compared)
 
     @cached_property
     def leave_one_out(self) -> leave_one_out.LeaveOneOut:

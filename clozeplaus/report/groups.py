@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from clozeplaus.analysis import agreement, reliability
-from clozeplaus.analysis.estimate import Estimate
+from clozeplaus.analysis.intervals import Estimate
 from clozeplaus.report import selection
 from clozeplaus.report.figures import Report
 from clozeplaus.store.keys import name_key

@@ -1,8 +1,8 @@
 """The top of a report: the answer, what it rests on, and what could make it mislead."""
 
-from clozeplaus.analysis import ties
+from clozeplaus.analysis import correlation
 from clozeplaus.analysis.correlation import MIN_FILLERS
-from clozeplaus.analysis.estimate import MIN_ITEMS, Estimate
+from clozeplaus.analysis.intervals import MIN_ITEMS, Estimate
 from clozeplaus.report.figures import Report
 from clozeplaus.report.phrases import bounds, called, counted, listed, number, opening
 from clozeplaus.report.selection import Filters
@@ -88,8 +88,8 @@ def cautions(report: Report) -> list[str]:
     if tied := [name for name, one in report.scores.items() if one.merged > _MANY_MERGED]:
         found.append(
             f"Many values of {called(*tied)} differ too little to show (past "
-            f"{ties.SCORE_DECIMALS} decimals, or {ties.RAW_DIGITS} digits of a raw value), and "
-            "count as ties."
+            f"{correlation.SCORE_DECIMALS} decimals, or {correlation.RAW_DIGITS} digits of a raw "
+            "value), and count as ties."
         )
     return found
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from clozeplaus.analysis import ties, verdicts
+from clozeplaus.analysis import correlation, verdicts
 from clozeplaus.analysis.correlation import Floats
 from clozeplaus.results import ENSEMBLE
 
@@ -44,7 +44,9 @@ def _lined_up(own: pd.DataFrame, size: int) -> ModelScores:
     lower_is_better = not has_verdicts and bool(own["lower_is_better"].all())
     exact = np.full(size, np.nan)
     exact[own["row"].to_numpy()] = own["value"].to_numpy() * (-1 if lower_is_better else 1)
-    shown = ties.round_scores(exact) if has_verdicts else ties.round_raw(exact)
+    shown = (
+        exact.round(correlation.SCORE_DECIMALS) if has_verdicts else correlation.round_raw(exact)
+    )
     return ModelScores(
         shown,
         verdicts.positions(exact) if has_verdicts else None,

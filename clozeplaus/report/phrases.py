@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from clozeplaus.analysis.estimate import Estimate
+from clozeplaus.analysis.intervals import Estimate
 from clozeplaus.results import ENSEMBLE
 
 

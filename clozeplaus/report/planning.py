@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from clozeplaus.analysis.estimate import Estimate
+from clozeplaus.analysis.intervals import Estimate
 from clozeplaus.report.figures import Report
 
 WANTED_CEILING = 0.95

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from clozeplaus.analysis.estimate import Estimate
+from clozeplaus.analysis.intervals import Estimate
 from clozeplaus.report.cloze import Cloze
 from clozeplaus.report.figures import Report
 from clozeplaus.report.groups import Breakdown

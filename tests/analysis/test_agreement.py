@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.stats import spearmanr
 
-from clozeplaus.analysis import bootstrap
+from clozeplaus.analysis import intervals
 from clozeplaus.analysis.agreement import compare
 
 RANDOM = np.random.default_rng(1)
@@ -12,8 +12,8 @@ GOOD, POOR = (PEOPLE + RANDOM.normal(0, noise, 200) for noise in (1, 5))
 
 
 def test_each_draw_is_spearman_on_a_resample_of_whole_items():
-    draws = bootstrap.resampled(PEOPLE, [GOOD.round()], ITEMS * 7)[0]
-    drawn = np.random.default_rng(bootstrap.SEED).integers(40, size=(20, 40))
+    draws = intervals.bootstrap_draws(PEOPLE, [GOOD.round()], ITEMS * 7)[0]
+    drawn = np.random.default_rng(intervals.SEED).integers(40, size=(20, 40))
     rows = [np.concatenate([np.flatnonzero(item == ITEMS) for item in one]) for one in drawn]
     expected = [spearmanr(PEOPLE[some], GOOD.round()[some]).statistic for some in rows]
     assert draws[:20] == pytest.approx(expected)

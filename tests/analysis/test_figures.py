@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from benchmarks import interval_coverage
-from clozeplaus.analysis import ceiling, estimate, ratings, shares, ties, within_item
-from clozeplaus.analysis.estimate import Difference
+from clozeplaus.analysis import correlation, intervals, ratings, reliability, within_item
+from clozeplaus.analysis.intervals import Difference
 
 RANDOM = np.random.default_rng(0)
 
@@ -54,18 +54,18 @@ def test_a_top1_gap_is_scipys_paired_t_test():
 @pytest.mark.parametrize("hits", [0, 7, 20])
 def test_wilsons_interval_is_scipys(hits):
     expected = stats.binomtest(hits, 20).proportion_ci(method="wilson")
-    assert shares.wilson(hits / 20, 20, stats.norm.ppf(0.975)) == pytest.approx(tuple(expected))
+    assert intervals.wilson(hits / 20, 20, stats.norm.ppf(0.975)) == pytest.approx(tuple(expected))
 
 
 def test_repeating_an_items_trials_does_not_narrow_a_share():
     hits, trials = np.array([1.0, 0, 2, 2, 1, 0]), np.full(6, 2.0)
-    once, thrice = shares.estimate(hits, trials, 12), shares.estimate(3 * hits, 3 * trials, 36)
+    once, thrice = intervals.share(hits, trials, 12), intervals.share(3 * hits, 3 * trials, 36)
     assert (thrice.low, thrice.high) == pytest.approx((once.low, once.high))
 
 
 def test_holms_correction_by_hand():
     given = {"a": 0.01, "b": 0.04, "untested": None, "c": 0.03, "d": 0.005}
-    found = estimate.with_holm({key: Difference(1, 0.5, 2, 9, 9, p=p) for key, p in given.items()})
+    found = intervals.with_holm({key: Difference(1, 0.5, 2, 9, 9, p=p) for key, p in given.items()})
     expected = {"a": 0.03, "b": 0.06, "untested": None, "c": 0.06, "d": 0.02}
     assert {key: one.p_holm for key, one in found.items()} == pytest.approx(expected)
     assert [key for key, one in found.items() if one.is_significant] == ["a", "d"]
@@ -81,7 +81,7 @@ def test_z_scores_and_deviations_are_scipys():
 
 def test_the_ceiling_of_two_raters_is_the_root_of_spearman_brown():
     sheet = np.random.default_rng(1).normal(np.linspace(1, 5, 40), 1, (2, 40)).round()
-    halves, found = stats.spearmanr(*sheet).statistic, ceiling.measure(crossed(sheet))
+    halves, found = stats.spearmanr(*sheet).statistic, reliability.noise_ceiling(crossed(sheet))
     assert found.value == pytest.approx(np.sqrt(2 * halves / (1 + halves)))
     assert found.with_raters(6) == pytest.approx(np.sqrt(6 * halves / (1 + 5 * halves)))
     needed = found.raters_for(0.95)
@@ -92,7 +92,7 @@ def test_the_ceiling_is_what_the_true_values_reach_however_lenient_the_raters():
     random = np.random.default_rng(1)
     truth = random.normal(size=4_000)
     sheet = random.normal(truth, 1, (7, len(truth))) + np.arange(7)[:, None]
-    found = ceiling.measure(crossed(sheet[:3]))
+    found = reliability.noise_ceiling(crossed(sheet[:3]))
     for raters in (3, 7):
         reached = stats.spearmanr(truth, sheet[:raters].mean(axis=0)).statistic
         assert found.with_raters(raters) == pytest.approx(reached, abs=0.015)
@@ -107,7 +107,7 @@ def test_the_ceiling_is_what_the_true_values_reach_however_lenient_the_raters():
     ],
 )
 def test_an_undefined_ceiling_has_its_reason(sheet, reason):
-    found = ceiling.measure(crossed(np.array(sheet)))
+    found = reliability.noise_ceiling(crossed(np.array(sheet)))
     assert (found.value, reason in found.reason) == (None, True)
 
 
@@ -121,7 +121,7 @@ def test_an_undefined_ceiling_has_its_reason(sheet, reason):
     ],
 )
 def test_raw_values_tie_only_past_what_shows_on_their_scale(values, distinct):
-    assert len(set(ties.round_raw(np.array(values)))) == distinct
+    assert len(set(correlation.round_raw(np.array(values)))) == distinct
 
 
 @pytest.mark.slow
