@@ -19,11 +19,13 @@ class Row:
 
 @dataclass(frozen=True)
 class Published:
-    """On CLAIRE's test split."""
+    """On CLAIRE's test split. The 95% intervals are from a bootstrap over its 500 items."""
 
     system: str
     accuracy: float
     spearman: float
+    accuracy_interval: tuple[float, float] | None = None
+    spearman_interval: tuple[float, float] | None = None
 
 
 _LARGE_NB = ("bert-large-nb", 0.46, (0.60, 0.02, 0.28))
@@ -98,5 +100,6 @@ PUBLISHED = (
     Published("Nowruz, T5", 0.624, 0.707),
     Published("Nowruz, RoBERTa", 0.610, 0.67),
 )
-# The default ensemble with these earlier weights. Later weights have no test figure.
-OURS_ON_TEST = Published("tuned-large-de500973", 0.637, 0.740)
+# The default line-up with these weights. Each set of weights is run on the test split once.
+TESTED_WEIGHTS = "tuned-large-ca1dbb6b"
+OURS_ON_TEST = Published("clozeplaus", 0.650, 0.767, (0.629, 0.667), (0.746, 0.785))

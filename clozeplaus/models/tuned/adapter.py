@@ -27,7 +27,7 @@ from clozeplaus.models.tuned.branches import (
 # LoRA's alpha over its rank, by which each update is multiplied.
 _UPDATE_SCALE = 2.0
 # The mean rating in CLAIRE's train split, which an untrained adapter predicts.
-_MEAN_RATING = 3.3
+MEAN_RATING = 3.3
 PROJECTIONS = ("query", "key", "value")
 
 
@@ -128,15 +128,25 @@ class Adapter(nn.Module):
         )
         self.from_evidence = nn.Sequential(nn.Linear(EVIDENCE, 32), nn.GELU(), nn.Linear(32, 1))
 
-    def forward(self, encoder: Encoder, trunk: Trunk, fillers: Sequence[ItemFillers]) -> Tensor:
-        """An uncalibrated rating for every filler of every item, in order."""
+    def forward(
+        self,
+        encoder: Encoder,
+        trunk: Trunk,
+        fillers: Sequence[ItemFillers],
+        *,
+        with_states: bool = False,
+    ) -> Tensor:
+        """An uncalibrated rating for every filler of every item, in order.
+
+        `with_states` makes each a row: the rating, then the pooled states that it came from.
+        """
         branches = self.branches(trunk.windows, trunk.attention_mask, fillers)
         layers = zip(self.layers, encoder.model.base_model.encoder.layer, trunk.memory, strict=True)
         with encoder.lock:
             states = self.embed(encoder, branches)
             for own, layer, memory in layers:
                 states = own(layer, states, memory, branches, encoder.dtype)
-            return self.rate(states, branches, evidence(trunk.logits, fillers))
+            return self.rate(states, branches, evidence(trunk.logits, fillers), with_states)
 
     def branches(
         self, windows: Sequence[Window], attention_mask: Tensor, fillers: Sequence[ItemFillers]
@@ -149,7 +159,9 @@ class Adapter(nn.Module):
         states: Tensor = embeddings(branches.ids, positions)
         return states
 
-    def rate(self, states: Tensor, branches: Branches, from_trunk: Tensor) -> Tensor:
+    def rate(
+        self, states: Tensor, branches: Branches, from_trunk: Tensor, with_states: bool
+    ) -> Tensor:
         pooled = torch.cat([branches.filler_mean @ states, branches.branch_mean @ states], dim=1)
-        rating: Tensor = self.from_states(pooled) + self.from_evidence(from_trunk)
-        return rating[:, 0] + _MEAN_RATING
+        rating: Tensor = self.from_states(pooled) + self.from_evidence(from_trunk) + MEAN_RATING
+        return torch.cat([rating, pooled], dim=1) if with_states else rating[:, 0]

@@ -63,16 +63,16 @@ def build_branches(
     visible = torch.cat(
         [in_view[:, None].expand(-1, longest, -1), grid[:, :, None] == grid[:, None]], dim=2
     )
-    in_branch = (torch.arange(count)[:, None] == owner).float()
-    in_filler = in_branch * torch.tensor(inside)
     device = attention_mask.device
+    in_branch = (torch.arange(count, device=device)[:, None] == owner.to(device)).float()
+    in_filler = in_branch * torch.tensor(inside, device=device)
     return Branches(
         ids=torch.tensor(ids, device=device),
         positions=torch.tensor(positions, device=device),
         slots=slots.to(device),
         visible=visible[:, None].to(device),
-        filler_mean=(in_filler / in_filler.sum(1, keepdim=True)).to(device),
-        branch_mean=(in_branch / in_branch.sum(1, keepdim=True)).to(device),
+        filler_mean=in_filler / in_filler.sum(1, keepdim=True),
+        branch_mean=in_branch / in_branch.sum(1, keepdim=True),
     )
 
 

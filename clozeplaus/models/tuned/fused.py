@@ -19,9 +19,14 @@ from clozeplaus.models.tuned.branches import Branches, ItemFillers, evidence
 
 @torch.no_grad()
 def fused_pass(
-    encoder: Encoder, adapter: Adapter, window: Window, fillers: ItemFillers
+    encoder: Encoder,
+    adapter: Adapter,
+    window: Window,
+    fillers: ItemFillers,
+    *,
+    with_states: bool = False,
 ) -> tuple[Trunk, Tensor]:
-    """The trunk, and each filler's uncalibrated rating."""
+    """The trunk, and what `Adapter.forward` gives."""
     model, base = encoder.model, encoder.model.base_model
     ids, real = encoder.tokenizer.padded([window.around([encoder.tokenizer.mask])], model.device)
     branches = adapter.branches([window], real, [fillers])
@@ -34,7 +39,7 @@ def fused_pass(
         states, kept = _layer(own, layer, states, branches, encoder.dtype, only)
         memory.append(kept)
     logits = model.predict(states[:1])
-    ratings = adapter.rate(states[1:], branches, evidence(logits, [fillers]))
+    ratings = adapter.rate(states[1:], branches, evidence(logits, [fillers]), with_states)
     return Trunk([window], real, logits, memory), ratings
 
 
