@@ -1,138 +1,20 @@
-"""Who holds a place on which item. Call these inside `database.study_transaction`.
-
-Each filler needs `raters_per_item` raters, plus its item's `extra_raters`. A filler's holders are
-the raters whose rating of it counts, and those who have reserved it. `items.holders` keeps the
-lowest such count among the item's fillers, less the extra raters, so an item has room exactly
-while `holders < raters_per_item`.
-
-Statements that run at every press are built once, since building one costs more than running it.
-"""
-
-from collections.abc import Iterable
-
-from sqlalchemy import ColumnElement, Connection, bindparam, case, exists, func, select
-
-from clozeplaus.store.db.database import now
-from clozeplaus.store.records import AssignmentState, Study
-from clozeplaus.store.schema.item_tables import fillers, items
-from clozeplaus.store.schema.rater_tables import raters, ratings
-from clozeplaus.store.schema.work_tables import assignments
-
-IDS_AT_ONCE = 5_000  # well inside both databases' limits on parameters
-# The holders of a retired item. No study has room for so many, so the queue's index skips it.
-_RETIRED = 2**30
-
-
-def state_is(state: AssignmentState) -> ColumnElement[bool]:
-    """`state = ...` in a form that keeps the database from starting at its index on `state`."""
-    return assignments.c.state.concat("") == state
-
-
-# Looked up for each rating. Given a join, PostgreSQL walks through all raters for each filler until
-# it has gathered statistics, and those are a new study's busiest minutes.
-_EXCLUDED_AT = select(raters.c.excluded_at).filter_by(id=ratings.c.rater_id).scalar_subquery()
-_COUNTED = (
-    select(func.count())
-    .select_from(ratings)
-    .where(ratings.c.filler_id == fillers.c.id, ratings.c.finished, ratings.c.left_out.is_(None))
-    .where(_EXCLUDED_AT.is_(None))
-    .correlate(fillers)
-    .scalar_subquery()
-)
-_RATED_EARLIER = exists().where(
-    ratings.c.rater_id == assignments.c.rater_id,
-    ratings.c.filler_id == fillers.c.id,
-    ratings.c.finished,
-)
-_RESERVED = (
-    select(func.count())
-    .select_from(assignments)
-    .where(assignments.c.item_id == fillers.c.item_id, state_is(AssignmentState.OPEN))
-    .where(func.coalesce(assignments.c.filler_id, fillers.c.id) == fillers.c.id)
-    .where(~_RATED_EARLIER.correlate(assignments, fillers))
-    .correlate(fillers)
-    .scalar_subquery()
-)
-_LOWEST = select(func.min(_COUNTED + _RESERVED)).where(fillers.c.item_id == items.c.id)
-_RECOUNT = (
-    items.update()
-    .where(~items.c.is_check)
-    .values(
-        holders=case(
-            (items.c.retired, _RETIRED),
-            else_=_LOWEST.correlate(items).scalar_subquery() - items.c.extra_raters,
-        )
-    )
-)
-_RECOUNT_ONE = _RECOUNT.where(items.c.id == bindparam("item"))
-_HOLDERS_BY_FILLER = (
-    select(fillers.c.id, _COUNTED + _RESERVED - items.c.extra_raters)
-    .select_from(fillers.join(items))
-    .where(items.c.id == bindparam("item"))
-    .order_by(fillers.c.id)
-)
-_UPDATE = assignments.update().where(
-    assignments.c.rater_id == bindparam("rater"), assignments.c.item_id == bindparam("item")
-)
-_INSERT = assignments.insert()
-_FINISH = (
-    ratings.update()
-    .where(ratings.c.rater_id == bindparam("rater"))
-    .where(ratings.c.filler_id.in_(select(fillers.c.id).filter_by(item_id=bindparam("item"))))
-    .values(finished=True)
+# FORWARD: use clozeplaus.store.assignment.holders
+from clozeplaus.store.assignment.holders import (
+    IDS_AT_ONCE,
+    holders_by_filler,
+    items_of,
+    rebalance,
+    renew,
+    set_state,
+    state_is,
 )
 
-
-def set_state(
-    connection: Connection, rater_id: int, item_id: int, state: AssignmentState, **more: int | None
-) -> None:
-    """`more` may set `filler_id`. Finishing an item makes the rater's ratings of it count."""
-    which, change = {"rater": rater_id, "item": item_id}, {"state": state, "active_at": now()}
-    if not connection.execute(_UPDATE, which | change | more).rowcount:
-        connection.execute(_INSERT, {"rater_id": rater_id, "item_id": item_id} | change | more)
-    if state is AssignmentState.DONE:
-        connection.execute(_FINISH, which)
-    connection.execute(_RECOUNT_ONE, {"item": item_id})
-
-
-def renew(connection: Connection, rater_id: int, item_id: int) -> None:
-    """Start the reservation's time again."""
-    connection.execute(_UPDATE, {"rater": rater_id, "item": item_id, "active_at": now()})
-
-
-def holders_by_filler(connection: Connection, item_id: int) -> dict[int, int]:
-    """Less the item's extra raters, as in `items.holders`, and in the fillers' stored order."""
-    return dict(connection.execute(_HOLDERS_BY_FILLER, {"item": item_id}).all())
-
-
-def items_of(connection: Connection, rater_id: int) -> list[int]:
-    return list(connection.scalars(select(assignments.c.item_id).filter_by(rater_id=rater_id)))
-
-
-def rebalance(connection: Connection, study: Study, item_ids: Iterable[int] | None = None) -> None:
-    """Count these items' holders again, or all items', and end reservations that no longer fit.
-
-    All of an overfull item's reservations end. Their raters retake what room there is.
-    """
-    if item_ids is None:
-        _rebalance(connection, study, items.c.study_id == study.id)
-        return
-    ids = list(item_ids)
-    for start in range(0, len(ids), IDS_AT_ONCE):
-        _rebalance(connection, study, items.c.id.in_(ids[start : start + IDS_AT_ONCE]))
-
-
-def _rebalance(connection: Connection, study: Study, which: ColumnElement[bool]) -> None:
-    connection.execute(_RECOUNT.where(which))
-    unfit = (
-        items.c.retired
-        | (~items.c.is_check & (items.c.holders > study.raters_per_item))
-        | (assignments.c.filler_id.is_(None) == study.latin_square)
-    )
-    end = assignments.update().where(
-        assignments.c.state == AssignmentState.OPEN,
-        exists().where(items.c.id == assignments.c.item_id, which, unfit),
-    )
-    ended = end.values(state=AssignmentState.LAPSED).returning(assignments.c.item_id)
-    for item_id in set(connection.scalars(ended)):
-        connection.execute(_RECOUNT_ONE, {"item": item_id})
+__all__ = [
+    "IDS_AT_ONCE",
+    "holders_by_filler",
+    "items_of",
+    "rebalance",
+    "renew",
+    "set_state",
+    "state_is",
+]

@@ -20,7 +20,7 @@ from clozeplaus.store.schema.study_tables import studies
 Transaction: TypeAlias = Connection  # for callers outside the store, which only pass it on
 
 _STUDY_FIELDS = tuple(field.name for field in fields(Study))
-_STUDY = select(*studies.c[_STUDY_FIELDS]).with_for_update(of=studies)
+_STUDY = select(*studies.c[_STUDY_FIELDS]).with_for_update(of=studies, key_share=True)
 _INVITING = _STUDY.join(raters).where(raters.c.token == bindparam("token"))
 _OPEN = _STUDY.where(studies.c.open_token == bindparam("token"))
 _PARTICIPANT = select(*(raters.c[field.name] for field in fields(Participant)))

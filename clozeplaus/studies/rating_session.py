@@ -1,3 +1,4 @@
+# FORWARD: use tests.store.making (current, press, rate, rate_again, tab)
 """What a rater does, as plain functions of one transaction each, for scripts and tests.
 
 Nothing here knows a score or another person's rating. The Rate page does the same through

@@ -1,10 +1,12 @@
 """Small studies, and raters who work through them."""
 
+from clozeplaus.errors import InputError
 from clozeplaus.items import Verdict, make_item
 from clozeplaus.results import FillerResult, ModelScore, Result
-from clozeplaus.studies import data, manage, raters, rating_session
+from clozeplaus.store import studies
+from clozeplaus.studies import data, manage, raters
+from tests.store.tabs import STUDY, Tab
 
-STUDY = "Pilot"
 FILLERS = ("lid", "cloth", "moon")
 
 
@@ -18,16 +20,61 @@ def study(count, **rules):
     manage.add_items(STUDY, items(count))
 
 
-def rater(name):
-    return raters.invited(raters.invite(STUDY, name))[1]
+def rater(name, study=STUDY):
+    raters.invite(study, name)
+    return raters.find(study, name)
 
 
-def rate(who, count=10**6, value=lambda turn: 3, seconds=None):
-    """Rate up to `count` fillers, and return their turns."""
-    turns = []
-    while len(turns) < count and (turn := rating_session.current(who)):
-        rating_session.rate(who, turn.filler_id, value(turn), seconds)
-        turns.append(turn)
+def tab(who):
+    """A new tab on the rater's link."""
+    if who.token:
+        return Tab(invite=who.token)
+    return Tab(open=studies.with_id(who.study_id).open_token, participant=who.name)
+
+
+def at_work(who):
+    """A new tab, taken past any questions and practice."""
+    opened = tab(who)
+    if questions := opened.screen.get("questions"):
+        opened.press("answer", answers={question["name"]: "" for question in questions})
+    while opened.screen["kind"] == "practice":
+        opened.press("practised")
+    return opened
+
+
+def current(who):
+    """The `Turn` that the rater's link opens on, if it opens on an item."""
+    return at_work(who).turn
+
+
+def press(who, action, **more):
+    """One press in a new tab, which is returned. A refusal is raised."""
+    opened = tab(who) if action in ("agree", "decline", "answer", "practised") else at_work(who)
+    status = opened.press(action, **more)
+    if status.kind == "problem":
+        raise InputError(status.text)
+    return opened
+
+
+def rate_again(who, turn, value):
+    """Go back to a rated filler and give it another rating."""
+    opened = at_work(who)
+    while opened.turn is None or opened.turn.filler_id != turn.filler_id:
+        before = opened.screen
+        opened.press("back")
+        assert opened.screen != before, "Back does not lead to that filler"
+    opened.rate(1, value)
+
+
+def rate(who, count=10**6, value=lambda turn: 3, seconds=None, word="word"):
+    """Rate up to `count` fillers, typing `word` wherever one is asked for; return their turns."""
+    opened, turns = at_work(who), []
+    while len(turns) < count and (turn := opened.turn):
+        if turn.needs_word:
+            assert opened.press("word", text=word).kind == "saved"
+        else:
+            opened.rate(1, int(value(turn)), seconds)
+            turns.append(turn)
     return turns
 
 

@@ -1,21 +1,21 @@
 """A rater's tab without a browser: it makes the presses that card.js would make."""
 
+from dataclasses import dataclass
 from typing import Any
 
+from clozeplaus.items import BLANK, Item
 from clozeplaus.studies import raters
 from clozeplaus.studies.rating_card import preview, replies
 from clozeplaus.studies.rating_card.messages import Link, Press, Status
-from tests.store.making import STUDY
 
 Json = dict[str, Any]
+STUDY = "Pilot"
+
+_ECHOED = ("item", "edition", "rules", "step", "given", "total")
 
 
 def press_on(screen: Json, action: str, **more: Any) -> Json:
-    press = {
-        name: screen[name]
-        for name in ("item", "edition", "step", "given", "total")
-        if name in screen
-    }
+    press = {name: screen[name] for name in _ECHOED if name in screen}
     ids = [filler["id"] for filler in screen.get("fillers", [])]
     if ids:
         press["filler"] = ids[0]
@@ -28,7 +28,21 @@ def press_on(screen: Json, action: str, **more: Any) -> Json:
 
 def screen_after(screen: Json, sent: Json | None) -> Json:
     """`sent` is the reply's screen, which is None where the card moves on by itself."""
-    return sent or screen | {"fillers": screen["fillers"][1:]}
+    return sent or screen | {"fillers": screen["fillers"][1:], "place": screen["place"] + 1}
+
+
+@dataclass(frozen=True)
+class Turn:
+    """What a tab shows of an item. `item` has only the fillers that were sent to it."""
+
+    item: Item
+    item_id: int
+    needs_word: bool
+    filler_id: int | None = None
+    filler: str | None = None
+    place: int | None = None
+    size: int | None = None
+    given: int | None = None
 
 
 class Tab:
@@ -38,8 +52,24 @@ class Tab:
         self.press("open")
 
     @classmethod
-    def of(cls, name: str) -> "Tab":
-        return cls(invite=raters.invite(STUDY, name))
+    def of(cls, name: str, study: str = STUDY) -> "Tab":
+        return cls(invite=raters.invite(study, name))
+
+    @property
+    def turn(self) -> Turn | None:
+        screen = self.screen
+        if screen["kind"] not in ("rate", "word"):
+            return None
+        fillers = screen.get("fillers", [])
+        item = Item(
+            screen["before"] + BLANK + screen["after"],
+            tuple(filler["text"] for filler in fillers),
+            **{name: screen[name] for name in ("title", "section", "previous", "following")},
+        )
+        if not fillers:
+            return Turn(item, screen["item"], needs_word=True)
+        shown = (screen[name] for name in ("place", "size", "given"))
+        return Turn(item, screen["item"], False, fillers[0]["id"], fillers[0]["text"], *shown)
 
     def press(self, action: str, **more: Any) -> Status:
         press = Press(**press_on(self.screen, action, **more))
@@ -48,7 +78,7 @@ class Tab:
         self.screen = screen_after(self.screen, reply.screen)
         return reply.status
 
-    def rate(self, count: int, value: int = 3) -> None:
+    def rate(self, count: int, value: int = 3, seconds: float | None = None) -> None:
         for _ in range(count):
-            status = self.press("rate", value=value)
+            status = self.press("rate", value=value, seconds=seconds)
             assert status.kind == "saved", status

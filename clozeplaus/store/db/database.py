@@ -77,7 +77,7 @@ def study_transaction(study_id: int) -> Iterator[tuple[Connection, Study]]:
 
 def study_in(connection: Connection, study_id: int, *, lock: bool = False) -> Study:
     query = select(studies).where(studies.c.id == study_id)
-    row = connection.execute(query.with_for_update() if lock else query).first()
+    row = connection.execute(query.with_for_update(key_share=True) if lock else query).first()
     if row is None:
         raise InputError("This study has been deleted. Choose another one.")
     return record(Study, row)
