@@ -93,6 +93,18 @@ class Result:
     notes: tuple[str, ...]
     lower_is_better: tuple[str, ...] = ()
 
+    @property
+    def answered_by(self) -> str | None:
+        """Whose scores the fillers' own are: a member with the whole share, or the ensemble."""
+        sharing = [name for name, weight in self.weights.items() if weight]
+        return ENSEMBLE if len(sharing) > 1 else next(iter(sharing), None)
+
+    @property
+    def model_names(self) -> list[str]:
+        """The models to show side by side. An ensemble of one would only repeat its member."""
+        names = self.fillers[0].models
+        return [name for name in names if name != ENSEMBLE or len(self.weights) > 1]
+
     def ranked(self) -> list[FillerResult]:
         """Best first, by the ensemble's raw blend; with no ensemble, by the first model."""
 
@@ -143,7 +155,7 @@ class Result:
 
 def summary_rows(result: Result) -> list[list[str]]:
     """A header, then the fillers, best first, with the verdict and each model's answer."""
-    names = list(result.fillers[0].models)
+    names = result.model_names
     rows = [
         [one.text, one.verdict or "none", *(format_answer(one.models[name]) for name in names)]
         for one in result.ranked()

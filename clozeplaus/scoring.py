@@ -129,6 +129,12 @@ def versions(
     return answers.versions(answers.load_members(members(models), task)[0])
 
 
+def blended(models: Sequence[str]) -> list[str]:
+    """Those of `members(models)` that their ensemble is made of, or would be if they loaded."""
+    loaded, failures = fitted.load_each(filter(has_head, names := members(models)))
+    return [name for name in names if name in answers.shares(loaded) or name in failures]
+
+
 def overlap(items: Sequence[Item], models: Sequence[str] | None = None) -> dict[str, Overlap]:
     """For each model that was trained or calibrated on some of `items`, which those are.
 

@@ -30,10 +30,7 @@ def download(label: str, files: Sequence[RemoteFile], progress: Progress) -> Non
             with network.client(follow_redirects=True, timeout=60) as client:
                 response = client.get(file.url).raise_for_status()
         except (httpx.HTTPError, httpx.InvalidURL) as error:
-            cause = str(error).partition("\n")[0]
-            raise InputError(
-                f"Cannot download {file.url}: {cause}. Check the network and run it again."
-            ) from error
+            raise InputError(f"Cannot download {file.url}: {network.cause(error)}.") from error
         if _digest(response.content) != file.checksum:
             raise InputError(f"{file.url} has the wrong checksum and was not kept. Run it again.")
         write_whole(file.path, response.content)

@@ -38,11 +38,21 @@ def load_members(
 
 
 def versions(members: Sequence[Member]) -> dict[str, str]:
-    """The ensemble's depends only on the members with a head, and is absent without one."""
+    """The ensemble's covers its members and their shares. It is absent if none has a head."""
     own = {one.model.name: one.version for one in members}
-    headed = sorted((one.model.name, one.version) for one in members if isinstance(one, Fitted))
-    ensemble = hashlib.sha256(repr(headed).encode()).hexdigest()[:12]
-    return {ENSEMBLE: ensemble} | own if headed else own
+    if not (headed := _with_heads(members)):
+        return own
+    blend = sorted((name, own[name], f"{share:.2f}") for name, share in shares(headed).items())
+    return {ENSEMBLE: hashlib.sha256(repr(blend).encode()).hexdigest()[:12]} | own
+
+
+def shares(models: dict[str, Fitted]) -> dict[str, float]:
+    """Of those that the ensemble can blend, which were calibrated on the first one's items."""
+    return _stack(models).weights if models else {}
+
+
+def _with_heads(members: Sequence[Member]) -> dict[str, Fitted]:
+    return {one.model.name: one for one in members if isinstance(one, Fitted)}
 
 
 @dataclass(frozen=True)
@@ -71,7 +81,7 @@ class Answers:
     def __init__(
         self, members: Sequence[Member], values: Mapping[str, Values], rule: VerdictRule
     ) -> None:
-        headed = {one.model.name: one for one in members if isinstance(one, Fitted)}
+        headed = _with_heads(members)
         self.versions = versions(members)
         self.lower_is_better = tuple(filter(headless.lower_is_better, self.versions))
         self.weights: dict[str, float] = {}
@@ -119,6 +129,9 @@ class Answers:
             for name in stack.weights
         }
         raw, scores = (one.tolist() for one in stack.predict(balanced, rule))
+        if len(sharing := [name for name, share in stack.weights.items() if share]) == 1:
+            # Nothing is blended, so a second calibration would only contradict the model.
+            scores = headed[sharing[0]].head.predict(values[sharing[0]], rule)[1].tolist()
         # Ranked by the blend, since scores stop at 1 and 5.
         self._columns[ENSEMBLE] = _Column(raw, scores, raw)
         self._probabilities = stack.probabilities(balanced).tolist()

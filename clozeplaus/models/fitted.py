@@ -155,12 +155,13 @@ def _read(path: Path, _changed: int) -> Fitted:
         seen, parameters = content.pop("seen", None), content["parameters"]
         if head == HeadKind.CALIBRATED:
             parameters = {name: parameters[name] for name in ("points", "levels", "cuts")}
+        identity = [READING_VERSION, content, *registry.editions(signals)]
         return Fitted(
             Model(path.stem, signals, head, content["sample"]),
             HEADS[head](**parameters),
             held_out,
             content["items"],
-            hashlib.sha256(json.dumps([READING_VERSION, content]).encode()).hexdigest()[:12],
+            hashlib.sha256(json.dumps(identity).encode()).hexdigest()[:12],
             Seen.from_json(seen)
             if seen
             else Seen.inferred(held_out.key, content["items"], fitted=head != HeadKind.CALIBRATED),

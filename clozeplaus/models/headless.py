@@ -42,7 +42,8 @@ def model(name: str, task: RatingTask | None = None) -> Model | None:
 def version(named: Model) -> str:
     """Without the source's path, so that it is the same on every machine that has those weights."""
     [signal] = named.signals
-    identity = (READING_VERSION, signal.measure, registry.source_of(signal).revision())
+    revision = registry.source_of(signal).revision()
+    identity = (READING_VERSION, signal.measure, revision, *registry.editions([signal]))
     return hashlib.sha256(repr(identity).encode()).hexdigest()[:12]
 
 

@@ -1,5 +1,6 @@
 """The kinds of signal. A source's module is imported when the source is first used."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import Enum, auto
 from pkgutil import resolve_name
@@ -26,6 +27,7 @@ class Kind:
 
     With `headless`, the name `KIND:SOURCE` is a model that needs no fitting. A methods paragraph
     calls the signal `method`, if it has one, and cites `references`, keys in report/references.bib.
+    `edition` does for this kind alone what `READING_VERSION` does for all.
     """
 
     implementation: str
@@ -37,6 +39,7 @@ class Kind:
     lower_is_better: bool = False
     method: str = ""
     references: tuple[str, ...] = ()
+    edition: int = 0
 
 
 KINDS = {
@@ -111,12 +114,14 @@ KINDS = {
         "How surprised {source} is by the filler, in bits, reading up to it {context}",
         headless=True,
         lower_is_better=True,
+        edition=1,
     ),
     "logprob": Kind(
         "likelihood:LogProbability",
         "The log-probability that {source} gives the filled sentence, {context}",
         context=Context.SENTENCE,
         headless=True,
+        edition=1,
     ),
     "pll": Kind(
         "likelihood:PseudoLogLikelihood",
@@ -125,12 +130,14 @@ KINDS = {
         headless=True,
         method="a pseudo-log-likelihood",
         references=("salazar2020", "kauf2023"),
+        edition=1,
     ),
     "chat": Kind(
         "chat:ChatRating",
         "The chat model {source} rates the filler by the raters' guidelines, {context}",
         ValueType.RATING,
         headless=True,
+        edition=1,
     ),
 }
 
@@ -152,6 +159,11 @@ def source_of(signal: Signal, progress: Progress = silent) -> Source:
         f"clozeplaus.models.signals.{kind(signal.measure).implementation}"
     )
     return source(signal, progress)
+
+
+def editions(signals: Iterable[Signal]) -> list[int]:
+    """What a model's version takes from its signals' kinds."""
+    return [edition for signal in signals if (edition := kind(signal.measure).edition)]
 
 
 def about(signal: Signal) -> str:

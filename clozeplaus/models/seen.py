@@ -59,10 +59,14 @@ class Seen:
 
 @dataclass(frozen=True)
 class Overlap:
-    """The places, in a list of items, of those that a model has seen."""
+    """The places, in a list of items, of those that a model has seen.
+
+    `out_of_fold` are those that it learnt from, but that a study scores as if it had not.
+    """
 
     training: tuple[int, ...]
     calibration: tuple[int, ...]
+    out_of_fold: tuple[int, ...] = ()
 
     @classmethod
     def of(cls, items: Sequence[Item], models: Mapping[str, Seen]) -> dict[str, "Overlap"]:

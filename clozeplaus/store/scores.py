@@ -11,7 +11,7 @@ from clozeplaus.store.db.database import now, reading, study_transaction, upsert
 from clozeplaus.store.records import StoredItem
 from clozeplaus.store.schema.item_tables import fillers, items
 from clozeplaus.store.schema.score_tables import scores, study_models
-from clozeplaus.store.study_models import Role
+from clozeplaus.store.study_models import Role, chosen, roles_in
 
 # Ends the version of an ensemble's score that was made while one of its members could not answer.
 PROVISIONAL = "-partial"
@@ -92,10 +92,21 @@ def _to_score(study_id: int) -> Select[Any]:
     )
 
 
-def save(study_id: int, scored: Sequence[StoredItem], results: Sequence[Result]) -> None:
-    """Add the scores that are missing. An item that was corrected meanwhile is passed over."""
+def save(
+    study_id: int,
+    scored: Sequence[StoredItem],
+    results: Sequence[Result],
+    models: Sequence[str] | None = None,
+) -> bool:
+    """Add the scores that are missing. An item that was corrected meanwhile is passed over.
+
+    `models` are the study's choice when scoring began. If it has changed, this stores nothing and
+    returns False.
+    """
     editions = select(items.c.id, items.c.edition).where(items.c.id.in_([one.id for one in scored]))
     with study_transaction(study_id) as (connection, _):
+        if models is not None and chosen(roles_in(connection, study_id)) != models:
+            return False
         current = {row.id: row.edition for row in connection.execute(editions)}
         new = [
             score
@@ -104,6 +115,7 @@ def save(study_id: int, scored: Sequence[StoredItem], results: Sequence[Result])
             for score in of_result(one.filler_ids, result)
         ]
         write(connection, new, replace=False)
+    return True
 
 
 def of_result(filler_ids: Sequence[int], result: Result) -> list[NewScore]:

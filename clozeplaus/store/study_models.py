@@ -5,6 +5,7 @@ from enum import StrEnum
 
 from sqlalchemy import Connection, func, select
 
+from clozeplaus.results import ENSEMBLE
 from clozeplaus.store.db.database import reading, study_transaction, upsert
 from clozeplaus.store.schema.score_tables import scoring_pauses, study_models
 
@@ -17,10 +18,19 @@ class Role(StrEnum):
 
 def roles(study_id: int) -> dict[str, Role]:
     """By model, in the order in which they were given."""
-    query = select(*study_models.c["model", "role"]).where(study_models.c.study_id == study_id)
     with reading() as connection:
-        rows = connection.execute(query.order_by(study_models.c.position))
-        return {model: Role(role) for model, role in rows}
+        return roles_in(connection, study_id)
+
+
+def roles_in(connection: Connection, study_id: int) -> dict[str, Role]:
+    query = select(*study_models.c["model", "role"]).where(study_models.c.study_id == study_id)
+    rows = connection.execute(query.order_by(study_models.c.position))
+    return {model: Role(role) for model, role in rows}
+
+
+def chosen(roles: dict[str, Role]) -> list[str]:
+    """As the lead named them. "ensemble" stands for the line-up, which is the default."""
+    return [name for name, role in roles.items() if role is Role.CHOSEN] or [ENSEMBLE]
 
 
 def set_role(connection: Connection, study_id: int, models: Sequence[str], role: Role) -> None:

@@ -60,13 +60,16 @@ class ModelStatus:
 class Status:
     """`members` are the models to run: the chosen ones, with the ensemble spelled out.
 
-    `unknown` are the chosen ones that this installation does not have.
+    `blended` are those of them that the study's ensemble is made of, if it has one. `unknown` are
+    the chosen ones that this installation does not have.
     """
 
     study: Study
     fillers: int
     models: dict[str, ModelStatus]
     members: list[str]
+    blended: list[str]
+    chosen: list[str]
     unknown: list[str]
 
     @property
@@ -89,7 +92,7 @@ class Status:
 
 def chosen(study: str) -> list[str]:
     """As the lead named them. "ensemble" stands for the line-up, which is the default."""
-    return _chosen(study_models.roles(manage.find(study).id))
+    return study_models.chosen(study_models.roles(manage.find(study).id))
 
 
 def check(models: Sequence[str]) -> None:
@@ -109,12 +112,11 @@ def choose(study: str, models: Sequence[str]) -> list[str]:
                 "Leave it out."
             )
     check(models)
-    members = scoring.members(models)
-    wanted = _with_ensemble(members)
-    old = _chosen(study_models.roles(before.study.id))
-    in_use = [*old, *_with_ensemble(before.members)] if old != models else []
+    members, blended, old = scoring.members(models), _blended(models), before.chosen
+    wanted = _with_ensemble(members, blended)
+    in_use = [*old, *_with_ensemble(before.members, before.blended)] if old != models else []
     hidden = [name for name in dict.fromkeys(in_use) if name not in wanted]
-    regrouped = ENSEMBLE in wanted and set(with_heads(members)) != set(with_heads(before.members))
+    regrouped = blended and set(blended) != set(before.blended)
     version = scoring.versions(members).get(ENSEMBLE, "")
     said = []
     with study_transaction(before.study.id) as (connection, found):
@@ -147,9 +149,10 @@ def status(study: str, count: Callable[[int], Counts] = count_scores) -> Status:
     roles = study_models.roles(found.id)
     fillers, stored = count(found.id)
     uploaded = [name for name, role in roles.items() if role is Role.UPLOADED]
-    unknown = [name for name in _chosen(roles) if not is_model(name)]
-    known = [name for name in _chosen(roles) if name not in unknown]
+    named = study_models.chosen(roles)
+    known = list(filter(is_model, named))
     members = [name for name in (scoring.members(known) if known else []) if name not in uploaded]
+    blended = [name for name in _blended(known) if name not in uploaded]
     # Ratings given on the Score page, and imports, bring scores of models that were not chosen.
     others = [name for name in stored if name not in (ENSEMBLE, *members, *uploaded)]
     current: dict[str, str] = {}
@@ -158,9 +161,10 @@ def status(study: str, count: Callable[[int], Counts] = count_scores) -> Status:
         current |= scoring.versions(names, task=task(found)) if names else {}
     models = {
         name: ModelStatus(name, name in uploaded, stored.get(name, {}), current.get(name, ""))
-        for name in dict.fromkeys([*_with_ensemble(members), *stored, *uploaded])
+        for name in dict.fromkeys([*_with_ensemble(members, blended), *stored, *uploaded])
     }
-    return Status(found, fillers, models, members, unknown)
+    unknown = [name for name in named if name not in known]
+    return Status(found, fillers, models, members, blended, named, unknown)
 
 
 def notes(study: str) -> list[str]:
@@ -168,13 +172,21 @@ def notes(study: str) -> list[str]:
 
 
 def for_study(study: str, result: Result) -> Result:
-    """`result` without its ensemble, if other models than the study's own made that."""
-    asked = {*with_heads([*result.versions, *result.failures])} - {ENSEMBLE}
-    own = with_heads(scoring.members(list(filter(is_model, chosen(study)))))
-    if not asked or asked == set(own):
-        return result
+    """A result from the Score page, without the scores that the study would not make itself.
+
+    Those are an ensemble of other models than the study's, and the scores of a model that learnt
+    from a study, which a study takes out of fold.
+    """
+    asked = [name for name in (*result.versions, *result.failures) if name != ENSEMBLE]
+    own = _blended(list(filter(is_model, chosen(study))))
+    same = own and set(own) == set(scoring.blended(list(filter(is_model, asked)) or own))
+    kept = [name for name in result.versions if (same if name == ENSEMBLE else True)]
+    return only(result, kept)
+
+
+def only(result: Result, models: Sequence[str]) -> Result:
     fillers = tuple(
-        replace(one, models={name: one.models[name] for name in one.models if name != ENSEMBLE})
+        replace(one, models={name: one.models[name] for name in one.models if name in models})
         for one in result.fillers
     )
     return replace(result, fillers=fillers)
@@ -196,13 +208,11 @@ def is_model(name: str) -> bool:
     return True
 
 
-def with_heads(members: Sequence[str]) -> list[str]:
-    return [name for name in members if scoring.has_head(name)]
+def _blended(models: Sequence[str]) -> list[str]:
+    """Empty where there is nothing to blend: an ensemble of one is no second model."""
+    found = scoring.blended(models) if models else []
+    return found if len(found) > 1 or ENSEMBLE in models else []
 
 
-def _chosen(roles: dict[str, Role]) -> list[str]:
-    return [name for name, role in roles.items() if role is Role.CHOSEN] or [ENSEMBLE]
-
-
-def _with_ensemble(members: Sequence[str]) -> list[str]:
-    return [ENSEMBLE, *members] if with_heads(members) else list(members)
+def _with_ensemble(members: Sequence[str], blended: Sequence[str]) -> list[str]:
+    return [ENSEMBLE, *members] if blended else list(members)

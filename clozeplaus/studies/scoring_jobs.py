@@ -23,7 +23,7 @@ BATCH = 8
 CLAIM_SECONDS = 60
 LABEL = "Scoring items"
 
-# The items that each group of models has yet to score. The ensemble's members form one group.
+# The items that each group of models has yet to score. The ensemble and its members form one.
 Pending = dict[tuple[str, ...], frozenset[int]]
 
 _log = logging.getLogger(__name__)
@@ -71,16 +71,16 @@ def drop_out_of_date(study: str, progress: Progress = silent) -> dict[str, str]:
         return {}
     trial = [one.item for one in items.of_study(found.id)[:1]]
     for group in _groups(status):
-        if set(status.out_of_date) & set(_names(group)):
+        if set(status.out_of_date) & set(group):
             try:
                 [result] = scoring.score_items(
-                    trial, group, progress=progress, task=model_choice.task(found)
+                    trial, _members(group), progress=progress, task=model_choice.task(found)
                 )
                 failed = result.failures
             except ModelError as error:
-                failed = dict.fromkeys(group, str(error))
+                failed = dict.fromkeys(_members(group), str(error))
             failures |= failed
-            if failed and ENSEMBLE in _names(group):
+            if failed and ENSEMBLE in group:
                 failures[ENSEMBLE] = "It needs all of its members."
     status = model_choice.status(study)  # a model's first download settles its version
     with study_transaction(found.id) as (connection, _):
@@ -121,13 +121,12 @@ def start(study: str, *, retry: bool = False, status: Status | None = None) -> J
 
 
 def _groups(status: Status) -> list[tuple[str, ...]]:
-    ensemble = tuple(model_choice.with_heads(status.members))
-    alone: list[tuple[str, ...]] = [(name,) for name in status.members if name not in ensemble]
-    return [ensemble, *alone] if ensemble else alone
+    alone: list[tuple[str, ...]] = [(one,) for one in status.members if one not in status.blended]
+    return [(ENSEMBLE, *status.blended), *alone] if status.blended else alone
 
 
-def _names(group: tuple[str, ...]) -> tuple[str, ...]:
-    return (ENSEMBLE, *group) if scoring.has_head(group[0]) else group
+def _members(group: tuple[str, ...]) -> list[str]:
+    return [name for name in group if name != ENSEMBLE]
 
 
 def _pending(status: Status) -> Pending:
@@ -137,11 +136,11 @@ def _pending(status: Status) -> Pending:
         if model.scored == status.fillers and settled:
             return set()
         # A model that has joined the line-up since the ensemble scored waits for scoring again.
-        if not model.scored and ENSEMBLE in status.out_of_date and scoring.has_head(name):
+        if not model.scored and ENSEMBLE in status.out_of_date and name in status.blended:
             return set()
         return scores.lacking(status.study.id, name)
 
-    pending = {group: frozenset().union(*map(lacking, _names(group))) for group in _groups(status)}
+    pending = {group: frozenset().union(*map(lacking, group)) for group in _groups(status)}
     return {group: ids for group, ids in pending.items() if ids}
 
 
@@ -167,10 +166,11 @@ def _score(
         for group, wanted in list(pending.items()):
             if not (batch := [one for one in stored if one.id in wanted]):
                 continue
+            members = _members(group)
             try:
                 results = scoring.score_items(
                     [one.item for one in batch],
-                    group,
+                    members,
                     # Only a group's first batch can have downloads to report.
                     progress=progress if batch[0].id == min(wanted) else silent,
                     task=task,
@@ -179,10 +179,14 @@ def _score(
             except ModelError as error:
                 if _groups(status) == [group]:
                     raise
-                failures[", ".join(group)] = str(error).removeprefix(f"{group[0]} cannot answer. ")
+                why = str(error).removeprefix(f"{members[0]} cannot answer. ")
+                failures[", ".join(members)] = why
                 del pending[group]
                 continue
-            scores.save(study.id, batch, results)
+            results = [model_choice.only(result, group) for result in results]
+            if not scores.save(study.id, batch, results, status.chosen):
+                anew = model_choice.status(study.name)
+                return _score(anew, progress, background=background, stop=stop)
             failures |= results[0].failures
     if item_ids:
         progress(LABEL, len(item_ids), len(item_ids))
@@ -196,14 +200,11 @@ def _run(study: Study, job: Job) -> None:
             job.progress("Another app process is scoring this study", 0, 0)
             time.sleep(2)
         with _claim_kept(study.id):
-            roles = study_models.roles(study.id)
             failures = _score(
                 model_choice.status(study.name),
                 job.progress,
                 background=True,
-                stop=lambda: (
-                    study_models.is_paused(study.id) or study_models.roles(study.id) != roles
-                ),
+                stop=lambda: study_models.is_paused(study.id),
             )
         job.problems = [f"{model}: {reason}" for model, reason in failures.items()]
     except ClozeplausError as error:

@@ -13,12 +13,11 @@ import httpx
 import pytest
 
 import clozeplaus
-from clozeplaus import scoring
+from clozeplaus import network, scoring
 from clozeplaus.errors import ModelError
 from clozeplaus.items import make_item
 from clozeplaus.models import catalogue
-from clozeplaus.models.signals import retrying
-from clozeplaus.models.signals.chat_prompt import prompt, read_rating
+from clozeplaus.models.signals.chat import prompt, read_rating
 from clozeplaus.models.transformer import checkpoints
 from clozeplaus.progress import silent
 from clozeplaus.results import RatingTask
@@ -28,7 +27,7 @@ TEXT, KEY, NAME = "Brush your ___ twice a day.", "sk-not-a-real-key", "chat:org/
 
 
 class StandIn(ThreadingHTTPServer):
-    """Gives the `answers` in turn: a text, a status, a whole body, or None to hang up."""
+    """Gives the `answers` in turn: a text, a status, a body, both, or None to hang up."""
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), Handler)
@@ -42,7 +41,8 @@ class Handler(BaseHTTPRequestHandler):
         answer = self.server.answers.pop(0)
         if answer is None:
             return
-        self.send_response(answer if isinstance(answer, int) else 200)
+        status, answer = answer if isinstance(answer, tuple) else (200, answer)
+        self.send_response(answer if isinstance(answer, int) else status)
         if answer == 429:
             self.send_header("Retry-After", "7")
         self.end_headers()
@@ -62,7 +62,7 @@ def endpoint(monkeypatch):
         threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
         monkeypatch.setenv("CLOZEPLAUS_CHAT_URL", f"http://127.0.0.1:{server.server_port}/v1/")
         monkeypatch.setenv("CLOZEPLAUS_CHAT_KEY", KEY)
-        monkeypatch.setattr(retrying.time, "sleep", server.waits.append)
+        monkeypatch.setattr(network.time, "sleep", server.waits.append)
         yield server
         server.shutdown()
 
@@ -86,6 +86,12 @@ def ratings(fillers, name=NAME):
         ("On a scale of 1 to 5, I would rate it a 4 out of 5.", 4),
         ("<think>Perhaps 2.</think>5", 5),
         ("<think>The answer is 2", None),
+        ("The score could be 2.</think>\n4", 4),
+        ("I would say 2.</think>", None),
+        ("So: $\\boxed{4}$", 4),
+        ('"4"', 4),
+        ("5 Very plausible", 5),
+        ("2 implausible", 2),
         ("", None),
         ("I cannot say.", None),
         ("7", None),
@@ -152,14 +158,48 @@ def test_a_busy_server_or_a_broken_connection_is_tried_again(endpoint):
     assert endpoint.waits == [7, 5, 15]
 
 
-THINKING = {"choices": [{"message": {"content": None}, "finish_reason": "length"}]}
+def reply(content, end="stop"):
+    return {"choices": [{"message": {"content": content}, "finish_reason": end}]}
 
 
-@pytest.mark.parametrize("first", [400, THINKING])
-def test_a_reasoning_model_is_asked_again_without_limits(endpoint, first):
+MID_THOUGHT = reply("Okay, at first I would say 2. But", "length")
+
+
+@pytest.mark.parametrize("first", [400, reply(None, "length"), MID_THOUGHT])
+def test_a_reasoning_model_gets_more_tokens_and_keeps_its_temperature(endpoint, first):
     endpoint.answers = [first, "4"]
     assert ratings(["teeth"]) == [4]
-    assert "max_tokens" not in endpoint.requests[1][2]
+    asked = endpoint.requests[1][2]
+    assert ("max_tokens" in asked, asked["temperature"]) == (False, 0)
+
+
+def test_a_model_that_takes_no_temperature_is_asked_without(endpoint):
+    parts = [{"type": "thinking", "thinking": "2"}, {"type": "text", "text": "4"}]
+    endpoint.answers = [400, 400, reply(parts)]
+    assert ratings(["teeth"]) == [4]
+    assert "temperature" not in endpoint.requests[2][2]
+
+
+@pytest.mark.parametrize(
+    ("answers", "note"),
+    [
+        ([MID_THOUGHT, MID_THOUGHT], "ran out of tokens"),
+        ([(400, {"error": {"code": "content_filter"}})], "content filter"),
+        ([reply("3", "content_filter")], "content filter"),
+    ],
+)
+def test_an_unfinished_answer_costs_one_filler_and_is_not_cached(endpoint, answers, note):
+    endpoint.answers = [*answers, "5", "1"]
+    result = clozeplaus.score(TEXT, ["dog", "teeth"], [NAME])
+    assert [one.models[NAME].raw for one in result.fillers] == [None, 5]
+    assert note in result.notes[0]
+    assert ratings(["dog", "teeth"]) == [1, 5]
+
+
+@pytest.mark.parametrize("failed", [{"error": {"code": 502}}, reply("2", "error")])
+def test_a_failure_behind_status_200_is_tried_again(endpoint, failed):
+    endpoint.answers = [failed, "4"]
+    assert ratings(["teeth"]) == [4]
 
 
 @pytest.mark.parametrize(
@@ -167,7 +207,10 @@ def test_a_reasoning_model_is_asked_again_without_limits(endpoint, first):
     [
         ([401], "CLOZEPLAUS_CHAT_KEY"),
         ([404], "serves “org/judge:7b”"),
-        ([400, 400], "answered 400"),
+        ([400, 400, 400], "answered 400"),
+        ([(429, {"error": {"code": "insufficient_quota"}})], "no credit"),
+        ([(400, [{"error": {"message": "API key not valid."}}])], "CLOZEPLAUS_CHAT_KEY"),
+        ([{"error": {"code": 402, "message": "Insufficient credits"}}], "no credit"),
         ([500] * 6, "Try again later"),
         ([None] * 3, "Cannot reach"),
         ([{"choices": []}], "did not answer with a chat completion"),

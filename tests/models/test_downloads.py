@@ -1,11 +1,17 @@
 """First use, against a loopback server that speaks as the hub does."""
 
+import errno
 import hashlib
 import json
 import shutil
 import socket
+import ssl
 
 import pytest
+
+from clozeplaus import network
+from clozeplaus.datasets import claire
+from clozeplaus.errors import InputError
 
 COMMIT = "a" * 40
 FIT = ("fit", "mine", "--source", "owner/tiny")
@@ -29,6 +35,29 @@ def test_a_first_start_without_network_says_what_to_do(cli, no_network):
     assert "Cannot download FacebookAI/roberta-base" in done.stderr
     assert "Check the network" in done.stderr
     assert list(json.loads(done.stdout)["weights"]) == ["ngram-linear", "ngram-nb", "tfidf-nb"]
+
+
+@pytest.mark.parametrize(
+    ("status", "remedy"), [(403, "refused"), (404, "spelling"), (429, "Wait"), (503, "its side")]
+)
+def test_a_refused_download_names_its_own_remedy(serve, status, remedy):
+    with pytest.raises(InputError, match=f"answered {status}.*{remedy}"):
+        claire.fetch(serve(lambda _: (status, {}, b"")))
+
+
+@pytest.mark.parametrize(
+    ("cause", "remedy"),
+    [
+        (OSError(errno.ENOSPC, "No space left on device"), "Free some space"),
+        (PermissionError(errno.EACCES, "Permission denied", "hub"), "can be written"),
+        (ssl.SSLCertVerificationError(), "SSL_CERT_FILE"),
+        (socket.gaierror(), "is not found"),
+    ],
+)
+def test_the_cause_beneath_a_librarys_error_is_named(cause, remedy):
+    error = RuntimeError("The download failed")
+    error.__cause__ = cause
+    assert remedy in network.cause(error)
 
 
 def test_an_interrupted_download_is_retried_and_later_starts_are_offline(

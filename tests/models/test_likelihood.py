@@ -49,7 +49,8 @@ def raw(result, name):
     return [filler.models[name].raw for filler in result.fillers]
 
 
-def test_the_values_that_minicons_gives():
+def test_the_values_that_minicons_gives_even_where_other_models_use_bfloat16(monkeypatch):
+    monkeypatch.setenv("CLOZEPLAUS_PRECISION", "bfloat16")
     result = clozeplaus.score(TEXT, FILLERS, list(MINICONS))
     for name, expected in MINICONS.items():
         assert raw(result, name) == pytest.approx(expected, abs=2e-3)

@@ -1,4 +1,4 @@
-"""Model files. Those under released/ were made, and their scores recorded, by commit 5f23e92."""
+"""Model files. Commit 5f23e92 made and scored released/format-1, and 50506c7 format-2."""
 
 import json
 import shutil
@@ -13,21 +13,21 @@ from clozeplaus import scoring
 from clozeplaus.datasets import claire
 from clozeplaus.datasets.rated import shuffled
 from clozeplaus.items import make_item
-from clozeplaus.models import fitted
+from clozeplaus.models import fitted, memory
 from clozeplaus.models.seen import Overlap
 from clozeplaus.models.transformer.encoder import load_encoder
 from clozeplaus.training import fitting
 from tests import tiny
 
 RELEASED = Path(__file__).parent / "released"
-RECORDED = json.loads((RELEASED / "scores.json").read_text())
+RECORDED = json.loads((RELEASED / "format-1" / "scores.json").read_text())
 NAMES = [name for name in RECORDED["models"] if name != "ensemble"]
 
 
 @pytest.fixture
 def checkpoint(home, tmp_path, monkeypatch, float32):
     """Copies the released models into the data folder, and gives the encoder that they read."""
-    shutil.copytree(RELEASED / "models", home / "models")
+    shutil.copytree(RELEASED / "format-1" / "models", home / "models")
     shutil.copytree(RELEASED / "checkpoints", tmp_path / "checkpoints")
     monkeypatch.setenv("CLOZEPLAUS_CHECKPOINTS_DIR", str(tmp_path / "checkpoints"))
     return tmp_path / "checkpoints" / "tiny-bert"
@@ -37,11 +37,16 @@ def score(models):
     return clozeplaus.score(**RECORDED["arguments"], models=models)
 
 
-def test_format_1_gives_the_scores_that_it_gave(checkpoint):
-    result = score(NAMES)
+@pytest.mark.parametrize("folder", ["format-1", "format-2"])
+def test_released_files_give_the_scores_that_they_gave(checkpoint, home, folder):
+    shutil.rmtree(home / "models")
+    shutil.copytree(RELEASED / folder / "models", home / "models")
+    recorded = json.loads((RELEASED / folder / "scores.json").read_text())["models"]
+    names = [name for name in recorded if name != "ensemble"]
+    result = score(names)
     assert not result.failures
-    for name, recorded in RECORDED["models"].items():
-        for filler, (raw, own) in zip(result.fillers, recorded, strict=True):
+    for name in recorded:
+        for filler, (raw, own) in zip(result.fillers, recorded[name], strict=True):
             assert filler.models[name].raw == pytest.approx(raw, rel=1e-3)
             assert filler.models[name].score == pytest.approx(own, abs=1e-3)
 
@@ -54,6 +59,7 @@ def test_one_more_filler_runs_only_its_own_branch(checkpoint, monkeypatch, preci
         make_item("eat ___.", ["car"]),
     )
     in_batch = scoring.score_items([item, other], ["tuned"])[0]
+    memory.unload_all()
     rows = []
     encoder = load_encoder("tiny-bert")
     layer = encoder.model.base_model.encoder.layer[0].output.dense
@@ -65,6 +71,25 @@ def test_one_more_filler_runs_only_its_own_branch(checkpoint, monkeypatch, preci
     assert [one.text for one in alone.alternatives] == [one.text for one in in_batch.alternatives]
     for own, usual in zip(alone.fillers, in_batch.fillers, strict=True):
         assert own.models["tuned"].raw == pytest.approx(usual.models["tuned"].raw, abs=rounding)
+
+
+def test_in_bfloat16_an_item_gets_the_same_alone_and_among_others(checkpoint, monkeypatch):
+    monkeypatch.setenv("CLOZEPLAUS_PRECISION", "bfloat16")
+    items = [make_item(f"bake {'the ' * n}___ now.", ["cake", "the moon"]) for n in range(6)]
+    alone = [scoring.score_items([item], ["tuned", "logit"])[0] for item in items]
+    memory.unload_all()
+    assert scoring.score_items(items, ["tuned", "logit"]) == alone
+
+
+@pytest.mark.parametrize("rule", ["balanced", "accuracy"])
+@pytest.mark.parametrize("name", ["ngram-nb", "tfidf-nb", "tuned"])
+def test_one_model_alone_answers_with_its_own_scores(checkpoint, name, rule):
+    result = clozeplaus.score("Peel the ___.", ["apple", "cloud", "brick"], [name], rule=rule)
+    assert (result.answered_by, result.model_names) == (name, [name])
+    for filler in result.fillers:
+        own = filler.models[name]
+        assert (filler.score, filler.verdict) == (own.score, own.verdict)
+        assert filler.models["ensemble"].score == own.score
 
 
 def test_every_head_on_a_retrained_encoder_is_checked(checkpoint, toy_claire):

@@ -6,9 +6,10 @@ from urllib.parse import parse_qs, urlsplit
 
 import pytest
 
+from clozeplaus import network
 from clozeplaus.errors import ModelError
 from clozeplaus.items import make_item
-from clozeplaus.models.signals import glove, ngrams, retrying
+from clozeplaus.models.signals import glove, ngrams
 
 
 def row(name, frequency, kind="NGRAM"):
@@ -47,7 +48,7 @@ def books(serve, monkeypatch):
             return 200, {}, json.dumps(rows).encode()
 
     books = Books()
-    monkeypatch.setattr(retrying.time, "sleep", books.waits.append)
+    monkeypatch.setattr(network.time, "sleep", books.waits.append)
     return books
 
 

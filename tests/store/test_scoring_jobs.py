@@ -114,16 +114,28 @@ def test_a_study_chooses_its_models_and_loses_no_scores_by_it(database, scored):
     scoring_jobs.score_study(STUDY)
     first = {row for row in stored() if row[1] == "tfidf-nb"}
     said = model_choice.choose(STUDY, ["tfidf-chars-nb"])
-    assert "scored anew" in said[0]
-    assert "Taken off the study: tfidf-nb" in said[1]
+    assert "Taken off the study: ensemble, tfidf-nb" in said[0]
     scoring_jobs.score_study(STUDY)
-    assert states() == {"ensemble": "current", "tfidf-chars-nb": "current"}
+    assert states() == {"tfidf-chars-nb": "current"}  # an ensemble of one is no second model
 
-    model_choice.choose(STUDY, ["ensemble", "tfidf-chars-nb"])
+    assert "scored anew" in model_choice.choose(STUDY, ["ensemble", "tfidf-chars-nb"])[0]
     assert first < stored()
     with pytest.raises(InputError, match="no model “nonsense”"):
         model_choice.choose(STUDY, ["nonsense"])
     assert model_choice.chosen(STUDY) == ["ensemble", "tfidf-chars-nb"]
+
+
+def test_a_batch_under_way_does_not_store_the_earlier_ensemble(scored, monkeypatch):
+    study(1)
+    score_items, models = scoring.score_items, ["ngram-linear", "tfidf-chars-nb"]
+
+    def while_the_lead_chooses(*arguments, **options):
+        model_choice.choose(STUDY, models)
+        return score_items(*arguments, **options)
+
+    monkeypatch.setattr(scoring, "score_items", while_the_lead_chooses)
+    scoring_jobs.score_study(STUDY)
+    assert {row[1:3] for row in stored()} == set(scoring.versions(models).items())
 
 
 def test_a_model_with_no_head_joins_without_touching_the_ensemble(scored, tiny_checkpoint):

@@ -31,8 +31,14 @@ def download_status(source: str, *, on_disk: bool) -> Status:
 class CheckpointSource(Source):
     """Subclasses import torch inside `read`, so that listing models stays quick."""
 
-    batch_size = 16
     causal = False
+
+    @cached_property
+    def batch_size(self) -> int:  # type: ignore[override]
+        """In bfloat16, a pass's shape moves its results. Alone, an item always gets the same."""
+        from clozeplaus.models.transformer import hardware
+
+        return 1 if hardware.is_coarse_processor() else 16
 
     def status(self) -> Status:
         return download_status(self.signal.source, on_disk=self._on_disk() is not None)

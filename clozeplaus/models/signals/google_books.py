@@ -6,8 +6,8 @@ from statistics import fmean
 
 import numpy as np
 
+from clozeplaus import network
 from clozeplaus.errors import ModelError
-from clozeplaus.models.signals import retrying
 from clozeplaus.models.signals.cache import DiskCache
 
 _PHRASES_A_REQUEST = 12
@@ -50,7 +50,7 @@ def _key(name: str) -> str:
 def _ask(url: str, names: Sequence[str]) -> dict[str, float]:
     # Outside square brackets a hyphen would subtract. Phrases hold no other operator or comma.
     content = ",".join(f"[{name}]" if "-" in name else name for name in names)
-    response = retrying.send("GET", url, params={"content": content, **_OPTIONS}, timeout=30)
+    response = network.send("GET", url, params={"content": content, **_OPTIONS}, timeout=30)
     if response.status_code != 200:
         raise ModelError(
             f"{url} answered {response.status_code}. Try again later: earlier answers are kept."

@@ -3,6 +3,7 @@
 import math
 from abc import abstractmethod
 from collections.abc import Sequence
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -12,11 +13,24 @@ from clozeplaus.models.contract import Reading
 from clozeplaus.models.signals.checkpoint import CheckpointSource
 
 if TYPE_CHECKING:
+    from clozeplaus.models.transformer.encoder import Encoder
     from clozeplaus.models.transformer.likelihood import FilledPieces
 
 
 class _Likelihood(CheckpointSource):
+    """Always in float32: bfloat16 moves a surprisal by whole bits."""
+
     batch_size = 4
+
+    @cached_property
+    def encoder(self) -> "Encoder":
+        from clozeplaus.models.transformer import hardware
+
+        with hardware.in_float32():
+            return super().encoder
+
+    def cache_key(self) -> str:
+        return "torch.float32"
 
     @abstractmethod
     def measure(self, item: Item) -> tuple[list["FilledPieces"], list[float]]:

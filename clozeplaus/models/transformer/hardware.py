@@ -14,6 +14,7 @@ from clozeplaus.models.compute_lock import COMPUTE_LOCK
 
 _CARDS = ("cuda", "mps")
 _processor_only = ContextVar("processor_only", default=False)
+_float32_only = ContextVar("float32_only", default=False)
 
 
 def device() -> torch.device:
@@ -59,6 +60,16 @@ def on_processor() -> Iterator[None]:
         _processor_only.reset(token)
 
 
+@contextmanager
+def in_float32() -> Iterator[None]:
+    """Choose float32 in this thread meanwhile, whatever the setting and the hardware."""
+    token = _float32_only.set(True)
+    try:
+        yield
+    finally:
+        _float32_only.reset(token)
+
+
 def _is_present(card: str) -> bool:
     return bool(torch.cuda.is_available() if card == "cuda" else torch.backends.mps.is_available())
 
@@ -77,7 +88,7 @@ def _fault(card: str) -> str:
 
 def precision() -> torch.dtype:
     """bfloat16 only where the hardware has it: emulated, it is slower than float32."""
-    name = settings.current().precision
+    name = "float32" if _float32_only.get() else settings.current().precision
     if name != "auto":
         return torch.bfloat16 if name == "bfloat16" else torch.float32
     if device().type == "cuda":
@@ -85,6 +96,11 @@ def precision() -> torch.dtype:
     else:
         native = has_onednn(torch.bfloat16)
     return torch.bfloat16 if native else torch.float32
+
+
+def is_coarse_processor() -> bool:
+    """Whether the models run on the processor in bfloat16."""
+    return device().type == "cpu" and precision() is torch.bfloat16
 
 
 def has_onednn(dtype: torch.dtype) -> bool:

@@ -117,14 +117,16 @@ def _check_proxy(source: str) -> None:
 
 
 def _cause(error: BaseException) -> str:
-    for one in (error, error.__cause__):
-        if (response := getattr(one, "response", None)) is not None:
-            return f"the hub answered {response.status_code}. Check the name and your access"
-    if isinstance(error, ValueError) and not isinstance(error, OSError):
+    from huggingface_hub import is_offline_mode
+    from huggingface_hub.errors import HFValidationError
+
+    from clozeplaus import network
+
+    if isinstance(error, HFValidationError):
         return "it is neither a hub name nor an existing path. Check the spelling"
-    if isinstance(error, OSError) and error.filename:
-        return f"{error.strerror} at {error.filename}. Free some space or set HF_HOME"
-    return "the hub cannot be reached or the download broke off. Check the network and retry"
+    if is_offline_mode():
+        return "HF_HUB_OFFLINE forbids downloads. Unset it"
+    return network.cause(error, "the hub")
 
 
 def _failure(source: str, cause: str) -> ModelError:
