@@ -4,15 +4,17 @@ import streamlit as st
 
 from clozeplaus.errors import ClozeplausError
 from clozeplaus.ui import access, style
-from clozeplaus.ui.score import components, form, reply, state, upload
+from clozeplaus.ui.score import answer, form, state, upload, widgets
 
 access.require_lead()
-components.load_style()
+widgets.load_style()
 request = state.follow_address()
 with st.container(gap=None):
     st.title("Which words fit?")
     st.write("See which wording of a how-to step reads best, and where a reader has to guess.")
-one_item, whole_file = st.tabs(state.TABS, key=state.TAB_KEY, on_change="rerun")
+one_item, whole_file = st.tabs(
+    list(state.TABS.values()), key=state.TAB_KEY, on_change=state.open_tab
+)
 
 with whole_file:
     try:
@@ -25,4 +27,5 @@ with one_item:
     with typed, st.container(key="score-form"):
         form.draw()
     with answered, st.container(key="score-answer"):
-        reply.draw(request)
+        if one_item.open:
+            answer.draw(request)

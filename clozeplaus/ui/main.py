@@ -15,9 +15,11 @@ _PAGES = ("score", "rate", "compare", "studies", "models")
 _STUDY_PAGES = ("rate", "compare", "studies")
 _NARROW = ("rate", "compare")
 # A table's own download is hidden: it would let users' text run as a spreadsheet formula.
+# The open tab takes the text's colour: the primary one is too dim on the dark theme.
 _STYLE = """<style>
 .stMainBlockContainer { padding-top: 4rem; padding-bottom: 3rem }
 [aria-label="Download as CSV"] { display: none !important }
+[role="tab"][aria-selected="true"] { color: inherit !important; font-weight: 600 }
 </style>"""
 
 

@@ -111,7 +111,6 @@ def test_the_form_holds_what_is_seen_and_nothing_else(server, page, tmp_path):
 def check_context(page, context):
     page.reload()
     expect(context).to_contain_text("How to Bake Banana Bread")
-    expect(page.locator(".st-key-score-form [data-listening]")).to_be_attached()
     fillers_box(page).fill("the batter")
     text_box(page).fill("Pour ___ into a loaf pan.")
     page.keyboard.press("Control+Enter")

@@ -2,7 +2,7 @@ import pytest
 
 from clozeplaus.items import Verdict
 from clozeplaus.results import ENSEMBLE, FillerResult, ModelScore, Result
-from clozeplaus.ui.score import headline
+from clozeplaus.ui.score import cards
 
 
 def result(fillers):
@@ -40,4 +40,4 @@ def ranked(**ranks):
     ],
 )
 def test_the_headline_claims_only_what_the_cards_show(answer, original, said):
-    assert headline.of(answer, original) == said
+    assert cards.headline(answer, original) == said

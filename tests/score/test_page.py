@@ -9,7 +9,7 @@ from clozeplaus import site_files
 from clozeplaus.errors import ModelError
 from clozeplaus.items import typed_item
 from clozeplaus.models import table
-from clozeplaus.studies import ratings
+from clozeplaus.studies import data, ratings
 from clozeplaus.ui import waiting
 from clozeplaus.ui.score import scores, step
 
@@ -120,6 +120,60 @@ def test_only_the_previous_texts_context_is_offered_back(opened):
         assert bool(button(button(app, "Score").click().run(), "Keep it")) is is_offered
 
 
+def field(app, label):
+    return next(box for box in app.text_input if box.label.startswith(label))
+
+
+def test_a_button_beside_the_answer_keeps_what_was_typed_since(opened):
+    app = opened(text="Drink __ while it is hot.", filler="tea")
+    app.text_area[0].set_value("Drink __ while it is still hot.")
+    app.text_area[1].set_value("tea\nsoup")
+    field(app, "Title").set_value("How to Relax")
+    button(app, "Make it a blank").click().run()
+    assert app.text_area[0].value == "Drink ___ while it is still hot."
+    assert (app.text_area[1].value, field(app, "Title").value) == ("tea\nsoup", "How to Relax")
+
+    app = opened(text="Drink __ while it is hot.", filler="tea")
+    app.text_area[0].set_value("Paint the ___ red.")
+    button(app, "Make it a blank").click().run()
+    assert app.text_area[0].value == "Paint the ___ red."
+    assert "You had changed the text" in html(app)
+
+
+@pytest.mark.parametrize("typed_first", [False, True])
+def test_both_sides_of_a_pinned_comparison_keep_the_context(opened, typed_first):
+    app = opened(text="Pour ___ into a pan.", filler="the milk", title="How to Bake")
+    if not typed_first:
+        button(app, "Pin this wording").click().run()
+    app.text_area[0].set_value("Tip ___ over the cereal.").run()
+    button(app, "Pin this wording" if typed_first else "Score").click().run()
+    assert app.query_params["pinned_text"] == "Pour ___ into a pan."
+    assert app.query_params["title"] == app.query_params["pinned_title"] == "How to Bake"
+    assert "The contexts differ too" in html(button(app, "Clear context").click().run())
+
+
+def test_an_item_goes_to_the_study_whose_name_was_typed(opened):
+    app = opened(text="Drink ___.", filler="tea")
+    field(app, "Or a new study").set_value("Drinks")
+    button(app, "Add to the study").click().run()
+    assert [item.fillers for item in data.load("Drinks").items.values()] == [("tea",)]
+
+
+def test_the_cards_name_who_answered_and_show_each_models_score(opened):
+    item = {"text": "Peel the ___.", "filler": ["apple", "cloud"]}
+    alone = opened(**item, model="ngram-nb")
+    assert "by <b>ngram-nb</b>" in html(alone)
+    assert "The dots" not in html(alone)
+    assert any("its own scores" in one.value for one in alone.caption)
+    assert "The dots are 2 models" in html(opened(**item))
+
+
+def test_the_open_tab_is_in_the_address(opened):
+    app = opened(tab="file")
+    assert app.query_params["tab"] == "file"
+    assert "Makes the verdict" not in html(app)
+
+
 def test_fillers_with_no_blank_to_go_in_are_pointed_out(opened):
     assert "no blank for your fillers" in html(opened(text="Drink it hot.", filler="tea"))
     app = opened(text="Drink __ hot.", filler="tea")
@@ -154,6 +208,7 @@ def test_ratings_belong_to_the_name_that_is_shown(opened):
         button(app, "Save ratings").click().run()
 
     app.segmented_control[0].set_value(5).run()
+    assert name_is("an") == [5, None]
     assert name_is("ann") == [5, None]
     save(1, 1)
     save(0, None)

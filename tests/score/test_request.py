@@ -10,7 +10,14 @@ from clozeplaus.datasets.examples import examples
 from clozeplaus.text.blanks import blank_out, fill_in
 from clozeplaus.ui import links
 from clozeplaus.ui.score import pieces
-from clozeplaus.ui.score.request import Request, Wording, from_query, is_small_edit, to_query
+from clozeplaus.ui.score.request import (
+    Request,
+    Wording,
+    carried_over,
+    from_query,
+    is_small_edit,
+    to_query,
+)
 
 POUR = "Pour ___ into a greased loaf pan."
 
@@ -54,6 +61,20 @@ def test_a_link_made_by_the_release_opens_with_the_default_models():
 )
 def test_small_edits_are_told_from_new_texts(new, small):
     assert is_small_edit(POUR, new) is small
+
+
+@pytest.mark.parametrize(
+    ("typed", "merged"),
+    [
+        ("Let cool for ten minutes.", "Let the cake cool for ten minutes."),
+        ("Stop. Let cool for five minutes.", "Stop. Let the cake cool for five minutes."),
+        ("Leave to rest for ten minutes.", None),
+        ("Paint the fence.", None),
+    ],
+)
+def test_a_rewrite_is_carried_over_to_what_was_typed_meanwhile(typed, merged):
+    old = "Let cool for ten minutes."
+    assert carried_over(old, "Let the cake cool for ten minutes.", typed) == merged
 
 
 def test_no_example_counts_as_an_edit_of_another():

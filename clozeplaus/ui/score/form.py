@@ -4,35 +4,35 @@ import streamlit as st
 
 from clozeplaus.items import MAX_FILLERS
 from clozeplaus.models import catalogue, table
-from clozeplaus.ui.score import components, fields, state
-from clozeplaus.ui.score.starters import starters
+from clozeplaus.ui.score import state, widgets
+from clozeplaus.ui.score.request import starters
 
 
 def draw() -> None:
     """Not an `st.form`, whose unsent text the buttons beside the answer could not read."""
-    labels, example = list(starters()), fields.get("example")
+    labels, example = list(starters()), widgets.get("example")
     st.selectbox(
         "Start from an example",
         labels,
         index=labels.index(example) if example else None,
         placeholder="Choose one, or paste your own below",
-        key=fields.key("example"),
+        key=widgets.key("example"),
         on_change=state.open_example,
     )
     st.text_area(
         "Instruction with one blank, or a plain step",
-        fields.get("text"),
+        widgets.get("text"),
         height=110,
-        key=fields.key("text"),
+        key=widgets.key("text"),
         on_change=state.leave_context_behind,
         help="A sentence or a whole step. Write the blank as `___`, `[MASK]`, `<mask>` or "
         "`[blank]`. With no blank, the page shows what could be clearer.",
     )
     st.text_area(
         "Fillers: words to try in the blank",
-        fields.get("fillers"),
+        widgets.get("fillers"),
         height=150,
-        key=fields.key("fillers"),
+        key=widgets.key("fillers"),
         placeholder="Leave this empty to get suggestions",
         help=f"Up to {MAX_FILLERS}: one a line, or on one line with commas between.",
     )
@@ -40,21 +40,20 @@ def draw() -> None:
         "Score",
         type="primary",
         width="stretch",
-        key=components.to_answer("score"),
+        key=widgets.to_answer("score"),
         on_click=state.submit,
     )
     with st.expander("Title, section and neighbouring text"):
-        st.text_input("Title", fields.get("title"), key=fields.key("title"))
-        st.text_input("Section", fields.get("section"), key=fields.key("section"))
-        st.text_area("Text before", fields.get("previous"), 68, key=fields.key("previous"))
-        st.text_area("Text after", fields.get("following"), 68, key=fields.key("following"))
+        st.text_input("Title", widgets.get("title"), key=widgets.key("title"))
+        st.text_input("Section", widgets.get("section"), key=widgets.key("section"))
+        st.text_area("Text before", widgets.get("previous"), 68, key=widgets.key("previous"))
+        st.text_area("Text after", widgets.get("following"), 68, key=widgets.key("following"))
     with st.expander("Models"):
         _models()
-    components.draw("form", "form", {}, lambda _: state.submit())
 
 
 def _models() -> None:
-    chosen = fields.get("models")
+    chosen = widgets.get("models")
     usable = [one.name for one in catalogue.entries() if one.usable]
     st.multiselect(
         "Models to ask",
@@ -62,7 +61,7 @@ def _models() -> None:
         chosen,
         accept_new_options=True,
         select_all=False,
-        key=fields.key("models"),
+        key=widgets.key("models"),
         on_change=state.submit,
     )
     st.caption(

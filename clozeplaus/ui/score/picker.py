@@ -6,7 +6,7 @@ import streamlit as st
 
 from clozeplaus.items import MAX_FILLER_LENGTH
 from clozeplaus.text.blanks import blank_out
-from clozeplaus.ui.score import components, state
+from clozeplaus.ui.score import state, widgets
 from clozeplaus.ui.score.pieces import Piece, span_of, split
 
 Span = tuple[int, int]
@@ -32,7 +32,7 @@ def draw(text: str, marks: Sequence[Span], fillers: Sequence[str]) -> None:
             one["mark"] = True
         if covered:
             covered[0]["number"] = number
-    components.draw("picker", text, {"pieces": shown}, choose)
+    widgets.component("picker", text, {"pieces": shown}, choose)
     st.caption(
         "Click a word, or the gap between two, to try other words there. Drag across several. "
         "By keyboard: Tab to the step, ← and → (with Shift for several), then Enter."

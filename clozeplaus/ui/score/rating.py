@@ -1,18 +1,21 @@
-"""Rating the fillers on the Score page. The form shows what the named rater has stored."""
+"""From Score to a study: rating the fillers in sight of their scores, and sending items on."""
 
 import streamlit as st
 
 from clozeplaus import site_files
 from clozeplaus.errors import ClozeplausError, InputError
 from clozeplaus.items import Item
+from clozeplaus.phrases import counted
 from clozeplaus.rating_scale import FIVE_POINTS
 from clozeplaus.results import Result
 from clozeplaus.studies import manage, ratings
 from clozeplaus.ui import access, style
-from clozeplaus.ui.score import components, fields
+from clozeplaus.ui.score import widgets
 
 # By filler. None is a rating that was cleared.
 Choices = dict[str, int | None]
+
+_STUDY, _NEW_STUDY = "score.study", "score.new_study"
 
 
 def draw(item: Item, result: Result) -> None:
@@ -38,8 +41,8 @@ def _form(item: Item, result: Result, rater: str) -> None:
         shown[filler] = scale.segmented_control(
             f"Rating of filler {number}",
             list(FIVE_POINTS.points),
-            default=fields.get(field),
-            key=fields.key(field),
+            default=widgets.get(field),
+            key=widgets.key(field),
             label_visibility="collapsed",
             width="stretch",
         )
@@ -54,17 +57,17 @@ def _form(item: Item, result: Result, rater: str) -> None:
 
 def _field(item: Item, filler: str) -> str:
     texts = (item.title, item.section, item.previous, item.sentence, item.following)
-    return f"rating.{components.digest((texts, filler))}"
+    return f"rating.{widgets.digest((texts, filler))}"
 
 
 def _show_stored(field: str, rater: str, stored: int | None) -> None:
     """Set the field to the stored rating whenever that or the rater has changed.
 
-    A choice that was made before any name was typed passes to the first name. No other does.
+    A choice that is not saved yet stays, so that a name can be typed or corrected after it.
     """
     last = _last_shown().get(field, ("", None))
-    if last != (rater, stored) and (last[0] or fields.get(field) is None):
-        fields.put(field, stored)
+    if last != (rater, stored) and widgets.get(field) in (None, last[1]):
+        widgets.put(field, stored)
     _last_shown()[field] = (rater, stored)
 
 
@@ -91,11 +94,10 @@ def _save(item: Item, result: Result, rater: str, choices: Choices) -> None:
     _last_shown().update({_field(item, filler): (rater, choices[filler]) for filler in choices})
     said = []
     if saved.stored:
-        said.append(
-            f"Saved {_count(saved.stored)} by {rater}, marked as given with the scores in view."
-        )
+        count = counted(saved.stored, "rating")
+        said.append(f"Saved {count} by {rater}, marked as given with the scores in view.")
     if saved.cleared:
-        said.append(f"Removed {_count(saved.cleared)} by {rater}.")
+        said.append(f"Removed {counted(saved.cleared, 'rating')} by {rater}.")
     style.notice(" ".join(said), "success")
     st.page_link(
         site_files.page("compare"),
@@ -105,5 +107,51 @@ def _save(item: Item, result: Result, rater: str, choices: Choices) -> None:
     )
 
 
-def _count(number: int) -> str:
-    return f"{number} rating{'' if number == 1 else 's'}"
+def choose_study() -> None:
+    """Which study `send_button` sends to."""
+    try:
+        names = [study.name for study in manage.list_studies()]
+    except ClozeplausError as error:
+        style.notice(str(error), "error")
+        return
+    # Two fields, since a list that takes new options drops what is typed into it without Enter.
+    known, new = st.columns(2)
+    new.text_input("Or a new study’s name", key=_NEW_STUDY, persist_state="session")
+    known.selectbox(
+        "Study to send to",
+        list(dict.fromkeys([manage.DEFAULT_STUDY, *names])),
+        key=_STUDY,
+        on_change=lambda: st.session_state.update({_NEW_STUDY: ""}),
+        persist_state="session",
+    )
+
+
+def send_button(label: str, *items: Item) -> None:
+    if not st.button(label, key=f"score.send.{widgets.digest(items)}"):
+        return
+    access.require_lead()
+    chosen = st.session_state.get(_NEW_STUDY, "").strip() or st.session_state.get(_STUDY)
+    try:
+        name = _found_or_created(chosen or manage.DEFAULT_STUDY)
+        added = manage.add_items(name, items)
+    except ClozeplausError as error:
+        style.notice(str(error), "error")
+        return
+    if len(items) == 1:
+        said = f"The item {'is now' if added.new else 'was already'} in “{name}”."
+    else:
+        said = f"The {len(items)} items are in “{name}”, {added.new} of them new."
+    style.notice(said, "success")
+    st.page_link(
+        site_files.page("studies"),
+        query_params={"study": name},
+        label="Open the study",
+        icon=":material/arrow_forward:",
+    )
+
+
+def _found_or_created(name: str) -> str:
+    try:
+        return manage.find(name).name
+    except InputError:
+        return manage.create(name).name

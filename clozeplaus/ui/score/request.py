@@ -4,7 +4,9 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
+from functools import cache
 
+from clozeplaus.datasets.examples import examples, plain_steps
 from clozeplaus.items import BLANK, BLANK_SPELLINGS, Item, join_fillers, split_fillers, typed_item
 from clozeplaus.ui.links import OPTIONAL_FIELDS
 
@@ -63,6 +65,17 @@ class Request:
         return all(filler == self.original for filler in self.fillers)
 
 
+@cache
+def starters() -> dict[str, Request]:
+    """The examples that the form offers, by label. The page opens with the first."""
+    first, *others = ((item.title, Request(Wording.of(item), item.fillers)) for item in examples())
+    steps = (
+        (f"{title} (a plain step)", Request(Wording(text, title)))
+        for title, text in plain_steps().items()
+    )
+    return dict([first, *steps, *others])
+
+
 def to_query(request: Request) -> dict[str, list[str]]:
     query = _wording_query(request.wording, "") | {"filler": list(request.fillers)}
     if request.models is not None:
@@ -99,6 +112,30 @@ def is_small_edit(old: str, new: str) -> bool:
     kept = sum(block.size for block in SequenceMatcher(None, before, after).get_matching_blocks())
     longer = max(len(before), len(after))
     return kept > 0 and (kept > longer / 2 or kept in (longer - 1, len(before)))
+
+
+def carried_over(old: str, rewritten: str, typed: str) -> str | None:
+    """`typed`, an edit of `old`, with the change from `old` to `rewritten` made in it too.
+
+    None if the two touch the same words.
+    """
+    if typed == old or not typed.strip():
+        return rewritten
+    before, after, own = (re.findall(r"\w+|\W", text) for text in (old, rewritten, typed))
+    changes = [one for one in _differences(before, after) if one[0] != "equal"]
+    if not changes or not is_small_edit(old, typed):
+        return None
+    (_, start, _, new_start, _), (_, _, end, _, new_end) = changes[0], changes[-1]
+    for kind, low, high, own_low, _ in _differences(before, own):
+        if kind == "equal" and low <= start and end <= high:
+            own[start + own_low - low : end + own_low - low] = after[new_start:new_end]
+            merged = "".join(own)
+            return merged if len(BLANK_SPELLINGS.findall(merged)) <= 1 else None
+    return None
+
+
+def _differences(old: list[str], new: list[str]) -> Sequence[tuple[str, int, int, int, int]]:
+    return SequenceMatcher(None, old, new).get_opcodes()
 
 
 def _wording_query(wording: Wording, prefix: str) -> dict[str, list[str]]:

@@ -1,7 +1,8 @@
 """The page's calls to the chosen models, each made once."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Hashable, Sequence
+from typing import TypeVar, cast
 
 import streamlit as st
 
@@ -11,11 +12,32 @@ from clozeplaus.items import MAX_FILLERS, Item
 from clozeplaus.models import table
 from clozeplaus.progress import Progress
 from clozeplaus.results import Result
-from clozeplaus.ui.score import memory, state
+from clozeplaus.ui.score import state
 from clozeplaus.ui.score.request import Wording
+from clozeplaus.ui.waiting import progress_bar
+
+T = TypeVar("T")
 
 SLOW_SECONDS = 1.0
 _SUGGESTED = 5
+_KEPT = 40
+
+
+def remembered(key: Hashable, work: Callable[[Progress], T]) -> T:
+    """Do `work` under a progress bar, unless its answer is known."""
+    answers = state.page().answers
+    # The bar keeps its place on every run, or all that follows would shift and show twice.
+    with progress_bar() as progress:
+        if key not in answers:
+            answers[key] = work(progress)
+    answers[key] = answers.pop(key)
+    if len(answers) > _KEPT:
+        del answers[next(iter(answers))]
+    return cast(T, answers[key])
+
+
+def knows(key: Hashable) -> bool:
+    return key in state.page().answers
 
 
 def of(item: Item) -> Result:
@@ -28,7 +50,7 @@ def of(item: Item) -> Result:
             state.page().slow_models = models
         return result
 
-    return memory.remembered(("score", item, *models), score)
+    return remembered(("score", item, *models), score)
 
 
 def with_suggestions(wording: Wording, given: Sequence[str]) -> list[str]:
@@ -42,7 +64,7 @@ def with_suggestions(wording: Wording, given: Sequence[str]) -> list[str]:
             wording.text, **wording.context, models=models, count=count, progress=progress
         )
 
-    found = memory.remembered(("suggest", wording, count, *models), find)
+    found = remembered(("suggest", wording, count, *models), find)
     known = {filler.casefold() for filler in given}
     new = [one.text for one in found.fillers if one.text.casefold() not in known]
     return [*given, *new][:count]

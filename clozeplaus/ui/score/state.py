@@ -1,10 +1,13 @@
 """The request that the Score page is answering, and the callbacks that change it.
 
 The form holds a draft. Pressing Score, or any button that acts on the text, makes it the request.
+The address bar holds the request too, so that links, reloading and Back all work alike.
 """
 
-from collections.abc import Sequence
+import hashlib
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field, replace
+from urllib.parse import urlencode
 
 import streamlit as st
 
@@ -14,12 +17,25 @@ from clozeplaus.items import Item, join_fillers, split_at_commas, split_fillers
 from clozeplaus.models import catalogue, table
 from clozeplaus.preparation import with_spaced_blank
 from clozeplaus.ui.links import OPTIONAL_FIELDS
-from clozeplaus.ui.score import address, fields, memory
-from clozeplaus.ui.score.request import Request, Wording, is_small_edit
-from clozeplaus.ui.score.starters import starters
+from clozeplaus.ui.score import widgets
+from clozeplaus.ui.score.request import (
+    Request,
+    Wording,
+    carried_over,
+    from_query,
+    is_small_edit,
+    linked_models,
+    starters,
+    to_query,
+)
 
 TAB_KEY = "score.tab"
-TABS = ("One instruction", "A file")
+# By their name in the address.
+TABS = {"": "One instruction", "file": "A file"}
+
+# Web servers refuse longer addresses by default.
+_LONGEST_LINK = 8000
+_STAND_IN = "long"
 
 
 @dataclass
@@ -34,8 +50,12 @@ class Page:
     confirmed: set[str] = field(default_factory=set)
     open_card: str | None = None
     slow_models: list[str] | None = None
-    # The address named a long text that only another visit to the page knew.
-    link_was_lost: bool = False
+    # Why the answer is not the one that was asked for.
+    warning: str = ""
+    # Requests that are too long for a link, by the short name that the address holds instead.
+    long_requests: dict[str, Request] = field(default_factory=dict)
+    # The latest answers, so that a click elsewhere on the page scores nothing again.
+    answers: dict[Hashable, object] = field(default_factory=dict)
 
 
 def page() -> Page:
@@ -49,14 +69,25 @@ def page() -> Page:
 
 
 def follow_address() -> Request:
-    """Bring the request and the address bar into step, whichever of the two has changed."""
+    """Bring the request and the address bar into step, whichever of the two has changed.
+
+    Each change of address is a step in the browser's history.
+    """
     now = page()
-    if not now.changed and (linked := address.read(now.request)) != now.request:
-        _show(linked)
-    now.link_was_lost |= address.is_lost()
-    address.write(now.request)
+    if not now.changed:
+        st.session_state[TAB_KEY] = TABS.get(st.query_params.get("tab", ""), TABS[""])
+        if (linked := _linked_request()) != now.request:
+            _show(linked)
+    if _STAND_IN in st.query_params and st.query_params[_STAND_IN] not in now.long_requests:
+        now.warning = "That text was too long to keep in a link. Paste it again."
+    tab = [name for name, label in TABS.items() if name and label == st.session_state.get(TAB_KEY)]
+    st.query_params.from_dict(_address(now.request) | ({"tab": tab} if tab else {}))
     now.changed = False
     return now.request
+
+
+def is_too_long_for_a_link(request: Request) -> bool:
+    return len(_encoded(request)) > _LONGEST_LINK
 
 
 def chosen_models() -> list[str]:
@@ -80,7 +111,7 @@ def submit() -> None:
     """Answer what the form holds. Asking the same again tries failed models again."""
     request = _draft()
     if request == page().request:
-        memory.forget()
+        page().answers.clear()
     if request.wording.context:
         page().left_behind = {}
     page().confirmed.update(request.models or ())
@@ -90,28 +121,48 @@ def submit() -> None:
 def open_item(item: Item) -> None:
     """Show `item` on the first tab, with the models that are chosen."""
     _show(Request(Wording.of(item), tuple(dict.fromkeys(item.fillers)), page().request.models))
-    st.session_state[TAB_KEY] = TABS[0]
+    open_tab(TABS[""])
+
+
+def open_tab(label: str | None = None) -> None:
+    """For a callback. With no `label`, the tab that was just clicked."""
+    if label:
+        st.session_state[TAB_KEY] = label
+    page().changed = True
+
+
+def typed_text() -> str:
+    return str(widgets.get("text"))
 
 
 def open_example() -> None:
-    if label := fields.get("example"):
+    if label := widgets.get("example"):
         _show(replace(starters()[label], models=page().request.models))
 
 
 def rewrite(text: str, fillers: Sequence[str] = (), original: str | None = None) -> None:
-    """Go on with the same step in other words, and so with the same context."""
-    request = page().request
-    wording = replace(request.wording, text=text)
-    _show(replace(request, wording=wording, fillers=tuple(fillers), original=original))
+    """Go on with the answered text in other words. What was typed in the form since then stays."""
+    asked, draft = page().request, _draft()
+    merged = carried_over(asked.wording.text, text, draft.wording.text)
+    if merged is None:
+        _ask(draft)
+        page().warning = "You had changed the text at that place, so this is the answer for yours."
+        return
+    # Fillers that were scored in a blank are done with. Any others are still to be tried.
+    scored = asked.fillers if asked.wording.has_blank else ()
+    waiting = [one for one in draft.fillers if one not in scored]
+    wording = replace(draft.wording, text=merged)
+    both = tuple(dict.fromkeys([*fillers, *waiting]))
+    _show(replace(draft, wording=wording, fillers=both, original=original))
 
 
 def space_the_blank() -> None:
-    fields.put("text", with_spaced_blank(fields.get("text")))
+    widgets.put("text", with_spaced_blank(widgets.get("text")))
     submit()
 
 
 def split_fillers_at_commas() -> None:
-    fields.put("fillers", join_fillers(split_at_commas(fields.get("fillers"))))
+    widgets.put("fillers", join_fillers(split_at_commas(widgets.get("fillers"))))
     submit()
 
 
@@ -124,9 +175,13 @@ def add_fillers(shown: Sequence[str], more: Sequence[str]) -> None:
 
 def pin(shown: Sequence[str]) -> None:
     """Keep the wording on the cards, and its fillers, for comparing with the next."""
-    pinned = page().request.wording
+    now = page()
+    pinned = now.request.wording
+    # The next wording may be in the form already, and have left this one's context behind.
+    for name in now.left_behind.keys() & pinned.context.keys():
+        widgets.put(name, widgets.get(name) or pinned.context[name])
+    now.request = replace(now.request, pinned=pinned)
     add_fillers(shown, ())
-    _ask(replace(page().request, pinned=pinned))
 
 
 def unpin() -> None:
@@ -134,29 +189,32 @@ def unpin() -> None:
 
 
 def choose_models(models: Sequence[str]) -> None:
-    fields.put("models", list(models))
+    widgets.put("models", list(models))
     submit()
 
 
 def set_context(context: dict[str, str]) -> None:
     page().carried = page().left_behind = {}
     for name in OPTIONAL_FIELDS:
-        fields.put(name, context.get(name, ""))
+        widgets.put(name, context.get(name, ""))
     _ask(_draft())
 
 
 def leave_context_behind() -> None:
-    """Empty the context fields that came with another text. Those typed since then stay."""
-    now, text = page(), fields.get("text")
-    if not text.strip() or is_small_edit(now.request.wording.text, text):
+    """Empty the context fields that came with another text. Those typed since then stay.
+
+    While a wording is pinned they all stay, or their loss would pass for the new words' effect.
+    """
+    now, text = page(), widgets.get("text")
+    if now.request.pinned or not text.strip() or is_small_edit(now.request.wording.text, text):
         return
-    if stale := {name: old for name, old in now.carried.items() if fields.get(name) == old}:
+    if stale := {name: old for name, old in now.carried.items() if widgets.get(name) == old}:
         now.left_behind = stale
     elif not now.request.wording.context:
         now.left_behind = {}  # it belonged to the text before the last
     now.carried = {}
     for name in stale:
-        fields.put(name, "")
+        widgets.put(name, "")
 
 
 def toggle_card(filler: str) -> None:
@@ -173,9 +231,9 @@ def _reaches_out(model: str) -> bool:
 def _draft() -> Request:
     leave_context_behind()
     asked = page().request
-    wording = Wording(*(fields.get(name) for name in ("text", *OPTIONAL_FIELDS)))
-    fillers = tuple(split_fillers(fields.get("fillers")))
-    models = tuple(fields.get("models"))
+    wording = Wording(*(widgets.get(name) for name in ("text", *OPTIONAL_FIELDS)))
+    fillers = tuple(split_fillers(widgets.get("fillers")))
+    models = tuple(widgets.get("models"))
     same_step = is_small_edit(asked.wording.text, wording.text)
     if not same_step and fillers == asked.fillers and not _keeps_fillers(asked, wording):
         fillers = ()
@@ -198,9 +256,9 @@ def _show(request: Request) -> None:
     """Answer a request that did not come from the form."""
     page().left_behind = {}
     for name in ("text", *OPTIONAL_FIELDS):
-        fields.put(name, getattr(request.wording, name))
-    fields.put("models", list(table.lineup() if request.models is None else request.models))
-    fields.put("fillers", join_fillers(request.fillers))
+        widgets.put(name, getattr(request.wording, name))
+    widgets.put("models", list(table.lineup() if request.models is None else request.models))
+    widgets.put("fillers", join_fillers(request.fillers))
     _ask(request)
 
 
@@ -209,9 +267,33 @@ def _ask(request: Request) -> None:
     if request != now.request:
         now.open_card = None
     now.request, now.carried = request, request.wording.context
-    now.changed, now.link_was_lost = True, False
+    now.changed, now.warning = True, ""
     # Left as typed if they read the same, so that commas stay commas.
-    if split_fillers(fields.get("fillers")) != list(request.fillers):
-        fields.put("fillers", join_fillers(request.fillers))
+    if split_fillers(widgets.get("fillers")) != list(request.fillers):
+        widgets.put("fillers", join_fillers(request.fillers))
     examples = (label for label, one in starters().items() if one.wording == request.wording)
-    fields.put("example", next(examples, None))
+    widgets.put("example", next(examples, None))
+
+
+def _linked_request() -> Request:
+    """The request that the address asks for. What it leaves open is taken from the present one."""
+    now = page()
+    query = {name: st.query_params.get_all(name) for name in st.query_params if name != "tab"}
+    if query == _address(now.request):
+        return now.request
+    if linked := from_query(query) or now.long_requests.get(st.query_params.get(_STAND_IN, "")):
+        return linked
+    return replace(now.request, models=linked_models(query)) if "model" in query else now.request
+
+
+def _address(request: Request) -> dict[str, list[str]]:
+    if not is_too_long_for_a_link(request):
+        return to_query(request)
+    name = hashlib.sha256(_encoded(request).encode()).hexdigest()[:12]
+    page().long_requests[name] = request
+    models = {key: names for key, names in to_query(request).items() if key == "model"}
+    return {_STAND_IN: [name], **models}
+
+
+def _encoded(request: Request) -> str:
+    return urlencode(to_query(request), doseq=True, errors="replace")

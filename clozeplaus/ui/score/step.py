@@ -11,7 +11,7 @@ from clozeplaus.formats.blanks import with_other_blank
 from clozeplaus.items import BLANK, MAX_TEXT_LENGTH, check_text, typed_item
 from clozeplaus.progress import Progress
 from clozeplaus.ui import style
-from clozeplaus.ui.score import cards, components, memory, picker, scores, state, to_study
+from clozeplaus.ui.score import cards, picker, rating, scores, state, widgets
 from clozeplaus.ui.score.request import Request, Wording
 
 
@@ -27,12 +27,12 @@ def draw(request: Request, top: DeltaGenerator) -> None:
             return error
 
     key = ("review", wording, *models)
-    if not memory.knows(key):
+    if not scores.knows(key):
         # The words can be clicked while the models read.
         _head(request, top, None)
-        memory.remembered(key, find)
+        scores.remembered(key, find)
         st.rerun()
-    found = memory.remembered(key, find)
+    found = scores.remembered(key, find)
     if isinstance(found, ClozeplausError):
         _head(request, top, None)
         style.notice(f"The step could not be reviewed. {found}", "warning")
@@ -48,7 +48,7 @@ def draw(request: Request, top: DeltaGenerator) -> None:
         "Check that a rewrite says what you mean."
     )
     if found.places:
-        to_study.choose()
+        rating.choose_study()
     scores.offer_light_lineup()
 
 
@@ -96,8 +96,8 @@ def _place(wording: Wording, number: int, place: Place) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.button(
             "Try other words here",
-            key=components.to_answer(f"take-{number}"),
+            key=widgets.to_answer(f"take-{number}"),
             on_click=state.rewrite,
             args=(place.blanked, (), wording.text[place.start : place.end]),
         )
-        to_study.button("Send to a study", item)
+        rating.send_button("Send to a study", item)

@@ -10,7 +10,7 @@ from clozeplaus.items import BLANK_SPELLINGS, IMPLAUSIBLE_UP_TO, PLAUSIBLE_FROM,
 from clozeplaus.results import FillerResult, Result
 from clozeplaus.text.blanks import fill_in
 from clozeplaus.ui import style
-from clozeplaus.ui.score import components, memory, state
+from clozeplaus.ui.score import scores, state, widgets
 from clozeplaus.ui.score.request import Wording
 
 # An effect of this size, in points of score, gets the darkest shade.
@@ -23,7 +23,7 @@ def draw(wording: Wording, result: Result, filler: FillerResult) -> None:
         _odds(filler, filler.verdict)
     st.button(
         "Use this wording",
-        key=components.to_answer("use"),
+        key=widgets.to_answer("use"),
         on_click=state.rewrite,
         args=(fill_in(wording.text, filler.text),),
     )
@@ -37,7 +37,7 @@ def draw(wording: Wording, result: Result, filler: FillerResult) -> None:
 def _words(wording: Wording, result: Result, filler: str) -> None:
     """Shaded as they are tried. The work is kept, so a click elsewhere only interrupts it."""
     key = ("why", wording, *(one.text for one in result.fillers), *result.versions.items())
-    explainer = memory.remembered(key, lambda _: Explainer(wording.texts, result))
+    explainer = scores.remembered(key, lambda _: Explainer(wording.texts, result))
     summary, shaded = st.empty(), st.empty()
     st.caption(
         "Each word is left out in turn. Blue words with a solid line raise the score; "
