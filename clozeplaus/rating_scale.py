@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from clozeplaus.errors import InputError
 from clozeplaus.items import IMPLAUSIBLE_UP_TO, PLAUSIBLE_FROM, Verdict, check_text
@@ -79,6 +79,14 @@ class RatingScale:
         if mean <= implausible_up_to:
             return Verdict.IMPLAUSIBLE
         return Verdict.PLAUSIBLE if mean >= plausible_from else Verdict.NEUTRAL
+
+    def is_disputed(self, count: Any, total: Any, squares: Any) -> Any:
+        """Whether ratings with this count, sum and sum of squares vary more than random answers.
+
+        Their sample variance does not grow with their number. Takes arrays or SQL expressions too.
+        """
+        spread = 12 * (count * squares - total * total)
+        return spread > (len(self.points) ** 2 - 1) * count * (count - 1)
 
     def to_five(self, values: Numbers) -> Numbers:
         """Linearly onto the 1-5 scale of models' scores."""

@@ -8,7 +8,7 @@ from clozeplaus.store.records import Study
 from clozeplaus.studies import editing
 from clozeplaus.studies.raters import list_raters
 from clozeplaus.ui import access, study_models, study_scoring
-from clozeplaus.ui.studies import actions, dialogs, items, links, overview, raters, rules, transfer
+from clozeplaus.ui.studies import items, links, overview, page, raters, rules, transfer
 
 TABS: dict[str, Callable[[Study], None]] = {
     "Raters": raters.show,
@@ -27,7 +27,7 @@ if study := overview.choose():
     if "next-tab" in st.session_state:
         st.session_state["tab"] = st.session_state.pop("next-tab")
     elif st.session_state.get("tabs-of") != study.id or "tab" not in st.session_state:
-        invited = "Raters" if list_raters(study.name) else "Links"
+        invited = "Raters" if list_raters(study) else "Links"
         st.session_state["tab"] = invited if editing.has_items(study.name) else "Items"
     st.session_state["tabs-of"] = study.id
     tabs = st.tabs(list(TABS), key="tab", on_change="rerun")
@@ -37,8 +37,8 @@ if study := overview.choose():
                 show(study)
 if access.needs_password():
     st.button("Sign out", type="tertiary", icon=":material/logout:", on_click=access.sign_out)
-actions.show_outcome()
-dialogs.show()
+page.show_outcome()
+page.show_dialog()
 if study:
     with scoring:  # last, since counting a large study's scores takes seconds
         study_scoring.show(study.name)

@@ -1,4 +1,4 @@
-"""Output that the `study` commands share."""
+"""The arguments and the output that the `study` commands share."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -11,6 +11,7 @@ from clozeplaus.files import write_whole
 if TYPE_CHECKING:
     import pandas as pd
 
+Name = Annotated[str, typer.Argument(help="The study.")]
 Out = Annotated[Path | None, typer.Option(help="Write the table to a .csv, .xlsx or .jsonl file.")]
 Yes = Annotated[bool, typer.Option("--yes", help="Do not ask first.")]
 

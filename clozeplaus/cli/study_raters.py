@@ -5,9 +5,9 @@ from typing import Annotated
 import typer
 
 from clozeplaus.cli.console import say, warn
-from clozeplaus.cli.study_output import Out, Yes, confirm, show_table
-from clozeplaus.cli.study_rules import Name
+from clozeplaus.cli.study_output import Name, Out, Yes, confirm, show_table
 from clozeplaus.errors import InputError
+from clozeplaus.store.records import Category
 
 Rater = Annotated[str, typer.Argument(help="The rater's name.")]
 Url = Annotated[str, typer.Option(help="Where raters reach the app.")]
@@ -92,6 +92,7 @@ def list_raters(name: Name, out: Out = None) -> None:
     study, table = manage.find(name), quality.by_rater(name)
     applies = {
         "skipped_checks": table["skipped_checks"].any(),
+        "exclusion_category": table["exclusion_category"].notna().any(),
         "consented": table["consented"].notna().any(),
         "completed": study.completion_code or study.completion_url,
     }
@@ -121,12 +122,15 @@ def changes(name: Name, out: Out = None) -> None:
 
 
 def exclude(
-    name: Name, rater: Rater, reason: Annotated[str, typer.Option(help="Kept with the study.")]
+    name: Name,
+    rater: Rater,
+    reason: Annotated[str, typer.Option(help="A note for you alone.")] = "",
+    category: Annotated[Category, typer.Option(help="What reports say.")] = Category.OTHER,
 ) -> None:
     """Leave a rater out of the results and requeue their items."""
     from clozeplaus.studies import raters
 
-    raters.exclude(name, rater, reason)
+    raters.exclude(name, rater, reason, category)
     say("Excluded. `clozeplaus study include` undoes it.")
 
 
@@ -145,8 +149,7 @@ def erase(name: Name, rater: Rater, yes: Yes = False) -> None:
     if not yes:
         whom = raters.find(name, rater).name
         confirm(f"Erase “{whom}” with their consent, answers, ratings and comments, for good?")
-    raters.erase(name, rater)
-    say("Erased. Exports and backups that you have already made still hold their data.")
+    say(" ".join(["Erased from the study.", *raters.erase(name, rater)]))
 
 
 COMMANDS = (

@@ -42,7 +42,7 @@ def bibtex(report: Report) -> str:
 
 
 def _paragraph(report: Report) -> _Parts:
-    if report.ratings.empty:
+    if report.ratings.empty or report.data.study.simulated:
         return
     for part in (_ratings, _procedure, _exclusions, _reliability, _models, _analysis):
         yield from part(report)
@@ -126,7 +126,7 @@ def _exclusions(report: Report) -> _Parts:
         yield " No rater was excluded."
     if data.corrected_items:
         aside = f", and set aside {counted(data.set_aside, 'rating')} of earlier wordings"
-        corrected = counted(data.corrected_items, "item")
+        corrected = counted(len(data.corrected_items), "item")
         yield f" We changed the text or fillers of {corrected}{aside if data.set_aside else ''}."
     if data.retired_items:
         yield f" We retired {counted(data.retired_items, 'further item')}."

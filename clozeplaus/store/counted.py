@@ -1,41 +1,52 @@
-"""Which ratings count in results, and why the others do not, as parts of SQL queries."""
+"""Which ratings count in results, and why the others do not, as parts of SQL queries.
+
+A rating counts if its rater counts, it stands, and its item is in use.
+"""
 
 from sqlalchemy import ColumnElement, case, func, select
 
 from clozeplaus.store.records import Study
 from clozeplaus.store.schema.item_tables import fillers, items
-from clozeplaus.store.schema.rater_tables import raters, ratings
+from clozeplaus.store.schema.rater_tables import NOT_USABLE, raters, ratings
 
-UNFINISHED = "item left unfinished"
-RETIRED = "item retired"
+DECLINED = "declined consent"
 CORRECTED = "item corrected and rated again"
+RETIRED = "item retired"
+UNFINISHED = "item left unfinished"
 
-# Ratings with their raters, fillers and items.
-RATINGS = ratings.join(raters).join(fillers).join(items, items.c.id == fillers.c.item_id)
-
-# The items that are rated for results.
+# Each is about a row of one table.
+RATER_COUNTS = raters.c.excluded_at.is_(None) & raters.c.consented.is_not(False)
+STANDS = ratings.c.finished & ratings.c.left_out.is_(None)
 IN_USE = ~items.c.is_check & ~items.c.retired
 
-# Why a row of `RATINGS` does not count; empty if it does.
-REASON = func.coalesce(
-    raters.c.exclusion_reason,
-    ratings.c.left_out,
-    case(
-        (items.c.replaced_by.is_not(None), CORRECTED),
-        (items.c.retired, RETIRED),
-        (~ratings.c.finished, UNFINISHED),
-        else_="",
-    ),
+# Ratings with their raters, fillers and items. The next three are about a row of it.
+RATINGS = ratings.join(raters).join(fillers).join(items, items.c.id == fillers.c.item_id)
+COUNTS = RATER_COUNTS & STANDS & IN_USE
+_AUTOMATIC = case(
+    (~RATER_COUNTS, DECLINED),
+    (items.c.replaced_by.is_not(None), CORRECTED),
+    (items.c.retired, RETIRED),
+    (NOT_USABLE, UNFINISHED),
+    else_="",
+)
+# Why it does not count, or "". The reason may hold the lead's own words: publish the category.
+REASON = func.coalesce(raters.c.exclusion_reason, ratings.c.left_out, _AUTOMATIC)
+CATEGORY = func.coalesce(raters.c.exclusion_category, ratings.c.left_out_category, _AUTOMATIC)
+
+# `usable`, for a query that reads few ratings. The rater is looked up for each: given a join,
+# PostgreSQL walks through all raters until it has gathered statistics.
+USABLE = STANDS & (
+    select(RATER_COUNTS)
+    .where(raters.c.id == ratings.c.rater_id)
+    .correlate(ratings)
+    .scalar_subquery()
 )
 
 
 def usable(study_id: int) -> ColumnElement[bool]:
     """Whether a row of `ratings` counts, given that its item is `IN_USE`. It needs no join."""
-    people = raters.alias()
-    excluded = select(people.c.id).where(
-        people.c.study_id == study_id, people.c.excluded_at.is_not(None)
-    )
-    return ratings.c.finished & ratings.c.left_out.is_(None) & ratings.c.rater_id.not_in(excluded)
+    others = select(raters.c.id).where(raters.c.study_id == study_id, ~RATER_COUNTS)
+    return STANDS & ratings.c.rater_id.not_in(others.correlate(None))
 
 
 def wanted(study: Study) -> ColumnElement[int]:

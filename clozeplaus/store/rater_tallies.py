@@ -1,10 +1,10 @@
-"""Each rater's work, summed up by the database so that no rating has to be loaded."""
+"""What the lead sees of raters' work, summed up by the database so that no rating is loaded."""
 
 from dataclasses import dataclass
 from typing import Any
 
 import pandas as pd
-from sqlalchemy import Double, and_, case, func, select
+from sqlalchemy import ColumnElement, Double, case, func, select
 
 from clozeplaus.store import counted
 from clozeplaus.store.db.database import reading
@@ -12,7 +12,7 @@ from clozeplaus.store.frames import frame
 from clozeplaus.store.records import AssignmentState
 from clozeplaus.store.schema.base import Query
 from clozeplaus.store.schema.item_tables import fillers, items
-from clozeplaus.store.schema.rater_tables import answers, raters, ratings
+from clozeplaus.store.schema.rater_tables import answers, flags, history, raters, ratings
 from clozeplaus.store.schema.work_tables import assignments
 
 
@@ -20,7 +20,7 @@ from clozeplaus.store.schema.work_tables import assignments
 class Tallies:
     """Each frame has a column `rater_id`."""
 
-    raters: pd.DataFrame  # rater, exclusion_reason, consented, completed_at
+    raters: pd.DataFrame  # rater, exclusion_reason, exclusion_category, consented, completed_at
     work: pd.DataFrame  # items, skipped, skipped_checks
     checks: pd.DataFrame  # checks, failed_checks
     seconds: pd.DataFrame  # seconds_per_item
@@ -30,7 +30,8 @@ class Tallies:
 
 
 def of_study(study_id: int, *, check_tolerance: float, quick_seconds: float) -> Tallies:
-    people = _people(study_id, *raters.c["exclusion_reason", "consented", "completed_at"])
+    recorded = raters.c["exclusion_reason", "exclusion_category", "consented", "completed_at"]
+    people = _people(study_id, *recorded)
     with reading() as connection:
         return Tallies(
             frame(connection, people, consented="boolean"),
@@ -55,6 +56,42 @@ def participants(study_id: int) -> tuple[pd.DataFrame, pd.DataFrame]:
     with reading() as connection:
         people = frame(connection, _people(study_id, *recorded), consented="boolean")
         return people, frame(connection, given)
+
+
+def flagged(study_id: int, item_id: int | None = None) -> pd.DataFrame:
+    """Raters' comments, newest first: rater, item, sentence, filler, comment, time."""
+    query = _about_fillers(flags.c.comment, flags.c.flagged_at.label("time"))
+    its_item = items.c.id == func.coalesce(fillers.c.item_id, flags.c.item_id)
+    joined = flags.join(raters).outerjoin(fillers).join(items, its_item)
+    query = query.select_from(joined).where(raters.c.study_id == study_id)
+    if item_id is not None:
+        query = query.where((items.c.id == item_id) | (items.c.replaced_by == item_id))
+    with reading() as connection:
+        return frame(connection, query.order_by(flags.c.id.desc()))
+
+
+def changes(study_id: int) -> pd.DataFrame:
+    """Replaced ratings, newest first: rater, item, sentence, filler, earlier, now, time."""
+    query = _about_fillers(
+        history.c.value.label("earlier"),
+        ratings.c.value.label("now"),
+        history.c.replaced_at.label("time"),
+    ).select_from(counted.RATINGS.join(history))
+    # The subquery has the database start from the few changes, not from all of the ratings.
+    changed = ratings.c.id.in_(select(history.c.rating_id))
+    with reading() as connection:
+        own = query.where(raters.c.study_id == study_id, changed)
+        return frame(connection, own.order_by(history.c.id.desc()))
+
+
+def _about_fillers(*columns: ColumnElement[Any]) -> Query:
+    return select(
+        raters.c.name.label("rater"),
+        items.c.source_id.label("item"),
+        items.c.sentence,
+        fillers.c.text.label("filler"),
+        *columns,
+    )
 
 
 def _people(study_id: int, *columns: Any) -> Query:
@@ -127,7 +164,7 @@ def _ratings(study_id: int, quick_seconds: float) -> Query:
         .group_by(items.c.id, fillers.c.id)
         .subquery()
     )
-    compared = and_(ratings.c.finished, ratings.c.left_out.is_(None), ~totals.c.retired)
+    compared = counted.STANDS & ~totals.c.retired
     own = case((usable, 1), else_=0)
     each = (
         select(

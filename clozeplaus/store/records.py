@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass, fields
 from enum import StrEnum
-from typing import Any, TypeVar
-
-from sqlalchemy import Row
+from typing import TypeVar
 
 from clozeplaus.items import Item
-from clozeplaus.rating_scale import FIVE_POINTS, RatingScale
+from clozeplaus.study_rules import Question as Question  # OLD NAME
+from clozeplaus.study_rules import StudyRules
+from clozeplaus.study_rules import StudyStatus as StudyStatus  # OLD NAME
 
 
 class AssignmentState(StrEnum):
@@ -19,56 +19,49 @@ class AssignmentState(StrEnum):
     LAPSED = "lapsed"
 
 
-class StudyStatus(StrEnum):
-    """Raters can work only in an open study."""
-
-    DRAFT = "draft"
-    OPEN = "open"
-    CLOSED = "closed"
-
-
-@dataclass(frozen=True)
-class Question:
-    """Asked of each rater once. `name` heads its column; with no `options` the answer is typed."""
-
-    name: str
-    text: str
-    options: tuple[str, ...] = ()
-
-
-@dataclass(frozen=True, kw_only=True)
-class StudyRules:
-    """What a lead sets. An empty text turns its feature off."""
-
-    guidelines: str
-    raters_per_item: int = 3
-    cap: int | None = None  # the most items for one rater, not counting check items
-    reservation_minutes: int = 30
-    max_participants: int = 10_000  # who may enrol by the open link
-    status: StudyStatus = StudyStatus.OPEN
-    question: str = "How plausible is “{filler}” here?"
-    scale: RatingScale = FIVE_POINTS
-    random_order: bool = False
-    latin_square: bool = False  # a rater sees one filler of an item
-    own_word: bool = False  # a rater types a filler before seeing any
-    consent: str = ""
-    participant_questions: tuple[Question, ...] = ()
-    completion_code: str = ""
-    completion_url: str = ""
-    # The code and the redirect are for those who finished this share of the items that they were
-    # given, checks included, rather than skipping them.
-    required_percent: int = 80
-
-    def question_about(self, filler: str) -> str:
-        return self.question.replace("{filler}", filler)
-
-
 @dataclass(frozen=True, kw_only=True)
 class Study(StudyRules):
     id: int
     name: str
     open_token: str | None
+    rules_version: int = 1  # raised by each change of the rules
+    simulated: bool = False  # its raters are not people
     withdrawals: int = 0  # participants who were erased after they had consented or rated
+    erased_after_exclusion: int = 0  # those among them who had been excluded
+    refusals: int = 0  # of consent, by visitors of whom nothing else is stored
+
+
+class Category(StrEnum):
+    """What a report may say of why a rater is excluded or a rating is left out."""
+
+    FAILED_CHECKS = "failed checks"
+    CARELESS = "careless"
+    NOT_ELIGIBLE = "not eligible"
+    RETURNED = "returned"
+    REJECTED = "rejected"
+    TEST_RUN = "test run"
+    MISTAKE = "mistake"
+    OTHER = "other"
+
+
+@dataclass(frozen=True)
+class Exclusion:
+    """The category is published. The note may name people, so it is for the lead alone."""
+
+    category: Category = Category.OTHER
+    note: str = ""
+
+    @classmethod
+    def of(cls, reason: str, category: str = "") -> "Exclusion":
+        """From a file's cells, where the reason may be a category."""
+        named = (one for text in (category, reason) for one in Category if one == text.lower())
+        found = next(named, Category.OTHER)
+        return cls(found, "" if reason == found else reason)
+
+    @property
+    def reason(self) -> str:
+        """What the lead sees."""
+        return self.note or self.category.value
 
 
 @dataclass(frozen=True)
@@ -78,7 +71,9 @@ class Rater:
     name: str
     token: str | None
     by_open_link: bool
-    exclusion_reason: str | None
+    exclusion_reason: str | None  # private
+    exclusion_category: str | None
+    pseudonym: str
 
     @property
     def excluded(self) -> bool:
@@ -112,5 +107,5 @@ class PracticeItem:
 Record = TypeVar("Record", Study, Rater)
 
 
-def record(kind: type[Record], row: Row[Any]) -> Record:
+def record(kind: type[Record], row: object) -> Record:
     return kind(**{field.name: getattr(row, field.name) for field in fields(kind)})

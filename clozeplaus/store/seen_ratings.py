@@ -6,21 +6,20 @@ from sqlalchemy import Connection, exists, select
 
 from clozeplaus.items import Item
 from clozeplaus.results import Result
-from clozeplaus.store import assignments, items, raters, ratings, scores
-from clozeplaus.store.db.database import now, reading, study_transaction, upsert, writing
-from clozeplaus.store.keys import name_key, sentence_key
-from clozeplaus.store.rater_records import NewRating
+from clozeplaus.store import items, raters, ratings, scores
+from clozeplaus.store.assignment import holders
+from clozeplaus.store.db.database import reading, study_transaction, writing
+from clozeplaus.store.ratings import NewRating, Origin
 from clozeplaus.store.records import AssignmentState
 from clozeplaus.store.schema import item_tables, rater_tables, work_tables
 from clozeplaus.store.schema.item_tables import fillers
-from clozeplaus.store.schema.rater_tables import sightings
 
 _given, _assigned = rater_tables.ratings, work_tables.assignments
 
 
 def note_seen(name: str, item: Item) -> None:
     with writing() as connection:
-        _note_seen(connection, name, item)
+        ratings.note_seen(connection, [name], item)
 
 
 def of_rater(study_id: int, name: str, item: Item) -> dict[str, int]:
@@ -53,18 +52,21 @@ def save(
     `result` supplies the scores that the study lacks.
     """
     with study_transaction(study_id) as (connection, study):
-        _note_seen(connection, name, item)
+        ratings.note_seen(connection, [name], item)
         rater = raters.enrol(connection, study_id, name)
         ids = items.merge(connection, study_id, item)
-        new = [NewRating(ids[text][1], value, blind=False) for text, value in given.items()]
+        new = [
+            NewRating(ids[text][1], value, origin=Origin.SCORE, blind=False)
+            for text, value in given.items()
+        ]
         ratings.write(connection, rater, new)
         own = _given.delete().filter_by(rater_id=rater.id)
         connection.execute(own.where(_given.c.filler_id.in_([ids[text][1] for text in cleared])))
         for item_id in {ids[text][0] for text in given}:
-            assignments.set_state(connection, rater.id, item_id, AssignmentState.DONE)
+            holders.set_state(connection, rater.id, item_id, AssignmentState.DONE)
         item_ids = {item_id for item_id, _ in ids.values()}
         _unassign_unrated(connection, rater.id, item_ids)
-        assignments.rebalance(connection, study, item_ids)
+        holders.rebalance(connection, study, item_ids)
         filler_ids = [ids[text][1] for text in item.fillers]
         scores.write(connection, scores.of_result(filler_ids, result), replace=False)
 
@@ -77,10 +79,3 @@ def _unassign_unrated(connection: Connection, rater_id: int, item_ids: set[int])
     )
     finished = _assigned.delete().filter_by(rater_id=rater_id, state=AssignmentState.DONE)
     connection.execute(finished.where(_assigned.c.item_id.in_(item_ids), ~rated))
-
-
-def _note_seen(connection: Connection, name: str, item: Item) -> None:
-    connection.execute(
-        upsert(connection, sightings).on_conflict_do_nothing(),
-        {"name_key": name_key(name), "sentence_key": sentence_key(item), "seen_at": now()},
-    )

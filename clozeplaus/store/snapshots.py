@@ -1,25 +1,62 @@
-"""A whole study at one moment, as tables."""
+"""One moment of a study, which feeds its report and its exports.
 
+Ratings can be read in batches, so that an export's memory does not grow with them.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
 import pandas as pd
-from sqlalchemy import ColumnElement, select
+from sqlalchemy import Connection, Row, func, select
 
-from clozeplaus.store import counted, scores
+from clozeplaus.store import counted, rater_tallies, scores
 from clozeplaus.store import items as stored_items
-from clozeplaus.store.db.database import reading
+from clozeplaus.store.db.database import reading, study_in
 from clozeplaus.store.frames import frame
 from clozeplaus.store.records import StoredItem
 from clozeplaus.store.schema.base import Query
-from clozeplaus.store.schema.item_tables import adjudications, fillers, items
-from clozeplaus.store.schema.rater_tables import answers, flags, history, raters, ratings
+from clozeplaus.store.schema.item_tables import adjudications, fillers, item_history, items
+from clozeplaus.store.schema.rater_tables import answers, raters, ratings
+from clozeplaus.store.schema.score_tables import study_models
+from clozeplaus.store.schema.study_tables import earlier_rules
 from clozeplaus.store.schema.work_tables import assignments, merged_spellings, own_words
+from clozeplaus.study_rules import StudyRules, rules_of
+
+flagged, changes = rater_tallies.flagged, rater_tallies.changes  # OLD NAME
+
+AnyRow = Row[*tuple[Any, ...]]
+
+_ITEMS_AT_ONCE = 500
+_ROWS_AT_ONCE = 10_000
+_RATINGS = select(
+    *ratings.c["filler_id", "rater_id", "value", "rated_at", "seconds", "blind"],
+    counted.REASON.label("reason"),
+    counted.CATEGORY.label("category"),
+    *ratings.c["origin", "rules_version"],
+)
 
 
 @dataclass(frozen=True)
-class Snapshot:
+class ItemBatch:
+    """`scores` (by model) and `adjudications` are by filler. `ratings` can be read once.
+
+    A rating has filler_id, rater_id, value, rated_at, seconds, blind, reason, category, origin,
+    rules_version and own_word.
+    """
+
     items: list[StoredItem]
+    scores: dict[int, dict[str, AnyRow]]
+    adjudications: dict[int, AnyRow]
+    ratings: Iterator[AnyRow]
+
+
+@dataclass(frozen=True)
+class Frames:
+    """The study's rows of each table. `ratings` has a batch's columns, but for own_word."""
+
     raters: pd.DataFrame
     answers: pd.DataFrame
     assignments: pd.DataFrame
@@ -30,74 +67,162 @@ class Snapshot:
     merged_spellings: pd.DataFrame
 
 
-def take(study_id: int, *, with_scores: bool) -> Snapshot:
-    own_raters, own_items = raters.c.study_id == study_id, items.c.study_id == study_id
-    people = select(
-        raters.c.id.label("rater_id"),
-        raters.c.name.label("rater"),
-        *raters.c["exclusion_reason", "consented", "consent_at", "completed_at"],
-        *raters.c["prolific_study", "prolific_session"],
-    )
-    work = select(*assignments.c["rater_id", "item_id", "state"]).join(raters)
-    given = select(
-        *ratings.c["rater_id", "filler_id", "blind", "seconds"],
-        ratings.c.value.label("rating"),
-        ratings.c.rated_at.label("time"),
-        counted.REASON.label("reason"),
-    ).select_from(counted.RATINGS)
-    decided = select(
-        adjudications.c.filler_id,
-        adjudications.c.value.label("adjudicated"),
-        adjudications.c.note.label("adjudication_note"),
-    ).select_from(adjudications.join(fillers).join(items))
+@contextmanager
+def opened(study_id: int) -> Iterator["Snapshot"]:
     with reading() as connection:
-        return Snapshot(
-            items=stored_items.where(connection, own_items),
-            raters=frame(
-                connection, people.where(own_raters).order_by(raters.c.id), consented="boolean"
-            ),
-            answers=frame(connection, select(answers).join(raters).where(own_raters)),
-            assignments=frame(connection, work.where(own_raters)),
-            ratings=frame(connection, given.where(own_raters)),
-            scores=frame(connection, scores.of_study(study_id).limit(None if with_scores else 0)),
-            adjudications=frame(connection, decided.where(own_items)),
-            own_words=frame(connection, select(own_words).join(raters).where(own_raters)),
-            merged_spellings=frame(
-                connection, select(merged_spellings).join(items).where(own_items)
-            ),
+        yield Snapshot(connection, study_id)
+
+
+class Snapshot:
+    """Check items are only in `item_ids`, in `frames`, and where they are asked for."""
+
+    def __init__(self, connection: Connection, study_id: int) -> None:
+        self.study = study_in(connection, study_id)
+        self._connection, self._study_id = connection, study_id
+        self._own = (items.c.study_id == study_id) & ~items.c.is_check
+
+    def rules(self) -> dict[int, StudyRules]:
+        """By version, the present ones included."""
+        query = select(*earlier_rules.c["version", "rules"]).filter_by(study_id=self._study_id)
+        earlier = {row.version: row.rules for row in self._rows(query)}
+        return earlier | {self.study.rules_version: rules_of(self.study)}
+
+    def model_roles(self) -> dict[str, str]:
+        query = select(*study_models.c["model", "role"]).filter_by(study_id=self._study_id)
+        return {row.model: row.role for row in self._rows(query.order_by(study_models.c.position))}
+
+    def corrected_after_rating(self) -> set[int]:
+        """The items whose wording changed when they had ratings, as their history says."""
+        query = select(items.c.id).join(item_history).where(self._own)
+        rated = item_history.c.action.startswith("corrected, ")
+        return set(self._connection.scalars(query.where(rated)))
+
+    def frames(self, *, with_scores: bool) -> Frames:
+        """All at once, in memory."""
+        own_raters = raters.c.study_id == self._study_id
+        people = select(
+            raters.c.id.label("rater_id"),
+            raters.c.name.label("rater"),
+            *raters.c["exclusion_reason", "exclusion_category", "consented", "consent_at"],
+            *raters.c["practice_done", "completed_at", "prolific_study", "prolific_session"],
+            counted.RATER_COUNTS.label("counts"),
+        )
+        work = select(*assignments.c["rater_id", "item_id", "state"]).join(raters)
+        decided = select(*adjudications.c["filler_id", "value", "note"])
+        decided = decided.select_from(adjudications.join(fillers).join(items))
+
+        def read(query: Query, **dtypes: str) -> pd.DataFrame:
+            return frame(self._connection, query, **dtypes)
+
+        given = _RATINGS.select_from(counted.RATINGS).where(own_raters)
+        return Frames(
+            raters=read(people.where(own_raters).order_by(raters.c.id), consented="boolean"),
+            answers=read(select(answers).join(raters).where(own_raters)),
+            assignments=read(work.where(own_raters)),
+            ratings=read(given, rules_version="float64"),
+            scores=read(scores.of_study(self._study_id).limit(None if with_scores else 0)),
+            adjudications=read(decided.where(self._own)),
+            own_words=read(select(own_words).join(raters).where(own_raters)),
+            merged_spellings=read(select(merged_spellings).join(items).where(self._own)),
         )
 
+    def item_ids(self) -> list[tuple[int, bool, str]]:
+        query = select(*items.c["id", "is_check", "source_id"]).filter_by(study_id=self._study_id)
+        return [(row[0], row[1], row[2]) for row in self._rows(query.order_by(items.c.id))]
 
-def flagged(study_id: int, item_id: int | None = None) -> pd.DataFrame:
-    """Raters' comments, newest first: rater, item, sentence, filler, comment, time."""
-    query = _about_fillers(flags.c.comment, flags.c.flagged_at.label("time"))
-    joined = flags.join(raters).join(fillers).join(items, items.c.id == fillers.c.item_id)
-    query = query.select_from(joined).where(raters.c.study_id == study_id)
-    if item_id is not None:
-        query = query.where((items.c.id == item_id) | (items.c.replaced_by == item_id))
-    with reading() as connection:
-        return frame(connection, query.order_by(flags.c.id.desc()))
+    def count_ratings(self) -> int:
+        query = select(func.count()).select_from(ratings.join(fillers).join(items))
+        return self._connection.scalar(query.where(self._own)) or 0
 
+    def raters(self) -> list[AnyRow]:
+        query = select(raters).filter_by(study_id=self._study_id)
+        return list(self._rows(query.order_by(raters.c.id)))
 
-def changes(study_id: int) -> pd.DataFrame:
-    """Replaced ratings, newest first: rater, item, sentence, filler, earlier, now, time."""
-    query = _about_fillers(
-        history.c.value.label("earlier"),
-        ratings.c.value.label("now"),
-        history.c.replaced_at.label("time"),
-    ).select_from(counted.RATINGS.join(history))
-    # The subquery has the database start from the few changes, not from all of the ratings.
-    changed = ratings.c.id.in_(select(history.c.rating_id))
-    with reading() as connection:
-        own = query.where(raters.c.study_id == study_id, changed)
-        return frame(connection, own.order_by(history.c.id.desc()))
+    def answers(self) -> dict[str, dict[int, str]]:
+        """By question and rater."""
+        found: dict[str, dict[int, str]] = defaultdict(dict)
+        query = select(answers).join(raters).where(raters.c.study_id == self._study_id)
+        for row in self._rows(query.order_by(answers.c.question)):
+            found[row.question][row.rater_id] = row.answer
+        return found
 
+    def models(self) -> list[tuple[str, bool]]:
+        """Each model by name, and whether it has scores rather than only raw values."""
+        shown = scores.of_study(self._study_id).subquery()
+        query = select(shown.c.model, func.count(shown.c.score)).group_by(shown.c.model)
+        return sorted((model, count > 0) for model, count in self._rows(query))
 
-def _about_fillers(*columns: ColumnElement[Any]) -> Query:
-    return select(
-        raters.c.name.label("rater"),
-        items.c.source_id.label("item"),
-        items.c.sentence,
-        fillers.c.text.label("filler"),
-        *columns,
-    )
+    def extra_headings(self) -> list[str]:
+        found: dict[str, None] = {}
+        for table, source in (items, items), (fillers, fillers.join(items)):
+            query = select(table.c.extra_columns).select_from(source).where(self._own)
+            for (pairs,) in self._rows(query.order_by(table.c.id)):
+                found |= dict.fromkeys(heading for heading, _ in pairs)
+        return list(found)
+
+    def origins(self) -> set[str | None]:
+        """Of its ratings. None stands for those whose origin was not recorded."""
+        query = select(ratings.c.origin).join(raters).where(raters.c.study_id == self._study_id)
+        return set(self._connection.scalars(query.distinct()))
+
+    def has_exclusions(self) -> bool:
+        """Whether the lead has excluded a rater or left out a rating."""
+        left_out = select(ratings.c.id).select_from(counted.RATINGS)
+        excluded = any(one.exclusion_category for one in self.raters())
+        return excluded or self._has(left_out.where(ratings.c.left_out.is_not(None)))
+
+    def has_adjudications(self) -> bool:
+        return self._has(select(adjudications).select_from(adjudications.join(fillers).join(items)))
+
+    def has_own_words(self) -> bool:
+        return self._has(select(own_words).join(items))
+
+    def own_words(self) -> Iterator[AnyRow]:
+        """With the item's sentence."""
+        query = select(own_words, items.c.sentence).join(items).where(self._own)
+        return self._rows(query.order_by(own_words.c.item_id, own_words.c.rater_id))
+
+    def merged_spellings(self) -> dict[tuple[int, str], str]:
+        rows = self._rows(select(merged_spellings).join(items).where(self._own))
+        return {(row.item_id, row.spelling): row.word for row in rows}
+
+    def means(self) -> dict[int, float]:
+        """By filler, of the ratings that count."""
+        query = (
+            select(ratings.c.filler_id, func.sum(ratings.c.value), func.count())
+            .select_from(counted.RATINGS)
+            .where(self._own, counted.COUNTS)
+            .group_by(ratings.c.filler_id)
+        )
+        return {filler_id: total / count for filler_id, total, count in self._rows(query)}
+
+    def items(self, *, with_checks: bool = False) -> list[StoredItem]:
+        which = items.c.study_id == self._study_id if with_checks else self._own
+        return stored_items.where(self._connection, which)
+
+    def batches(self) -> Iterator[ItemBatch]:
+        ids = [item_id for item_id, is_check, _ in self.item_ids() if not is_check]
+        for start in range(0, len(ids), _ITEMS_AT_ONCE):
+            yield self._batch(ids[start : start + _ITEMS_AT_ONCE])
+
+    def _batch(self, ids: Sequence[int]) -> ItemBatch:
+        these = fillers.c.item_id.in_(ids)
+        by_filler: dict[int, dict[str, AnyRow]] = defaultdict(dict)
+        for row in self._rows(scores.of_study(self._study_id).where(these)):
+            by_filler[row.filler_id][row.model] = row
+        decided = self._rows(select(adjudications).join(fillers).where(these))
+        typed = (own_words.c.rater_id == raters.c.id) & (own_words.c.item_id == items.c.id)
+        given = (
+            _RATINGS.add_columns(own_words.c.text.label("own_word"))
+            .select_from(counted.RATINGS.outerjoin(own_words, typed))
+            .where(these)
+            .order_by(fillers.c.item_id, ratings.c.filler_id, ratings.c.rater_id)
+        )
+        found = stored_items.where(self._connection, items.c.id.in_(ids))
+        return ItemBatch(found, by_filler, {row[0]: row for row in decided}, self._rows(given))
+
+    def _has(self, query: Query) -> bool:
+        return self._connection.execute(query.where(self._own).limit(1)).first() is not None
+
+    def _rows(self, query: Query) -> Iterator[AnyRow]:
+        return iter(self._connection.execute(query.execution_options(yield_per=_ROWS_AT_ONCE)))

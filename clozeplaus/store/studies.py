@@ -7,23 +7,26 @@ from typing import Any
 from sqlalchemy import ColumnElement, Connection, func, or_, select
 
 from clozeplaus.errors import InputError
+from clozeplaus.names import name_key
 from clozeplaus.rating_scale import RatingScale
-from clozeplaus.store import assignments
+from clozeplaus.store.assignment import holders
 from clozeplaus.store.db.database import now, reading, study_in, study_transaction, upsert, writing
-from clozeplaus.store.keys import name_key
-from clozeplaus.store.records import Study, StudyRules, record
+from clozeplaus.store.records import Study, record
 from clozeplaus.store.schema.item_tables import adjudications, fillers, items
 from clozeplaus.store.schema.rater_tables import raters, ratings
-from clozeplaus.store.schema.study_tables import studies
+from clozeplaus.store.schema.study_tables import earlier_rules, studies
 from clozeplaus.store.schema.work_tables import practice_items
+from clozeplaus.study_rules import StudyRules, rules_of
+
+_PLACES_FOLLOW = ("raters_per_item", "latin_square", "own_word")
 
 
-def create(name: str, rules: StudyRules) -> Study | None:
+def create(name: str, rules: StudyRules, *, simulated: bool) -> Study | None:
     """None if the name is taken."""
     with writing() as connection:
         insert = upsert(connection, studies).on_conflict_do_nothing().returning(studies)
         values = {"name": name, "name_key": name_key(name), "created_at": now(), **vars(rules)}
-        row = connection.execute(insert, values).first()
+        row = connection.execute(insert, values | {"simulated": simulated}).first()
     return record(Study, row) if row else None
 
 
@@ -39,32 +42,28 @@ def with_id(study_id: int) -> Study:
 
 
 def named(name: str) -> Study | None:
-    return _where("name_key", name_key(name))
-
-
-def with_open_token(token: str) -> Study | None:
-    return _where("open_token", token)
-
-
-def _where(column: str, value: str) -> Study | None:
     with reading() as connection:
-        row = connection.execute(select(studies).where(studies.c[column] == value)).first()
+        row = connection.execute(select(studies).filter_by(name_key=name_key(name))).first()
     return record(Study, row) if row else None
 
 
 def change_rules(study_id: int, change: Callable[[Study], StudyRules]) -> None:
     """`change` gets the study under its lock, so two leads' changes do not undo each other."""
     with study_transaction(study_id) as (connection, old):
-        new = change(old)
+        if (new := change(old)) == rules_of(old):
+            return
         if new.scale.points != old.scale.points:
             _refuse_if_rated(connection, study_id, f"on the scale {old.scale}", "another scale")
             _rescale(connection, study_id, old.scale, new.scale)
         if new.latin_square != old.latin_square:
             how = "in a Latin square" if old.latin_square else "without a Latin square"
             _refuse_if_rated(connection, study_id, how, "another design")
-        connection.execute(studies.update().where(studies.c.id == study_id), vars(new))
-        if (new.raters_per_item, new.latin_square) != (old.raters_per_item, old.latin_square):
-            assignments.rebalance(connection, study_in(connection, study_id))
+        earlier = {"version": old.rules_version, "rules": rules_of(old), "replaced_at": now()}
+        connection.execute(earlier_rules.insert(), earlier | {"study_id": study_id})
+        version = {"rules_version": old.rules_version + 1}
+        connection.execute(studies.update().filter_by(id=study_id), vars(new) | version)
+        if any(getattr(new, rule) != getattr(old, rule) for rule in _PLACES_FOLLOW):
+            holders.rebalance(connection, study_in(connection, study_id))
 
 
 def _refuse_if_rated(connection: Connection, study_id: int, how: str, wanted: str) -> None:

@@ -1,4 +1,4 @@
-"""A study as pandas frames, for comparing, reporting and exporting."""
+"""A study as pandas frames, for comparing and reporting."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -7,14 +7,16 @@ from dataclasses import dataclass, replace
 import pandas as pd
 
 from clozeplaus.items import Item
-from clozeplaus.store import snapshots
-from clozeplaus.store.counted import UNFINISHED
+from clozeplaus.names import spelling
+from clozeplaus.store import counted, snapshots
 from clozeplaus.store.records import StoredItem, Study
-from clozeplaus.studies import manage, own_words
+from clozeplaus.studies import manage
+from clozeplaus.study_rules import StudyRules
 
-__all__ = ["UNFINISHED", "StudyData", "load", "numbered_ids", "unique_ids"]
+UNFINISHED = counted.UNFINISHED  # OLD NAME
 
 _RATING_COLUMNS = ["filler_id", "item_id", "rater", "rating", "blind", "excluded", "reason"]
+_PROVENANCE = ["time", "seconds", "category", "origin", "rules_version"]
 
 
 @dataclass(frozen=True)
@@ -27,16 +29,19 @@ class StudyData:
     - `fillers`: filler_id, item_id, item (that id), filler, kind, gold, retired, adjudicated,
       adjudication_note. Missing values are NaN.
     - `columns`: by `filler_id`, a column for each extra column of the items' files; "" if empty.
-    - `ratings`: filler_id, item_id, rater, rating, blind, excluded, reason, time, seconds.
-      Results leave out the `excluded` ones; `store.counted` has the reasons.
+    - `ratings`: filler_id, item_id, rater, rating, blind, excluded, reason, time, seconds,
+      category, origin, rules_version. Results leave out the `excluded` ones. A reason may name
+      people: publish the category.
     - `scores`: the columns of `store.scores.of_study`; at most one for a filler and model.
-    - `raters`: rater, exclusion_reason, consented, consent_at, completed_at, prolific_study,
-      prolific_session; missing where they do not apply.
+    - `raters`: rater, exclusion_reason, exclusion_category, consented, consent_at, practice_done,
+      completed_at, prolific_study, prolific_session, counts; missing where they do not apply.
     - `answers`: by rater, a column for each of the lead's questions; "" without an answer.
     - `own_words`: item_id, rater, typed, word (with spellings merged), excluded.
     - `checks`: ratings of check items, with the known answer as gold.
     - `assignments`: rater, item_id, state, is_check.
-    - `retired_items`, `corrected_items`: how many the lead has retired, and has reworded.
+    - `rules`: by `rules_version`. `model_roles`: as `store.study_models.roles` gives them.
+    - `retired_items`: how many the lead has retired.
+    - `corrected_items`: the ids of those that were reworded after they had been rated.
     - `set_aside`: how many ratings corrections have set aside.
     """
 
@@ -53,45 +58,54 @@ class StudyData:
     assignments: pd.DataFrame
     check_items: int
     retired_items: int
-    corrected_items: int
+    corrected_items: set[int]
     set_aside: int
+    rules: dict[int, StudyRules]
+    model_roles: dict[str, str]
 
 
-def load(study: str, *, with_scores: bool = True, with_retired: bool = False) -> StudyData:
+def load(study: Study | str, *, with_scores: bool = True, with_retired: bool = False) -> StudyData:
     """Retired items, and the earlier wordings of corrected ones, are left out unless asked for."""
-    found = manage.find(study)
-    snapshot = snapshots.take(found.id, with_scores=with_scores)
-    labels = unique_ids(snapshot.items)
-    kept = [one for one in snapshot.items if with_retired or not one.retired]
-    earlier = [each for one in snapshot.items if one.replaced_by for each in one.filler_ids]
+    with snapshots.opened(manage.find(study).id) as snapshot:
+        stored, frames = snapshot.items(with_checks=True), snapshot.frames(with_scores=with_scores)
+        rules, roles = snapshot.rules(), snapshot.model_roles()
+        corrected = snapshot.corrected_after_rating()
+    labels = unique_ids(stored)
+    kept = [one for one in stored if with_retired or not one.retired]
+    earlier = [each for one in stored if one.replaced_by for each in one.filler_ids]
     check_ids = [one.id for one in kept if one.is_check]
     items = {one.id: _labelled(one.item, labels[one.id]) for one in kept if not one.is_check}
-    fillers = _fillers(kept, labels).merge(snapshot.adjudications, on="filler_id", how="left")
-    names = snapshot.raters[["rater_id", "rater"]]
-    ratings = _ratings(snapshot.ratings.merge(names), fillers)
+    decided = frames.adjudications.rename(
+        columns={"value": "adjudicated", "note": "adjudication_note"}
+    )
+    fillers = _fillers(kept, labels).merge(decided, on="filler_id", how="left")
+    names = frames.raters[["rater_id", "rater"]]
+    ratings = _ratings(frames.ratings.merge(names), fillers)
     of_checks = ratings["item_id"].isin(check_ids)
-    assignments = snapshot.assignments.merge(names)
+    assignments = frames.assignments.merge(names)
     assignments["is_check"] = assignments["item_id"].isin(check_ids)
     fillers = _rows(fillers, ~fillers["item_id"].isin(check_ids))
     return StudyData(
-        study=found,
+        study=snapshot.study,
         items=items,
         fillers=fillers,
         columns=_columns([one for one in kept if not one.is_check]),
-        ratings=_rows(ratings[[*_RATING_COLUMNS, "time", "seconds"]], ~of_checks),
-        scores=_rows(snapshot.scores, snapshot.scores["filler_id"].isin(fillers["filler_id"])),
-        raters=snapshot.raters.drop(columns="rater_id"),
-        answers=_answers(found, snapshot),
-        own_words=_own_words(snapshot, items),
+        ratings=_rows(ratings[[*_RATING_COLUMNS, *_PROVENANCE]], ~of_checks),
+        scores=_rows(frames.scores, frames.scores["filler_id"].isin(fillers["filler_id"])),
+        raters=frames.raters.drop(columns="rater_id"),
+        answers=_answers(snapshot.study, frames),
+        own_words=_own_words(frames, items),
         checks=_rows(ratings[[*_RATING_COLUMNS, "gold"]], of_checks),
         assignments=_rows(
             assignments[["rater", "item_id", "state", "is_check"]],
             assignments["item_id"].isin([*items, *check_ids]),
         ),
         check_items=len(check_ids),
-        retired_items=sum(one.retired and one.replaced_by is None for one in snapshot.items),
-        corrected_items=sum(one.edition > 1 for one in kept if one.replaced_by is None),
-        set_aside=int(snapshot.ratings["filler_id"].isin(earlier).sum()),
+        retired_items=sum(one.retired and one.replaced_by is None for one in stored),
+        corrected_items=corrected & set(items),
+        set_aside=int(frames.ratings["filler_id"].isin(earlier).sum()),
+        rules=rules,
+        model_roles=roles,
     )
 
 
@@ -149,23 +163,24 @@ def _columns(stored: Sequence[StoredItem]) -> pd.DataFrame:
 
 
 def _ratings(given: pd.DataFrame, fillers: pd.DataFrame) -> pd.DataFrame:
-    ratings = given.merge(fillers[["filler_id", "item_id", "gold"]], on="filler_id")
+    ratings = given.rename(columns={"value": "rating", "rated_at": "time"})
+    ratings = ratings.merge(fillers[["filler_id", "item_id", "gold"]], on="filler_id")
     ratings = ratings.sort_values(["item_id", "filler_id", "rater_id"])
     return ratings.assign(excluded=ratings["reason"] != "")
 
 
-def _answers(study: Study, snapshot: snapshots.Snapshot) -> pd.DataFrame:
+def _answers(study: Study, frames: snapshots.Frames) -> pd.DataFrame:
     """Questions that the lead has since removed keep their columns, after the present ones."""
-    given = snapshot.answers.merge(snapshot.raters[["rater_id", "rater"]])
+    given = frames.answers.merge(frames.raters[["rater_id", "rater"]])
     asked = [one.name for one in study.participant_questions]
     table = given.pivot(index="rater", columns="question", values="answer")
     columns = list(dict.fromkeys([*asked, *table.columns]))
-    return table.reindex(index=snapshot.raters["rater"], columns=columns).fillna("").astype(str)
+    return table.reindex(index=frames.raters["rater"], columns=columns).fillna("").astype(str)
 
 
-def _own_words(snapshot: snapshots.Snapshot, items: dict[int, Item]) -> pd.DataFrame:
-    typed = snapshot.own_words[snapshot.own_words["item_id"].isin(items)].merge(snapshot.raters)
-    words = own_words.with_words(typed, snapshot.merged_spellings)
-    return words.assign(excluded=words["exclusion_reason"].notna())[
-        ["item_id", "rater", "typed", "word", "excluded"]
-    ]
+def _own_words(frames: snapshots.Frames, items: dict[int, Item]) -> pd.DataFrame:
+    typed = frames.own_words[frames.own_words["item_id"].isin(items)].merge(frames.raters)
+    words = typed.assign(typed=typed["text"], spelling=typed["text"].map(spelling).astype(str))
+    words = words.merge(frames.merged_spellings, on=["item_id", "spelling"], how="left")
+    words = words.assign(word=words["word"].fillna(words["spelling"]), excluded=~words["counts"])
+    return words[["item_id", "rater", "typed", "word", "excluded"]]

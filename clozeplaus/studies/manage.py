@@ -1,21 +1,21 @@
-"""Creating a study, setting its rules and giving it items. Studies go by name."""
+"""Creating a study, setting its rules and giving it items. A study may go by its name."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from clozeplaus.errors import InputError
 from clozeplaus.items import Item, check_text
+from clozeplaus.names import MAX_NOTE_LENGTH, checked_name, name_key
 from clozeplaus.store import completion as stored_completion
+from clozeplaus.store import erasure, studies
 from clozeplaus.store import items as stored_items
 from clozeplaus.store import practice as stored_practice
-from clozeplaus.store import studies
 from clozeplaus.store.completion import Completion
-from clozeplaus.store.keys import name_key
+from clozeplaus.store.db import backups
 from clozeplaus.store.records import PracticeItem, Study
-from clozeplaus.studies import design
-from clozeplaus.studies.design import DEFAULT_RULES
-from clozeplaus.studies.validation import MAX_NOTE_LENGTH, checked_name
+from clozeplaus.study_rules import DEFAULT_RULES, changed
 
 DEFAULT_STUDY = "default"
 MAX_PRACTICE = 50
@@ -39,14 +39,16 @@ def list_studies() -> list[Study]:
     return studies.every()
 
 
-def find(name: str) -> Study:
+def find(study: Study | str) -> Study:
     """Case and spacing do not matter. The default study is made when first asked for."""
-    name = checked_name(name, "study")
-    if study := studies.named(name):
+    if isinstance(study, Study):
         return study
+    name = checked_name(study, "study")
+    if found := studies.named(name):
+        return found
     if name_key(name) == DEFAULT_STUDY:
-        return studies.create(DEFAULT_STUDY, DEFAULT_RULES) or find(name)
-    others = ", ".join(f"“{study.name}”" for study in list_studies())
+        return studies.create(DEFAULT_STUDY, DEFAULT_RULES, simulated=False) or find(name)
+    others = ", ".join(f"“{one.name}”" for one in list_studies())
     raise InputError(
         f"There is no study “{name}”. Create it with `clozeplaus study create`"
         + (f", or choose one of: {others}." if others else ".")
@@ -57,23 +59,23 @@ def with_id(study_id: int) -> Study:
     return studies.with_id(study_id)
 
 
-def create(name: str, **rules: Any) -> Study:
+def create(name: str, *, simulated: bool = False, **rules: Any) -> Study:
     """`rules` are fields of `StudyRules`; the others keep their defaults."""
     name = checked_name(name, "study")
-    study = studies.create(name, design.changed(DEFAULT_RULES, **rules))
+    study = studies.create(name, changed(DEFAULT_RULES, **rules), simulated=simulated)
     if study is None:
         raise InputError(f"There is a study “{name}” already. Choose another name.")
     return study
 
 
-def change(study: str, **rules: Any) -> list[str]:
+def change(study: Study | str, **rules: Any) -> list[str]:
     """Set these fields of `StudyRules`, and return notes on what else changed.
 
     The scale's range and the Latin square are fixed by the first rating. Until then, gold scores
     and practice answers move with the scale.
     """
-    before = find(study)
-    studies.change_rules(before.id, lambda old: design.changed(old, **rules))
+    before = with_id(find(study).id)
+    studies.change_rules(before.id, lambda old: changed(old, **rules))
     after = with_id(before.id)
     if after.scale.points == before.scale.points:
         return []
@@ -85,21 +87,26 @@ def change(study: str, **rules: Any) -> list[str]:
     return notes
 
 
-def completion(study: str) -> Completion:
+def completion(study: Study | str) -> Completion:
     return stored_completion.of_study(find(study))
 
 
-def size(study: str) -> tuple[int, int]:
+def size(study: Study | str) -> tuple[int, int]:
     """How many items and ratings the study holds, whether they count or not."""
     return stored_completion.size(find(study).id)
 
 
-def delete(study: str) -> None:
+def delete(study: Study | str) -> None:
     """With its items, raters, ratings and scores, for good."""
     studies.delete(find(study).id)
 
 
-def add_items(study: str, items: Sequence[Item], *, checks: bool = False) -> Added:
+def restore_backup(path: Path) -> None:
+    """Into a database that has no studies. Whoever it has erased stays erased."""
+    backups.restore(path, erasure.enforce)
+
+
+def add_items(study: Study | str, items: Sequence[Item], *, checks: bool = False) -> Added:
     """Add the items that the study lacks, all or none.
 
     With `checks`, they are check items, whose `gold` scores are the known answers.
@@ -117,11 +124,11 @@ def add_items(study: str, items: Sequence[Item], *, checks: bool = False) -> Add
     return Added("Check items" if checks else "Items", new, len(items) - new)
 
 
-def practice(study: str) -> list[PracticeItem]:
+def practice(study: Study | str) -> list[PracticeItem]:
     return stored_practice.of_study(find(study).id)
 
 
-def set_practice(study: str, items: Sequence[PracticeItem]) -> None:
+def set_practice(study: Study | str, items: Sequence[PracticeItem]) -> None:
     """Replace the study's practice items."""
     found = find(study)
     if len(items) > MAX_PRACTICE:

@@ -16,7 +16,7 @@ _PARAMETERS = "".join(
 _COMPLETE = "https://app.prolific.com/submissions/complete?"
 
 
-def set_up(study: str, cap: int, code: str) -> str:
+def set_up(study: Study | str, cap: int, code: str) -> str:
     """Set the cap, the completion code and the redirect, and return the open link's token.
 
     Without a cap, the first few arrivals would take every item.
@@ -37,7 +37,7 @@ def link(address: str, token: str) -> str:
     return raters.link(address, raters.OPEN, token) + _PARAMETERS
 
 
-def places(study: str) -> int:
+def places(study: Study | str) -> int:
     """The fewest participants who can rate the whole study, each within the cap."""
     found = manage.find(study)
     total, for_one_item = completion.turns_wanted(found)

@@ -2,9 +2,10 @@
 
 import pandas as pd
 
-from clozeplaus.analysis.correlation import MIN_FILLERS
+from clozeplaus.analysis.correlation import spearman_by_group
 from clozeplaus.rating_scale import RatingScale
-from clozeplaus.store import rater_tallies, snapshots
+from clozeplaus.store import rater_tallies
+from clozeplaus.store.records import Study
 from clozeplaus.studies import manage
 
 # A rater is pointed out for their habits only with this many ratings to go by.
@@ -17,11 +18,11 @@ _COUNTS = ["items", "skipped", "ratings", "checks", "failed_checks", "skipped_ch
 _COLUMNS = [
     *("rater", "items", "skipped", "ratings", "checks", "failed_checks", "seconds_per_item"),
     *("commonest_share", "agreement", "concerns", "exclusion_reason"),
-    *("skipped_checks", "consented", "completed"),
+    *("skipped_checks", "consented", "completed", "exclusion_category"),
 ]
 
 
-def by_rater(study: str) -> pd.DataFrame:
+def by_rater(study: Study | str) -> pd.DataFrame:
     """A row for each rater, with NaN where there is nothing to go by.
 
     `seconds_per_item` is the median over finished items. `commonest_share` is the share of their
@@ -54,7 +55,7 @@ def check_tolerance(scale: RatingScale) -> float:
     return max(span / 4, 1.0) if span > 2 else 0.5
 
 
-def participants(study: str) -> pd.DataFrame:
+def participants(study: Study | str) -> pd.DataFrame:
     """A row for each rater: their consent with its time and wording, their ids, their answers."""
     found = manage.find(study)
     people, answers = rater_tallies.participants(found.id)
@@ -65,34 +66,23 @@ def participants(study: str) -> pd.DataFrame:
     return people.join(wide, on="rater_id").drop(columns="rater_id")
 
 
-def comments(study: str) -> pd.DataFrame:
-    return snapshots.flagged(manage.find(study).id)
+def comments(study: Study | str) -> pd.DataFrame:
+    return rater_tallies.flagged(manage.find(study).id)
 
 
-def changes(study: str) -> pd.DataFrame:
-    return snapshots.changes(manage.find(study).id)
+def changes(study: Study | str) -> pd.DataFrame:
+    return rater_tallies.changes(manage.find(study).id)
 
 
 def _agreement(ratings: pd.DataFrame) -> "pd.Series[float]":
     """Spearman's correlation for each rater, from rows that stand for `count` ratings each."""
     pairs = ratings[ratings["others"] > 0]
-    pairs = pairs.assign(mean=pairs["others_sum"] / pairs["others"])
-    own, others = _centred_ranks(pairs, "value"), _centred_ranks(pairs, "mean")
-
-    def total(values: "pd.Series[float] | int") -> "pd.Series[float]":
-        return (pairs["count"] * values).groupby(pairs["rater_id"]).sum()
-
-    spread = (total(own**2) * total(others**2)) ** 0.5
-    defined = (spread > 0) & (total(1) >= MIN_FILLERS)
-    return (total(own * others) / spread.where(defined)).clip(-1, 1)
-
-
-def _centred_ranks(pairs: pd.DataFrame, column: str) -> "pd.Series[float]":
-    """Within each rater. Ties share their average rank."""
-    tied = pairs.groupby(["rater_id", column])["count"].sum()
-    of_rater = tied.groupby("rater_id")
-    ranks = of_rater.cumsum() - (tied + of_rater.transform("sum")) / 2
-    return pairs.join(ranks.rename("rank"), on=["rater_id", column])["rank"]
+    groups, rater_ids = pd.factorize(pairs["rater_id"])
+    own, others = pairs["value"].to_numpy(float), (pairs["others_sum"] / pairs["others"]).to_numpy()
+    if pairs.empty:
+        return pd.Series(dtype=float)
+    found = spearman_by_group(groups, len(rater_ids), own, others, pairs["count"].to_numpy())
+    return pd.Series(found, rater_ids)
 
 
 def _concerns(table: pd.DataFrame) -> list[str]:

@@ -1,15 +1,16 @@
-"""Who may rate: personal invites, the open link and exclusion."""
+"""Who may rate: personal invites, the open link, exclusion and erasure."""
 
 import secrets
 from collections.abc import Sequence
 from urllib.parse import urlencode
 
 from clozeplaus.errors import InputError
-from clozeplaus.store import raters, ratings, studies
+from clozeplaus.names import checked_name, checked_note
+from clozeplaus.phrases import listed
+from clozeplaus.store import erasure, raters, ratings, studies
 from clozeplaus.store.db.database import writing
-from clozeplaus.store.records import Rater, Study
+from clozeplaus.store.records import Category, Exclusion, Rater, Study
 from clozeplaus.studies import admission, manage
-from clozeplaus.studies.validation import checked_name, checked_note
 
 INVITE = "invite"
 OPEN = "open"
@@ -18,7 +19,7 @@ PREVIEW = "preview"
 PARTICIPANT_PARAMETERS = ("PROLIFIC_PID", "workerId", "participantId", "participant")
 
 
-def list_raters(study: str) -> list[Rater]:
+def list_raters(study: Study | str) -> list[Rater]:
     return raters.of_study(manage.find(study).id)
 
 
@@ -27,20 +28,21 @@ def link(address: str, kind: str, token: str) -> str:
     return f"{address.rstrip('/')}/rate?{urlencode({kind: token})}"
 
 
-def invite(study: str, name: str) -> str:
+def invite(study: Study | str, name: str) -> str:
     """This rater's token; a new one if they have none or it was revoked."""
-    return raters.invite(manage.find(study).id, checked_name(name, "rater"), _new_token())
+    [token] = invite_all(study, [checked_name(name, "rater")]).values()
+    return token
 
 
-def invite_all(study: str, names: Sequence[str]) -> dict[str, str]:
+def invite_all(study: Study | str, names: Sequence[str]) -> dict[str, str]:
     """Tokens by name. Empty names are passed over, and a bad one stops all of them."""
     checked = [checked_name(name, "rater") for name in names if name.strip()]
     if not checked:
         raise InputError("There is no name. Give at least one.")
-    return {name: invite(study, name) for name in checked}
+    return raters.invite(manage.find(study).id, {name: _new_token() for name in checked})
 
 
-def invite_notes(study: str, names: Sequence[str]) -> list[str]:
+def invite_notes(study: Study | str, names: Sequence[str]) -> list[str]:
     """What inviting these names will do to open-link participants. Ask before inviting."""
     study_id = manage.find(study).id
     found = (raters.named(study_id, checked_name(name, "rater")) for name in names if name.strip())
@@ -52,53 +54,77 @@ def invite_notes(study: str, names: Sequence[str]) -> list[str]:
     ]
 
 
-def revoke(study: str, name: str) -> None:
+def revoke(study: Study | str, name: str) -> None:
     """End the rater's access. Their ratings still count."""
     raters.revoke(find(study, name))
 
 
-def open_link(study: str) -> str:
+def open_link(study: Study | str) -> str:
     """The token of the study's open link, which is made if need be, as is a completion code."""
-    found = manage.find(study)
+    found = manage.with_id(manage.find(study).id)
     token = found.open_token or _new_token()
     if not found.completion_code:
-        manage.change(study, completion_code=secrets.token_hex(4).upper())
+        manage.change(found, completion_code=secrets.token_hex(4).upper())
     studies.set_open_token(found.id, token)
     return token
 
 
-def close_link(study: str) -> None:
+def close_link(study: Study | str) -> None:
     studies.set_open_token(manage.find(study).id, None)
 
 
-def exclude(study: str, name: str, reason: str) -> None:
+def exclude(
+    study: Study | str, name: str, note: str = "", category: Category = Category.OTHER
+) -> None:
     """Leave the rater's ratings out of the results, and offer their items to others."""
-    raters.set_exclusion(find(study, name), checked_note(reason, "reason"))
+    rater = find(study, name)
+    raters.set_exclusions(rater.study_id, {rater.id: _checked(Exclusion(category, note))})
 
 
-def include(study: str, name: str) -> None:
+def include(study: Study | str, name: str) -> None:
     """Undo `exclude`."""
-    raters.set_exclusion(find(study, name), None)
+    rater = find(study, name)
+    raters.set_exclusions(rater.study_id, {rater.id: None})
 
 
-def leave_out(study: str, name: str, filler_id: int, reason: str | None) -> None:
-    """Leave one rating out of the results for `reason`, or with None count it again."""
-    note = None if reason is None else checked_note(reason, "reason")
-    if not ratings.leave_out(find(study, name), filler_id, note):
+def leave_out(study: Study | str, name: str, filler_id: int, why: Exclusion | None) -> None:
+    """Leave one rating out of the results, or with None count it again."""
+    why = Exclusion(note=why) if isinstance(why, str) else why  # OLD NAME
+    if not ratings.leave_out(find(study, name), filler_id, why and _checked(why)):
         raise InputError(f"“{name}” has not rated that filler.")
 
 
-def erase(study: str, name: str) -> None:
-    """Delete a participant who withdraws, with all that they gave. It cannot be undone."""
-    raters.erase(find(study, name))
+def _checked(why: Exclusion) -> Exclusion:
+    """A note that is just a category's name stands for that category."""
+    if why.category is Category.OTHER:
+        return Exclusion.of(checked_note(why.note, "reason"))
+    return Exclusion(why.category, why.note.strip() and checked_note(why.note, "reason"))
 
 
-def preview_token(study: str) -> str:
+def erase(study: Study | str, name: str) -> list[str]:
+    """Delete a participant with all that they gave, for good. Returns where their data remain."""
+    remains = erasure.erase(find(study, name))
+    notes = ["Exports, archives and backups that you have saved elsewhere still hold their data."]
+    if remains.backups:
+        notes.append(f"So may these backups: {', '.join(map(str, remains.backups))}.")
+    if remains.studies:
+        others = listed([f"“{one}”" for one in remains.studies])
+        notes.append(f"A rater of that name is also in {others}, and was not erased there.")
+    if remains.in_log:
+        notes.append(
+            "A long read is under way, so SQLite’s log holds the data until the app stops."
+        )
+    if remains.in_postgres:
+        notes.append("PostgreSQL keeps deleted rows on its disk until it reuses the space.")
+    return notes
+
+
+def preview_token(study: Study | str) -> str:
     """For a `PREVIEW` link, which stores nothing and works only for the lead."""
     return str(manage.find(study).id)
 
 
-def invited(token: str) -> tuple[Study, Rater]:
+def invited(token: str) -> tuple[Study, Rater]:  # OLD NAME
     with writing() as connection:
         return admission.by_invite(connection, token)
 
@@ -114,7 +140,7 @@ def participant(token: str, participant_id: str) -> tuple[Study, Rater]:
         return admission.by_open_link(connection, token, participant_id, enrol=True)
 
 
-def find(study: str, name: str) -> Rater:
+def find(study: Study | str, name: str) -> Rater:
     found = manage.find(study)
     if rater := raters.named(found.id, checked_name(name, "rater")):
         return rater

@@ -1,7 +1,9 @@
 """Where a study stands, in words. They hold no users' text."""
 
+from clozeplaus.phrases import counted
 from clozeplaus.store.completion import Completion
-from clozeplaus.store.records import Study, StudyStatus
+from clozeplaus.store.records import Study
+from clozeplaus.study_rules import StudyStatus
 
 _STATUS = {StudyStatus.DRAFT: "Draft. ", StudyStatus.OPEN: "", StudyStatus.CLOSED: "Closed. "}
 
@@ -13,16 +15,12 @@ def headline(study: Study, far: Completion) -> str:
 
 
 def progress(study: Study, far: Completion) -> str:
-    return _STATUS[study.status] + _progress(study, far)
+    return "Simulated raters. " * study.simulated + _STATUS[study.status] + _progress(study, far)
 
 
 def so_far(far: Completion) -> str:
     excluded = f", without {counted(far.excluded, 'excluded rater')}" if far.excluded else ""
     return f"{counted(far.ratings, 'rating')} from {counted(far.raters, 'rater')}{excluded}"
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def _progress(study: Study, far: Completion) -> str:

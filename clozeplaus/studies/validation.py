@@ -1,26 +1,3 @@
-"""Checks on what people type into a study."""
-
-import re
-
-from clozeplaus.errors import InputError
-from clozeplaus.items import check_text
-
-MAX_NAME_LENGTH = 100
-MAX_NOTE_LENGTH = 2_000
-
-_INVISIBLE = re.compile("[\u200b\u2060\ufeff]")  # they come along when a name is pasted
-
-
-def checked_name(text: str, whose: str) -> str:
-    name = " ".join(_INVISIBLE.sub("", text).split())
-    if not name:
-        raise InputError(f"The {whose}’s name is empty. Type one.")
-    check_text(f"{whose}’s name", name, MAX_NAME_LENGTH)
-    return name
-
-
-def checked_note(text: str, what: str) -> str:
-    if not text.strip():
-        raise InputError(f"The {what} is empty. Write a few words.")
-    check_text(what, text, MAX_NOTE_LENGTH)
-    return text.strip()
+# FORWARD: use clozeplaus.names
+# ruff: noqa: F401
+from clozeplaus.names import MAX_NAME_LENGTH, MAX_NOTE_LENGTH, checked_name, checked_note

@@ -3,7 +3,11 @@
 import json
 
 import streamlit as st
+from starlette.concurrency import run_in_threadpool
+from starlette.datastructures import MutableHeaders
 from starlette.requests import Request
+from starlette.responses import PlainTextResponse
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from clozeplaus.errors import ClozeplausError, InputError, StoreError
 from clozeplaus.studies import auth
@@ -11,6 +15,7 @@ from clozeplaus.ui import server
 from clozeplaus.ui.style import notice
 
 _PASS = "clozeplaus_lead"
+SIGN_IN_FIRST = PlainTextResponse("Sign in as the study’s lead first.", 403)
 
 
 def needs_password() -> bool:
@@ -25,6 +30,32 @@ def is_from_lead(request: Request) -> bool:
     """`is_lead` for a route."""
     cookie = request.cookies.get(_PASS, "")
     return not server.needs_password(request.headers) or auth.is_valid(cookie)
+
+
+class LeadOnlyMedia:
+    """Streamlit serves the file of every download button to whoever has its address."""
+
+    def __init__(self, app: ASGIApp) -> None:
+        self._app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async def send_uncached(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                MutableHeaders(scope=message)["Cache-Control"] = "no-store"
+            await send(message)
+
+        if scope["type"] != "http" or not _is_media(scope):
+            await self._app(scope, receive, send)
+        elif await run_in_threadpool(is_from_lead, Request(scope)):
+            await self._app(scope, receive, send_uncached)
+        else:
+            await SIGN_IN_FIRST(scope, receive, send)
+
+
+def _is_media(scope: Scope) -> bool:
+    base = str(st.get_option("server.baseUrlPath")).strip("/")
+    media = f"/{base}/media/" if base else "/media/"
+    return bool(scope["path"].startswith((media, scope.get("root_path", "") + media)))
 
 
 def _pass() -> str:

@@ -30,7 +30,7 @@ _offered: WeakValueDictionary[str, LargeFile] = WeakValueDictionary()
 
 def _download(request: Request) -> Response:
     if not access.is_from_lead(request):
-        return PlainTextResponse("Sign in as the study’s lead first.", 403)
+        return access.SIGN_IN_FIRST
     if (file := _offered.get(request.path_params["token"])) is None:
         return PlainTextResponse("This download has expired. Prepare it again on Studies.", 404)
     return FileResponse(file.path, filename=file.name, headers={"Cache-Control": "no-store"})

@@ -2,15 +2,16 @@
 
 import pytest
 
+from clozeplaus import study_rules
 from clozeplaus.errors import InputError
 from clozeplaus.items import Verdict
 from clozeplaus.rating_scale import RatingScale
-from clozeplaus.studies import data, design, manage, notation, practice, prolific, quality
+from clozeplaus.studies import data, manage, practice, prolific, quality
 from tests.store.making import STUDY, items, rate, rater, study
 
 
 def change(**typed):
-    return manage.change(STUDY, **notation.rules(manage.find(STUDY), typed))
+    return manage.change(STUDY, **study_rules.parsed(manage.find(STUDY), typed))
 
 
 @pytest.mark.parametrize(
@@ -70,18 +71,17 @@ def test_known_answers_move_with_the_scale_until_the_first_rating(database):
             change(**fixed)
 
 
-def test_rules_come_back_from_their_typed_and_json_forms():
+def test_rules_come_back_from_their_typed_form():
     manage.create(STUDY)
     change(
         scale="0-2",
         labels="no, never||yes",
         participant_questions="age: Your age: roughly? | <30 | 30+",
     )
-    rules = design.changed(manage.find(STUDY))
+    rules = study_rules.changed(manage.find(STUDY))
     assert rules.participant_questions[0].options == ("<30", "30+")
-    assert design.from_json(design.as_json(rules)) == rules
-    typed = notation.rules(design.DEFAULT_RULES, notation.typed(rules))
-    assert design.changed(design.DEFAULT_RULES, **typed) == rules
+    typed = study_rules.parsed(study_rules.DEFAULT_RULES, study_rules.typed(rules))
+    assert study_rules.changed(study_rules.DEFAULT_RULES, **typed) == rules
 
 
 @pytest.mark.parametrize(("latin_square", "places"), [(False, 8), (True, 23)])

@@ -8,7 +8,7 @@ from streamlit.testing.v1 import AppTest
 from clozeplaus import site_files
 from clozeplaus.models import table
 from clozeplaus.studies import data, editing, manage, rating_session, scoring_jobs
-from clozeplaus.ui.studies import live
+from clozeplaus.ui.studies import page
 from tests.store.making import STUDY, rate, rater, study
 
 
@@ -100,14 +100,14 @@ def test_an_items_dialog_makes_each_change_and_stays_open():
 @pytest.mark.parametrize(("seconds", "counts"), [(0.1, [1, 2, 3, 4]), (1, [1, 1, 2, 3])])
 def test_only_a_slow_figure_is_reused_and_not_for_ever(monkeypatch, seconds, counts):
     clock = SimpleNamespace(now=100.0, counts=0, monotonic=lambda: clock.now)
-    monkeypatch.setattr(live, "time", clock)
+    monkeypatch.setattr(page, "time", clock)
 
     def count():
         clock.now, clock.counts = clock.now + seconds, clock.counts + 1
         return clock.counts
 
-    seen = [live.recent(count), live.recent(count)]
+    seen = [page.recent(count), page.recent(count)]
     clock.now += 60
-    seen.append(live.recent(count))
-    live.forget()
-    assert [*seen, live.recent(count)] == counts
+    seen.append(page.recent(count))
+    page.forget()
+    assert [*seen, page.recent(count)] == counts

@@ -6,10 +6,11 @@ import pytest
 
 from clozeplaus.errors import InputError
 from clozeplaus.items import make_item
+from clozeplaus.store import rater_tallies
 from clozeplaus.store import ratings as stored_ratings
-from clozeplaus.store import snapshots
 from clozeplaus.store.db import database as store
-from clozeplaus.store.rater_records import ImportedRating, NewRating, Written
+from clozeplaus.store.rater_records import ImportedRating, NewRating
+from clozeplaus.store.ratings import Written
 from clozeplaus.studies import data, manage, raters, rating_session, ratings
 from tests.store.making import STUDY, items, rate, rater, result, study
 
@@ -35,7 +36,7 @@ def test_a_repeat_changes_nothing_and_a_change_is_kept_in_the_history():
     for value in (4, 4, 2, 2, 5):
         rating_session.rate(anna, filler, value)
     assert data.load(STUDY).ratings["rating"].tolist() == [5]
-    assert snapshots.changes(anna.study_id)["earlier"].tolist() == [2, 4]
+    assert rater_tallies.changes(anna.study_id)["earlier"].tolist() == [2, 4]
     assert rating_session.current(anna).place == 2
 
 

@@ -12,12 +12,13 @@ from alembic.autogenerate import compare_metadata
 from alembic.runtime.migration import MigrationContext
 from sqlalchemy import MetaData, create_engine, func, select
 
+from clozeplaus import study_rules
 from clozeplaus.errors import ClozeplausError, InputError, StoreError
 from clozeplaus.items import make_item
-from clozeplaus.store import schema, snapshots
+from clozeplaus.store import rater_tallies, schema
 from clozeplaus.store.db import backups, engines, revisions
 from clozeplaus.store.db import database as store
-from clozeplaus.studies import data, design, exports, manage, raters, rating_session
+from clozeplaus.studies import data, exports, manage, raters, rating_session
 from tests.store.making import STUDY, items, rate, rater, study
 
 RELEASED = Path(__file__).parent / "released"
@@ -94,9 +95,9 @@ def test_a_backup_during_saves_is_one_moment_and_restores(database, monkeypatch,
     with pytest.raises(InputError, match="exists already"):
         backups.back_up(path)
     with pytest.raises(InputError, match="has studies already"):
-        backups.restore(path)
+        manage.restore_backup(path)
     monkeypatch.setenv("CLOZEPLAUS_DATABASE_URL", f"sqlite:///{tmp_path}/restored.db")
-    backups.restore(path)
+    manage.restore_backup(path)
     copied = data.load(STUDY)
     assert len(copied.ratings) >= len(early)
     assert (copied.assignments["state"] == "done").sum() == len(copied.ratings) // 3
@@ -107,7 +108,7 @@ def test_a_backup_during_saves_is_one_moment_and_restores(database, monkeypatch,
 def test_only_a_backup_is_restored(content, tmp_path):
     (tmp_path / "other.db").write_bytes(content)
     with pytest.raises(ClozeplausError, match=r"other\.db"):
-        backups.restore(tmp_path / "other.db")
+        manage.restore_backup(tmp_path / "other.db")
     assert (tmp_path / "other.db").read_bytes() == content
 
 
@@ -136,21 +137,25 @@ def test_the_first_releases_database_still_works(way, home, monkeypatch, request
     else:
         url = request.getfixturevalue("postgres").new_database()
         monkeypatch.setenv("CLOZEPLAUS_DATABASE_URL", url)
-        (backups.restore if way.startswith("restored") else load_unmigrated)(RELEASED / "0001.db")
+        (manage.restore_backup if way.startswith("restored") else load_unmigrated)(
+            RELEASED / "0001.db"
+        )
     released = [json.loads(line) for line in (RELEASED / "0001.jsonl").read_bytes().splitlines()]
     (reserved,) = (row for row in released if row["rater"] == "simulated midway")
     reserved.update(excluded=True, reason=data.UNFINISHED)  # the release counted it already
     exported = [json.loads(line) for line in exports.export(STUDY, ".jsonl").splitlines()]
     assert [{name: row[name] for name in released[0]} for row in exported] == released
     found = manage.find(STUDY)
-    assert design.changed(found) == design.changed(design.DEFAULT_RULES, completion_code="DONE")
-    assert snapshots.flagged(found.id)["comment"].tolist() == ["Which pot?"]
-    assert snapshots.changes(found.id)[["earlier", "now"]].values.tolist() == [[3, 5]]
+    assert study_rules.changed(found) == study_rules.changed(
+        study_rules.DEFAULT_RULES, completion_code="DONE"
+    )
+    assert rater_tallies.flagged(found.id)["comment"].tolist() == ["Which pot?"]
+    assert rater_tallies.changes(found.id)[["earlier", "now"]].values.tolist() == [[3, 5]]
 
     # The stored keys of items, names and sightings still match what the code derives.
     assert manage.add_items(STUDY, items(4)).new == 0
     _, midway = raters.invited("0123456789abcdef0123456789abcdef")
-    assert midway == rater("SIMULATED MIDWAY")
+    assert midway.id == rater("SIMULATED MIDWAY").id
     assert rating_session.current(midway).place == 2
     manage.add_items(STUDY, [make_item("Seen ___ before.", ["once"])])
     rate(midway)

@@ -3,13 +3,12 @@
 Times are UTC. Ids are never reused, so a late write cannot land on another study's row.
 """
 
-from clozeplaus.store.schema import (
-    item_tables,
-    rater_tables,
-    score_tables,
-    study_tables,
-    work_tables,
-)
+import importlib
+import pkgutil
+
 from clozeplaus.store.schema.base import metadata
 
-__all__ = ["item_tables", "metadata", "rater_tables", "score_tables", "study_tables", "work_tables"]
+__all__ = ["metadata"]
+
+for _module in pkgutil.iter_modules(__path__):  # so that `metadata` has every table
+    importlib.import_module(f"{__name__}.{_module.name}")

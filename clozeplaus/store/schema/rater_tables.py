@@ -1,10 +1,13 @@
 """Raters and their ratings."""
 
+import secrets
+
 from sqlalchemy import (
     Boolean,
     Column,
     DateTime,
     Double,
+    ForeignKey,
     Index,
     Integer,
     Table,
@@ -25,7 +28,10 @@ raters = Table(
     Column("token", Text, unique=True),
     Column("by_open_link", Boolean, nullable=False),
     Column("excluded_at", DateTime),
-    Column("exclusion_reason", Text),
+    Column("exclusion_reason", Text),  # for the lead alone
+    Column("exclusion_category", Text),  # a records.Category
+    # Random, so that it says nothing of the rater and means the same rater in every database.
+    Column("pseudonym", Text, default=lambda: f"P{secrets.randbelow(10**12):012}"),
     Column("created_at", DateTime, nullable=False),
     Column("consented", Boolean),  # false if they declined, null if they were never asked
     Column("consent_text", Text),  # the wording that they answered
@@ -39,7 +45,7 @@ raters = Table(
     sqlite_autoincrement=True,
 )
 
-# A rating counts if it is `finished`, is not `left_out`, and its rater is not excluded.
+# `store.counted` says which of them count.
 ratings = Table(
     "ratings",
     metadata,
@@ -49,10 +55,13 @@ ratings = Table(
     Column("value", Integer, nullable=False),
     Column("blind", Boolean, nullable=False),
     Column("seconds", Double),  # how long the filler was on screen before its first rating
-    Column("rated_at", DateTime, nullable=False),
+    Column("rated_at", DateTime),  # null if it came from a file that did not say
     # False until the rater has finished the item, so for good if they skip or abandon it.
     Column("finished", Boolean, nullable=False, server_default=true()),
-    Column("left_out", Text),  # why this one rating does not count
+    Column("left_out", Text),  # why this one rating does not count, for the lead alone
+    Column("left_out_category", Text),  # a records.Category
+    Column("origin", Text),  # a ratings.Origin; null where it was not recorded
+    Column("rules_version", Integer),  # of the study's rules that the Rate page showed
     UniqueConstraint("rater_id", "filler_id"),
     Index(None, "rater_id", "id"),
     sqlite_autoincrement=True,
@@ -75,7 +84,7 @@ history = Table(
     owner("rating_id", "ratings", index=True),
     Column("value", Integer, nullable=False),
     Column("blind", Boolean, nullable=False),
-    Column("rated_at", DateTime, nullable=False),
+    Column("rated_at", DateTime),
     Column("replaced_at", DateTime, nullable=False),
     sqlite_autoincrement=True,
 )
@@ -85,7 +94,9 @@ flags = Table(
     metadata,
     Column("id", Integer, primary_key=True),
     owner("rater_id", "raters", index=True),
-    owner("filler_id", "fillers", index=True),
+    # A comment on the whole item has no filler. Where there is a filler, its item is the one.
+    Column("filler_id", Integer, ForeignKey("fillers.id", ondelete="CASCADE"), index=True),
+    Column("item_id", Integer, ForeignKey("items.id", ondelete="CASCADE"), index=True),
     Column("comment", Text, nullable=False),
     Column("flagged_at", DateTime, nullable=False),
     sqlite_autoincrement=True,
@@ -99,6 +110,16 @@ answers = Table(
     Column("question", Text, primary_key=True),
     Column("answer", Text, nullable=False),  # empty if they chose not to say
     Column("answered_at", DateTime, nullable=False),
+)
+
+# Keyed hashes of erased participants' names and pseudonyms. They outlast their study, whose archive
+# may be restored later.
+erasures = Table(
+    "erasures",
+    metadata,
+    Column("erasure_key", Text, primary_key=True),
+    Column("mark", Text, primary_key=True),
+    Column("took_part", Boolean, nullable=False),  # false for a name that was only invited
 )
 
 # The lead's sign-ins that were ended before they expired.

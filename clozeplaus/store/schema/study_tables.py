@@ -1,22 +1,24 @@
 """Studies and their rules."""
 
-from sqlalchemy import (
-    Boolean,
-    Column,
-    DateTime,
-    Enum,
-    Integer,
-    Table,
-    Text,
-)
+import secrets
+from dataclasses import Field, fields
+from enum import EnumType
+from typing import Any, get_args
 
-from clozeplaus.rating_scale import RatingScale
-from clozeplaus.store.records import Question, StudyStatus
-from clozeplaus.store.schema.base import JsonText, metadata
+from sqlalchemy import Boolean, Column, DateTime, Enum, Integer, Table, Text, false
 
-_STATUS = Enum(
-    StudyStatus, native_enum=False, length=16, values_callable=lambda kind: list(map(str, kind))
-)
+from clozeplaus.store.schema.base import JsonText, metadata, owner
+from clozeplaus.study_rules import StudyRules
+
+
+def _column(rule: Field[Any]) -> Column[Any]:
+    kind = get_args(rule.type)[0]
+    if isinstance(kind, EnumType):
+        values = Enum(kind, native_enum=False, length=16, values_callable=lambda _: list(kind))
+        return Column(rule.name, values, nullable=False)
+    plain: dict[object, Any] = {int: Integer, int | None: Integer, bool: Boolean, str: Text}
+    return Column(rule.name, plain.get(kind) or JsonText(kind), nullable=rule.default is None)
+
 
 studies = Table(
     "studies",
@@ -24,25 +26,26 @@ studies = Table(
     Column("id", Integer, primary_key=True),
     Column("name", Text, nullable=False),
     Column("name_key", Text, nullable=False, unique=True),
-    Column("guidelines", Text, nullable=False),
-    Column("raters_per_item", Integer, nullable=False),
-    Column("cap", Integer),
-    Column("reservation_minutes", Integer, nullable=False),
-    Column("completion_code", Text, nullable=False),
     Column("open_token", Text, unique=True),
     Column("scoring_until", DateTime),  # one process's claim on the background scoring
     Column("created_at", DateTime, nullable=False),
-    Column("max_participants", Integer, nullable=False),
-    Column("status", _STATUS, nullable=False),
-    Column("question", Text, nullable=False),
-    Column("scale", JsonText(RatingScale), nullable=False),
-    Column("random_order", Boolean, nullable=False),
-    Column("latin_square", Boolean, nullable=False),
-    Column("own_word", Boolean, nullable=False),
-    Column("consent", Text, nullable=False),
-    Column("participant_questions", JsonText(tuple[Question, ...]), nullable=False),
-    Column("completion_url", Text, nullable=False),
-    Column("required_percent", Integer, nullable=False),
+    *map(_column, fields(StudyRules)),
+    Column("rules_version", Integer, nullable=False, server_default="1"),
+    Column("simulated", Boolean, nullable=False, server_default=false()),
     Column("withdrawals", Integer, nullable=False, server_default="0"),
+    Column("erased_after_exclusion", Integer, nullable=False, server_default="0"),
+    Column("refusals", Integer, nullable=False, server_default="0"),
+    # Of the hashes in `erasures`. A study's archives, and the copies made from them, share it.
+    Column("erasure_key", Text, default=lambda: secrets.token_hex(16)),
     sqlite_autoincrement=True,
+)
+
+# What a study's rules were before each change.
+earlier_rules = Table(
+    "earlier_rules",
+    metadata,
+    owner("study_id", "studies", key=True),
+    Column("version", Integer, primary_key=True),
+    Column("rules", JsonText(StudyRules), nullable=False),
+    Column("replaced_at", DateTime, nullable=False),
 )

@@ -5,22 +5,22 @@ from urllib.parse import urlsplit
 import pandas as pd
 import streamlit as st
 
-from clozeplaus.store.records import Study, StudyStatus
-from clozeplaus.studies import design, prolific, raters
+from clozeplaus import study_rules
+from clozeplaus.store.records import Study
+from clozeplaus.studies import prolific, raters
+from clozeplaus.study_rules import StudyStatus
 from clozeplaus.ui import server
-from clozeplaus.ui.studies import actions, tables
+from clozeplaus.ui.studies import page
 from clozeplaus.ui.style import notice
 
 _NOTES = "invite-notes"
 
 
-def address() -> str:
-    """The app's, as the lead reaches it."""
-    return (st.context.url or "").rstrip("/").removesuffix("/studies")
+address = page.address  # OLD NAME
 
 
 def show(study: Study) -> None:
-    base = address()
+    base = page.address()
     if urlsplit(base).hostname in server.LOCAL_HOSTS + server.EVERY_ADDRESS:
         notice(
             "These links work only on this machine. For raters elsewhere, start the app with "
@@ -34,13 +34,13 @@ def show(study: Study) -> None:
 
 def _personal(study: Study, base: str) -> None:
     st.markdown("#### Personal links")
-    with st.form(actions.fresh("invite"), border=False):
+    with st.form(page.fresh("invite"), border=False):
         names = st.text_area("Raters’ names, one a line", height=90, width=420)
         if st.form_submit_button("Make links", type="primary"):
-            actions.run(lambda: _invite(study.name, names.splitlines()), "Links made.")
+            page.run(lambda: _invite(study, names.splitlines()), "Links made.")
     for note in st.session_state.pop(_NOTES, ()):
         notice(note)
-    admitted = [one for one in raters.list_raters(study.name) if one.token or one.by_open_link]
+    admitted = [one for one in raters.list_raters(study) if one.token or one.by_open_link]
     links = [
         (one.name, raters.link(base, raters.INVITE, one.token)) for one in admitted if one.token
     ]
@@ -51,7 +51,7 @@ def _personal(study: Study, base: str) -> None:
                 with st.container(horizontal=True, vertical_alignment="center"):
                     st.text(name, width=140)
                     st.code(link, language=None)
-        tables.download("Download all links", lambda: table, "links.csv")
+        page.download_table("Download all links", lambda: table, "links.csv")
     if admitted:
         with st.container(horizontal=True, vertical_alignment="bottom"):
             chosen = st.selectbox(
@@ -60,14 +60,14 @@ def _personal(study: Study, base: str) -> None:
                 index=None,
                 width=280,
                 help="Their ratings still count. Inviting them again makes a new link.",
-                key=actions.fresh("revoke"),
+                key=page.fresh("revoke"),
             )
             pressed = st.button("Revoke", disabled=chosen is None)
         if pressed and chosen:
-            actions.run(lambda: raters.revoke(study.name, chosen), "Access ended.")
+            page.run(lambda: raters.revoke(study, chosen), "Access ended.")
 
 
-def _invite(study: str, names: list[str]) -> None:
+def _invite(study: Study, names: list[str]) -> None:
     notes = raters.invite_notes(study, names)
     raters.invite_all(study, names)
     st.session_state[_NOTES] = notes
@@ -81,7 +81,7 @@ def _open(study: Study, base: str) -> None:
     )
     if study.open_token is None:
         if st.button("Make the open link"):
-            actions.run(lambda: raters.open_link(study.name), "The link is open.")
+            page.run(lambda: raters.open_link(study), "The link is open.")
     else:
         st.code(raters.link(base, raters.OPEN, study.open_token), language=None)
         st.text(f"Completion code: {study.completion_code or 'none'} (change it under Settings)")
@@ -90,28 +90,28 @@ def _open(study: Study, base: str) -> None:
                 "The study has no cap, so the first few arrivals can take every item.", "warning"
             )
         if st.button("Close the open link"):
-            actions.run(lambda: raters.close_link(study.name), "The link is closed.")
+            page.run(lambda: raters.close_link(study), "The link is closed.")
     with st.expander("Run it on Prolific", key="prolific"):
         _prolific(study, base)
 
 
 def _prolific(study: Study, base: str) -> None:
     ready = prolific.is_set_up(study)
-    with st.form(actions.fresh("prolific"), border=False, width=420):
+    with st.form(page.fresh("prolific"), border=False, width=420):
         cap = st.number_input(
             "Items for each participant",
             1,
-            design.MAX_NUMBER,
+            study_rules.MAX_NUMBER,
             study.cap or prolific.DEFAULT_CAP,
             help="Everybody gets at most this much work, so that the first arrivals leave some.",
         )
         code = st.text_input("Prolific’s completion code", study.completion_code if ready else "")
         if st.form_submit_button("Set up for Prolific"):
-            actions.run(lambda: prolific.set_up(study.name, cap, code), "Set up for Prolific.")
+            page.run(lambda: prolific.set_up(study, cap, code), "Set up for Prolific.")
     if ready and study.open_token:
         st.write(
             "Give Prolific this as the study’s address, and ask for at least "
-            f"**{prolific.places(study.name):,} participants**. Those who finish are sent back to "
+            f"**{prolific.places(study):,} participants**. Those who finish are sent back to "
             "Prolific with the code. The hand-off has not been tried on Prolific itself, so run "
             "its preview first."
         )

@@ -2,14 +2,16 @@
 
 import streamlit as st
 
-from clozeplaus.store.records import Study, StudyStatus
-from clozeplaus.studies import design, manage, raters, standing
-from clozeplaus.ui.studies import actions, chosen, dialogs, links, live, transfer
+from clozeplaus import study_rules
+from clozeplaus.store.records import Study
+from clozeplaus.studies import manage, raters, standing
+from clozeplaus.study_rules import StudyStatus
+from clozeplaus.ui.studies import page, transfer
 
 
 def choose() -> Study | None:
     if not manage.list_studies():
-        chosen.choose()  # says so if the address names a study that is gone
+        page.choose_study()  # says so if the address names a study that is gone
         st.write(
             "A study is a set of items that people rate with no score in sight, so that you can "
             "tell which model agrees with them. Name your first one."
@@ -17,15 +19,15 @@ def choose() -> Study | None:
         _creation_form()
         return None
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        study = chosen.choose()
+        study = page.choose_study()
         if study:
             _status(study)
         if st.button("New study", icon=":material/add:"):
-            dialogs.open_dialog("New study", _creation_form)
+            page.open_dialog("New study", _creation_form)
         if study:
             st.link_button(
                 "Preview as a rater",
-                raters.link(links.address(), raters.PREVIEW, raters.preview_token(study.name)),
+                raters.link(page.address(), raters.PREVIEW, raters.preview_token(study)),
                 type="tertiary",
                 icon=":material/visibility:",
                 help="Opens the study as a rater meets it. Nothing that you do there is stored.",
@@ -36,22 +38,25 @@ def choose() -> Study | None:
 def _creation_form() -> None:
     def create() -> None:
         status = StudyStatus.DRAFT if draft else StudyStatus.OPEN
-        chosen.remember(manage.create(name, raters_per_item=wanted, status=status).name)
-        dialogs.close()
+        page.remember_study(manage.create(name, raters_per_item=wanted, status=status).name)
+        page.close_dialog()
 
-    with st.form(actions.fresh("create"), border=False, width=420):
+    with st.form(page.fresh("create"), border=False, width=420):
         name = st.text_input("Name of the study")
         wanted = st.number_input(
-            "Raters for each item", 1, design.MAX_NUMBER, design.DEFAULT_RULES.raters_per_item
+            "Raters for each item",
+            1,
+            study_rules.MAX_NUMBER,
+            study_rules.DEFAULT_RULES.raters_per_item,
         )
         draft = st.checkbox("Start as a draft, which nobody can rate yet")
         if st.form_submit_button("Create study", type="primary"):
-            actions.run(create, "Study created.")
+            page.run(create, "Study created.")
     with st.expander("Or restore a study from its file", width=420):
         transfer.restore_form()
 
 
-@live.part
+@page.live
 def _status(study: Study) -> None:
     every = list(StudyStatus)
     status = st.selectbox(
@@ -64,12 +69,12 @@ def _status(study: Study) -> None:
         help="Raters can work only while the study is open. You can change this at any time.",
     )
     if status is not study.status:
-        actions.run(lambda: manage.change(study.name, status=status), f"Status: {status}.")
+        page.run(lambda: manage.change(study, status=status), f"Status: {status}.")
 
 
-@live.part
+@page.live
 def show_standing(study: Study) -> None:
-    far = live.recent(manage.completion, study.name)
+    far = page.recent(manage.completion, study)
     st.subheader(standing.headline(study, far), anchor=False)
     if far.ratings:
         st.progress(far.filled / far.wanted, standing.so_far(far))

@@ -1,14 +1,17 @@
 """The Raters tab: who has rated what, and who is careless."""
 
+from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 import pandas as pd
 import streamlit as st
 from streamlit import column_config as column
 
-from clozeplaus.store.records import Study
-from clozeplaus.studies import quality
-from clozeplaus.ui.studies import live, rater_view, tables
+from clozeplaus.errors import InputError
+from clozeplaus.store.records import Category, Study
+from clozeplaus.studies import quality, raters
+from clozeplaus.ui.studies import page
 from clozeplaus.ui.style import notice
 
 _NAMED_AT_MOST = 8
@@ -27,11 +30,17 @@ _COLUMNS = {
     "completed": column.CheckboxColumn("Earned the code"),
     "note": column.TextColumn("Note"),
 }
+_RECORDED = {
+    "consent_at": "Answered the consent text (UTC)",
+    "completed_at": "Earned the code (UTC)",
+    "prolific_study": "Prolific study",
+    "prolific_session": "Prolific session",
+}
 
 
-@live.part
+@page.live
 def show(study: Study) -> None:
-    table = live.recent(quality.by_rater, study.name)
+    table = page.recent(quality.by_rater, study)
     if table.empty:
         st.write("Nobody has been invited or has come yet.")
         if st.button("Invite raters", type="primary"):
@@ -53,9 +62,9 @@ def show(study: Study) -> None:
             on_change=_open_chosen,
             args=(study, key),
         )
-        tables.download("Download this table", lambda: table, "raters.csv")
-    _log("Raters’ comments", live.recent(quality.comments, study.name), "comments")
-    _log("Ratings that were changed", live.recent(quality.changes, study.name), "changes")
+        page.download_table("Download this table", lambda: table, "raters.csv")
+    _log("Raters’ comments", page.recent(quality.comments, study), "comments")
+    _log("Ratings that were changed", page.recent(quality.changes, study), "changes")
 
 
 def _warn(table: pd.DataFrame) -> None:
@@ -79,19 +88,80 @@ def _table(study: Study, table: pd.DataFrame) -> None:
         "completed": study.completion_code or study.completion_url,
     }
     columns = {name: one for name, one in _COLUMNS.items() if applies.get(name, True)}
-    open_one = partial(rater_view.open_rater, study.name)
-    tables.with_open_buttons(shown, columns, table["rater"].tolist(), open_one, "raters")
+    open_one = partial(_open, study)
+    page.table_with_buttons(shown, columns, table["rater"].tolist(), open_one, "raters")
 
 
 def _open_chosen(study: Study, key: str) -> None:
     name, st.session_state[key] = st.session_state[key], None
     if name is not None:
-        rater_view.open_rater(study.name, name)
+        _open(study, name)
 
 
 def _log(title: str, rows: pd.DataFrame, name: str) -> None:
     with st.container():
         if not rows.empty:
             with st.expander(f"{title} ({len(rows):,})", key=f"log-{name}"):
-                tables.plain(rows)
-                tables.download("Download", lambda: rows, f"{name}.csv")
+                page.plain_table(rows)
+                page.download_table("Download", lambda: rows, f"{name}.csv")
+
+
+def _open(study: Study, name: str) -> None:
+    page.open_dialog("Rater", partial(_rater, study, name))
+
+
+def _rater(study: Study, name: str) -> None:
+    rater = next((one for one in raters.list_raters(study) if one.name == name), None)
+    if rater is None:
+        raise InputError("This rater has been erased.")
+    _record(quality.participants(study).set_index("rater").loc[name].dropna().to_dict(), name)
+    if rater.excluded:
+        published = f"Reports say “{rater.exclusion_category}”."
+        notice(f"Excluded: {rater.exclusion_reason}\n{published}", "warning")
+        if st.button("Include again"):
+            _run(lambda: raters.include(study, name), "Rater included again.")
+    else:
+        with st.form(page.fresh("exclude")):
+            st.write(
+                "If you exclude this rater, their ratings are kept but leave the results, and "
+                "their items go to others."
+            )
+            every = list(Category)
+            category = st.selectbox("Category, which reports show", every, len(every) - 1)
+            reason = st.text_input("Reason", placeholder="A note for you alone")
+            if st.form_submit_button("Exclude"):
+                _run(lambda: raters.exclude(study, name, reason, category), "Rater excluded.")
+    with st.expander("Erase a participant who withdraws"):
+        st.write(
+            "This deletes their name, consent, answers, ratings, words and comments, and cannot be "
+            "undone. No link or import can bring them back."
+        )
+        if st.button("Erase for good", icon=":material/delete:"):
+            page.run(lambda: _erase(study, name), "Participant erased.")
+
+
+def _erase(study: Study, name: str) -> None:
+    remains = "\n".join(raters.erase(study, name))
+    page.set_dialog("Erased from the study", partial(notice, remains))
+
+
+def _record(recorded: dict[Any, Any], name: str) -> None:
+    wording, consented = recorded.pop("consent_text", None), recorded.pop("consented", None)
+    lines = [name]
+    if consented is not None:
+        lines.append(f"Consent: {'given' if consented else 'declined'}")
+    for key, value in recorded.items():
+        shown = f"{value:%Y-%m-%d %H:%M}" if isinstance(value, pd.Timestamp) else value
+        lines.append(f"{_RECORDED.get(key, key)}: {shown or '–'}")
+    st.text("\n".join(lines))
+    if wording:
+        with st.expander("The consent text that they answered"):
+            st.text(wording)
+
+
+def _run(change: Callable[[], object], outcome: str) -> None:
+    def change_and_close() -> None:
+        change()
+        page.close_dialog()
+
+    page.run(change_and_close, outcome)
