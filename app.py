@@ -3,7 +3,7 @@
 import streamlit as st
 from starlette.middleware import Middleware
 
-from clozeplaus.ui import routes
+from clozeplaus.ui import access, routes
 from clozeplaus.ui.compression import CompressStaticFiles
 from clozeplaus.ui.main import main, show_error
 from clozeplaus.ui.server import lifespan
@@ -12,6 +12,6 @@ app = st.App(
     main,
     lifespan=lifespan,
     routes=routes.every(),
-    middleware=[Middleware(CompressStaticFiles)],
+    middleware=[Middleware(access.LeadOnlyMedia), Middleware(CompressStaticFiles)],
     on_script_error=show_error,
 )
