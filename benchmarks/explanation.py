@@ -27,7 +27,7 @@ def moves(item: Item, models: list[str], rng: random.Random) -> list[tuple[float
     fillers = list(dict.fromkeys(item.fillers))
     [result] = scoring.score_items([explanation.item_without(texts, [], fillers)], models)
     pairs = []
-    for filler, found in explanation.explain(texts, result).items():
+    for filler, found in explanation.explain_result(texts, result).explanations.items():
         words = list(found.effects)
         hidden = words[:HIDDEN], rng.sample(words[HIDDEN:], HIDDEN)
         variants = [explanation.item_without(texts, some, [filler]) for some in hidden]

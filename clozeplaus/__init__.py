@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from clozeplaus.batches.many import score_many
     from clozeplaus.clarify.review import review
     from clozeplaus.clarify.suggestions import suggest
+    from clozeplaus.explanation import explain
     from clozeplaus.notebook import open_study
     from clozeplaus.scoring import score
 
@@ -21,6 +22,7 @@ __all__ = [
     "ClozeplausError",
     "Result",
     "Verdict",
+    "explain",
     "open_study",
     "review",
     "score",
@@ -30,6 +32,7 @@ __all__ = [
 
 # Imported on first use, so that `--help` does not wait for NumPy.
 _MODULES = {
+    "explain": "explanation",
     "open_study": "notebook",
     "score": "scoring",
     "score_many": "batches.many",

@@ -5,8 +5,8 @@ This is occlusion. An effect is measured, not estimated: deleting that word give
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict, dataclass
-from typing import Any
+from dataclasses import asdict, astuple, dataclass
+from typing import TYPE_CHECKING, Any
 
 from clozeplaus import scoring
 from clozeplaus.errors import InputError, ModelError
@@ -14,6 +14,9 @@ from clozeplaus.items import BLANK_SPELLINGS, Item, typed_item
 from clozeplaus.progress import Progress, silent
 from clozeplaus.results import Result, VerdictRule, format_score
 from clozeplaus.text.blanks import WORD
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 # The parts of what a model reads, in order, under the names of `score`'s arguments.
 FIELDS = ("title", "section", "previous", "text", "following")
@@ -81,6 +84,34 @@ class Explanation:
         return f"{subject} the score most: without {names[0]} it would be {without}."
 
 
+@dataclass(frozen=True)
+class Explained:
+    """A result, and by filler why it got its score."""
+
+    result: Result
+    explanations: dict[str, Explanation]
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `clozeplaus score --explain --json` prints."""
+        content = self.result.to_dict()
+        for filler in content["fillers"]:
+            filler |= self.explanations[filler["text"]].to_dict()
+        return content
+
+    def to_frame(self) -> "pd.DataFrame":
+        """A row for each filler and word: filler, score, field, start, end, word, effect."""
+        import pandas as pd
+
+        return pd.DataFrame(
+            [
+                (filler, one.score, *astuple(word), effect)
+                for filler, one in self.explanations.items()
+                for word, effect in one.effects.items()
+            ],
+            columns=["filler", "score", "field", "start", "end", "word", "effect"],
+        )
+
+
 class Explainer:
     """Explains the `result` that `texts` got, a few words at a time, from the blank outwards.
 
@@ -121,19 +152,36 @@ class Explainer:
 
 
 def explain(
+    text: str,
+    fillers: Iterable[str] = (),
+    models: Sequence[str] | None = None,
+    *,
+    title: str = "",
+    section: str = "",
+    previous: str = "",
+    following: str = "",
+    rule: str = "balanced",
+) -> Explained:
+    """As `score`, and how much each word moves each filler's score. A word costs one pass."""
+    context = {"title": title, "section": section, "previous": previous, "following": following}
+    result = scoring.score(text, fillers, models, rule=rule, **context)
+    return explain_result({"text": text} | context, result, rule=VerdictRule.named(rule))
+
+
+def explain_result(
     texts: Texts,
     result: Result,
     *,
     rule: VerdictRule = VerdictRule.BALANCED,
     progress: Progress = silent,
-) -> dict[str, Explanation]:
-    """By filler, for the `result` that `texts` got."""
+) -> Explained:
+    """For the `result` that `texts` got."""
     explainer = Explainer(texts, result, rule)
     while explainer.done < explainer.total:
         progress(PROGRESS_LABEL, explainer.done, explainer.total)
         explainer.advance()
     progress(PROGRESS_LABEL, explainer.done, explainer.total)
-    return {filler.text: explainer.of(filler.text) for filler in result.fillers}
+    return Explained(result, {one.text: explainer.of(one.text) for one in result.fillers})
 
 
 def item_without(texts: Texts, words: Iterable[Word], fillers: Iterable[str]) -> Item:

@@ -3,8 +3,8 @@
 import streamlit as st
 
 from clozeplaus.ui import access
-from clozeplaus.ui.models import browse, details, model_list, replication, standing
-from clozeplaus.ui.models.figures import current_figures
+from clozeplaus.ui.models import claire_data, model_list, standing
+from clozeplaus.ui.models.standing import current_figures
 
 access.require_lead()
 st.title("How good are the models?")
@@ -21,10 +21,10 @@ if choose.open:
         model_list.draw_main(figures)
 if errors.open:
     with errors:
-        details.draw(figures)
+        claire_data.draw_errors(figures)
 if data.open:
     with data:
-        browse.draw(figures.board)
+        claire_data.draw_items(figures.board)
 if paper.open:
     with paper:
-        replication.draw(figures)
+        model_list.draw_paper(figures)

@@ -11,8 +11,8 @@ from starlette.applications import Starlette
 import clozeplaus
 from clozeplaus import scoring
 from clozeplaus.studies import auth
-from clozeplaus.ui.api import score as api
-from clozeplaus.ui.api.description import MAX_BODY_BYTES, MAX_WAITING
+from clozeplaus.ui import api
+from clozeplaus.ui.api import MAX_BODY_BYTES, MAX_WAITING
 from tests.servers import Server
 
 ASKED = {
@@ -44,6 +44,10 @@ def test_the_api_scores_refuses_and_describes_itself(client):
     expected = json.loads(json.dumps(clozeplaus.score(**ASKED).to_dict()))
     assert post().json() == expected
     assert post(Origin=str(client.base_url)).json() == expected
+
+    explained = client.post("/api/explain", json=ASKED).json()
+    assert explained == json.loads(json.dumps(clozeplaus.explain(**ASKED).to_dict()))
+    assert {word["text"] for word in explained["fillers"][0]["explanation"]} >= {"Peel", "Brush"}
 
     proxied = {"X_Forwarded_For": "127.0.0.1"}
     preflight = {"Origin": "https://example.org", "Access-Control-Request-Method": "POST"}
@@ -91,10 +95,10 @@ def test_a_model_that_cannot_answer_and_a_bug_are_json_errors(monkeypatch, caplo
     assert unanswered.status_code == 503
     assert "CLOZEPLAUS_CHAT_URL" in unanswered.json()["error"]
 
-    def fail(**_):
+    def fail(*_, **__):
         raise RuntimeError("a private detail")
 
-    monkeypatch.setattr(scoring, "score", fail)
+    monkeypatch.setattr(scoring, "score_items", fail)
     failed = post(ASKED)
     assert failed.status_code == 500
     assert "log" in failed.json()["error"]
@@ -104,7 +108,7 @@ def test_a_model_that_cannot_answer_and_a_bug_are_json_errors(monkeypatch, caplo
 
 def test_one_request_too_many_is_refused_until_the_others_end(monkeypatch):
     result, may_answer = clozeplaus.score(**ASKED), threading.Event()
-    monkeypatch.setattr(scoring, "score", lambda **_: may_answer.wait(60) and result)
+    monkeypatch.setattr(scoring, "score_items", lambda *_, **__: may_answer.wait(60) and [result])
 
     async def crowd():
         client = in_process()

@@ -50,7 +50,7 @@ app.command()(backup.restore)
 def main() -> None:
     # At exit, Python would otherwise search all of torch's objects for cycles.
     atexit.register(gc.freeze)
-    console.tolerate_narrow_encodings()
+    console.use_utf8()
     try:
         app()
     except ClozeplausError as error:

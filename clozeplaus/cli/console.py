@@ -1,6 +1,5 @@
 """Results go to standard output; progress and warnings to standard error."""
 
-import codecs
 import io
 import re
 import sys
@@ -15,32 +14,18 @@ from clozeplaus.progress import Progress
 
 # Control characters other than the tab and the line feed, and marks that reorder a line.
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
-# The symbols in our own messages, for an encoding that lacks them.
-_IN_ASCII = dict.fromkeys("−–—·", "-") | dict.fromkeys("“”", '"') | dict.fromkeys("‘’", "'")
-_IN_ASCII |= {"ρ": "rho", "α": "alpha", "≤": "<=", "≥": ">=", "→": "->", "…": "...", "×": "x"}
 
 
-def tolerate_narrow_encodings() -> None:
-    """Spell out what the output's encoding lacks. Redirected output on Windows is cp1252."""
-    codecs.register_error("clozeplaus.spell_out", _spell_out)
+def use_utf8() -> None:
+    """Output that is redirected on Windows would be cp1252, which lacks ρ and users' words."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="clozeplaus.spell_out")
-
-
-def _spell_out(error: UnicodeError) -> tuple[str, int]:
-    assert isinstance(error, UnicodeEncodeError)
-    lacking = error.object[error.start : error.end]
-    return "".join(_IN_ASCII.get(one) or _escaped(one) for one in lacking), error.end
-
-
-def _escaped(character: str) -> str:
-    return ascii(character)[1:-1]
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
 
 
 def printable(text: str) -> str:
     """With control characters written out as in `\\x1b`, so that text cannot steer a terminal."""
-    return _CONTROLS.sub(lambda found: _escaped(found[0]), text)
+    return _CONTROLS.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
 def say(message: object) -> None:

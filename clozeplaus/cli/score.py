@@ -44,27 +44,22 @@ def score(
 
     context = {"title": title, "section": section, "previous": previous, "following": following}
     item = _item(text, filler or [], context)
-    explained = {}
+    explained = None
     with progress_bars() as progress:
         [result] = scoring.score_items([item], model, rule=rule, progress=progress)
         if explain:
             texts = {"text": text} | context
-            explained = explanation.explain(texts, result, rule=rule, progress=progress)
+            explained = explanation.explain_result(texts, result, rule=rule, progress=progress)
     for message in result.warnings():
         warn(message)
     if as_json:
-        content = result.to_dict()
-        for one in content["fillers"] if explain else ():
-            one |= explained[one["text"]].to_dict()
-        print(json.dumps(content))
+        print(json.dumps((explained or result).to_dict()))
         return
     print_result(result)
-    if explain:
+    if explained:
         print()
-        print_table(
-            ["filler", "why"],
-            [[one.text, explained[one.text].summary()] for one in result.ranked()],
-        )
+        whys = explained.explanations
+        print_table(["filler", "why"], [[f.text, whys[f.text].summary()] for f in result.ranked()])
 
 
 def _item(text: str, fillers: list[str], context: dict[str, str]) -> Item:

@@ -48,6 +48,11 @@ KINDS = {
         "{source} with small adapters, trained on people's ratings, reads the filler, {context}",
         ValueType.RATING,
     ),
+    "states": Kind(
+        "tuned:TunedRating",
+        "The hidden states behind that rating",
+        ValueType.VECTOR,
+    ),
     "probability": Kind(
         "masked_word:MaskedWord",
         "How likely {source} finds the filler's last word in the blank, {context}",

@@ -4,13 +4,12 @@ from collections.abc import Iterable
 
 from starlette.routing import Route
 
-from clozeplaus.ui import downloads
-from clozeplaus.ui.api import score
+from clozeplaus.ui import api, downloads
 from clozeplaus.ui.rate import route as rate
 
 
 def every() -> list[Route]:
-    return _under_any_base_path([rate.ROUTE, downloads.ROUTE, *score.routes()])
+    return _under_any_base_path([rate.ROUTE, downloads.ROUTE, *api.routes()])
 
 
 def _under_any_base_path(routes: Iterable[Route]) -> list[Route]:

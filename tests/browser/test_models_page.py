@@ -5,6 +5,7 @@ import shutil
 
 from playwright.sync_api import expect
 
+from clozeplaus.evaluation import paper
 from clozeplaus.models import fitted
 from tests import tiny
 
@@ -21,11 +22,13 @@ def test_the_models_page_shows_only_what_holds_for_this_machine(server, page, ho
     page.goto(f"{server.url}/models")
     expect(page.get_by_text("SemEval-2022 Task 7")).to_contain_text("Hu, Chanumolu")
     dev, test = page.locator(".st-key-dev-split"), page.locator(".st-key-test-split")
-    expect(dev.locator(".ytick").last).to_contain_text("the default")
-    expect(dev).not_to_contain_text("X-PuDu")
     expect(test.locator(".ytick").last).to_contain_text("X-PuDu")
-    expect(test).to_contain_text("tuned-large-de500973, reached 63.7% and 0.740")
-    expect(test).not_to_contain_text("default")
+    expect(page.get_by_text("On the shared task’s test split")).to_contain_text(
+        f"{paper.OURS_ON_TEST.accuracy:.1%}"
+    )
+    page.get_by_text("On the dev split, beside the paper").click()
+    expect(dev.locator(".ytick").last).to_contain_text("Ours")
+    expect(dev).not_to_contain_text("X-PuDu")
     row("tuned-large").get_by_role("button", name="Download now").click()
     expect(page.get_by_role("alert")).to_contain_text("Cannot download FacebookAI/roberta-large")
     assert page.evaluate(CUT_OFF) == []
@@ -39,6 +42,9 @@ def test_the_models_page_shows_only_what_holds_for_this_machine(server, page, ho
     expect(row("tfidf-nb")).to_contain_text("% on dev")
     expect(page.locator(".stMain")).not_to_contain_text("hub answered")
     assert page.evaluate(CUT_OFF) == []
+    page.set_viewport_size({"width": 390, "height": 800})
+    assert max(one.bounding_box()["height"] for one in page.get_by_role("row").all()) < 50
+    page.set_viewport_size({"width": 1280, "height": 900})
 
     fitted.own_folder().mkdir(parents=True)
     shutil.copy(fitted.SHIPPED / "tfidf-nb.json", fitted.own_folder())
@@ -47,7 +53,7 @@ def test_the_models_page_shows_only_what_holds_for_this_machine(server, page, ho
     for name in ("tfidf-nb", "ensemble"):
         expect(row(name)).to_contain_text("no shipped figures apply")
         expect(row(name)).not_to_contain_text("% on dev")
-    expect(dev).not_to_contain_text("the default")
+    expect(page.get_by_text("The default ensemble has changed here")).to_be_visible()
     row("tfidf-nb").get_by_role("button", name="Measure on dev").click()
     expect(row("tfidf-nb")).to_contain_text("measured on this machine")
     expect(row("tfidf-nb")).to_contain_text("% on dev")

@@ -37,7 +37,10 @@ def test_a_long_text_is_explained_near_its_blank_with_progress(monkeypatch):
     monkeypatch.setattr(explanation, "MAX_WORDS", 4)
     text, steps = "One two three four ___ five six __seven_ eight.", []
     result = clozeplaus.score(text, ["cups"], ["ngram-linear"])
-    found = explanation.explain({"text": text}, result, progress=lambda *at: steps.append(at[1:]))
+    found = explanation.explain_result(
+        {"text": text}, result, progress=lambda *at: steps.append(at[1:])
+    ).explanations
+    assert clozeplaus.explain(text, ["cups"], ["ngram-linear"]).explanations == found
     assert {word.text for word in found["cups"].effects} == {"three", "four", "five", "six"}
     assert "Only the 4 words nearest the blank" in found["cups"].summary()
     assert (steps[0], steps[-1]) == ((0, 4), (4, 4))

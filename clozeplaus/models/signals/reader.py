@@ -100,8 +100,8 @@ class Reader:
         if not self._cached or (conditions := source.cache_key()) is None:
             found = self._in_batches(source, items, None)
         else:
-            # An adapter's file name holds a digest of its content.
-            resource = (run.source, revision, Path(run.adapter).name)
+            # An adapter's file name ends in a digest of its content.
+            resource = (run.source, revision, Path(run.adapter).stem.rpartition("-")[2])
             identity = json.dumps([READING_VERSION, run.measure, *resource, conditions])
             with ReadingCache(identity) as cache:
                 found = cache.readings(items)

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from clozeplaus.items import Item
+from clozeplaus.models.contract import Values
 from clozeplaus.models.transformer.alternatives import best_words
 from clozeplaus.models.transformer.encoder import Encoder
 from clozeplaus.models.transformer.passage import Passage
@@ -27,7 +28,7 @@ class MaskedBatch:
     trunk: Trunk
     alternatives: list[tuple[Alternative, ...]]
     notes: list[tuple[str, ...]]
-    ratings: dict[str, dict[tuple[int, str], float]] = field(default_factory=dict)
+    ratings: dict[str, dict[tuple[int, str], Values]] = field(default_factory=dict)
 
 
 def masked_pass(

@@ -1,4 +1,4 @@
-"""CLAIRE: how its ratings are spread, and its items once they are fetched."""
+"""A closer look at CLAIRE: one model's errors on dev, the spread of ratings, and the items."""
 
 from html import escape
 from math import ceil
@@ -8,15 +8,73 @@ import streamlit as st
 
 from clozeplaus import settings
 from clozeplaus.datasets import claire
-from clozeplaus.evaluation.scoreboard import Scoreboard
+from clozeplaus.evaluation.contrasts import ContrastFigures
+from clozeplaus.evaluation.scoreboard import COMMONEST, Scoreboard, figure
 from clozeplaus.items import Item, Verdict
 from clozeplaus.ui import access, links, style
+from clozeplaus.ui.models.standing import CurrentFigures
 from clozeplaus.ui.waiting import progress_bar
+
+_SETS = {
+    "near-misses": "How-to near misses (our own, model-labelled)",
+    "comve-dev": "ComVE, dev split",
+    "piqa": "PIQA, a sample",
+}
+
+
+def draw_errors(current: CurrentFigures) -> None:
+    name = st.selectbox("Model", [name for name in current.dev if name != COMMONEST])
+    figures = current.dev[name]
+    left, right = st.columns(2, gap="large")
+    with left:
+        st.markdown("**Verdicts on dev: people’s against the model’s**")
+        names = [f"{style.SIGNS[verdict]} {verdict.lower()}" for verdict in Verdict]
+        matrix = go.Figure(
+            go.Heatmap(
+                z=figures.confusion,
+                x=names,
+                y=names,
+                texttemplate="%{z}",
+                colorscale="Purples",
+                showscale=False,
+                hoverinfo="skip",
+            )
+        )
+        matrix.update_xaxes(title="The model", fixedrange=True)
+        matrix.update_yaxes(title="People", autorange="reversed", fixedrange=True)
+        style.chart(matrix.update_layout(height=300, margin={"l": 0, "r": 0, "t": 0, "b": 0}))
+    with right:
+        st.markdown("**By clarification kind, on dev**")
+        rows = [
+            {"Kind": kind, "Accuracy": figure(one["accuracy"]), "ρ": figure(one["spearman"])}
+            for kind, one in figures.by_kind.items()
+        ]
+        st.table(rows, hide_index=True, border="horizontal")
+        st.text(current.notes[name])
+    if figures.common_sense:
+        _common_sense(figures.common_sense)
+
+
+def _common_sense(sets: dict[str, ContrastFigures]) -> None:
+    st.markdown("**Common sense: a right filler against a close but wrong one**")
+    rows = [
+        {
+            "Set": _SETS.get(name, name),
+            "Items": f"{one.items:,}",
+            "Right filler ranked first": f"{one.right_first:.1%}",
+            "Right fillers called plausible": f"{one.right_plausible:.1%}",
+            "Wrong fillers called plausible": f"{one.wrong_plausible:.1%}",
+        }
+        for name, one in sets.items()
+    ]
+    st.table(rows, hide_index=True, border="horizontal")
+    st.caption("No model was trained on these items.")
+
 
 _ITEMS_A_PAGE = 10
 
 
-def draw(board: Scoreboard) -> None:
+def draw_items(board: Scoreboard) -> None:
     st.caption(
         "CLAIRE was made by Michael Roth, Talita Anthonio and Anna Sauer for SemEval-2022 Task 7 "
         "and rated by their crowd workers. Its text is wikiHow’s, under CC BY-NC-SA 3.0."

@@ -1,1 +1,0 @@
-"""The HTTP API, served on the app's own port."""
