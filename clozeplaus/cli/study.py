@@ -97,14 +97,14 @@ def show(
     name: Name, as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False
 ) -> None:
     """Show where a study stands, and its rules."""
-    from clozeplaus.studies import manage, standing
+    from clozeplaus.studies import manage
 
     study = manage.find(name)
     far, rules = manage.completion(study), study_rules.typed(study)
     if as_json:
         print(json.dumps({"study": study.name, "simulated": study.simulated, "rules": rules}))
         return
-    say(f"{study.name}: {standing.progress(study, far)} {standing.so_far(far)}.\n")
+    say(f"{study.name}: {manage.progress(study, far)} {manage.so_far(far)}.\n")
     for rule in sorted(rules, key=lambda one: isinstance(SETTINGS[one], Document)):
         value = rules[rule]
         shown = ("yes" if value else "no") if isinstance(value, bool) else value

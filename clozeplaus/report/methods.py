@@ -1,24 +1,33 @@
 """A methods paragraph. It states only what the study has recorded, and names no rater."""
 
-import re
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterator
 from importlib import metadata
 
 import pandas as pd
 
-from clozeplaus.analysis import bootstrap
-from clozeplaus.analysis.estimate import Estimate
+from clozeplaus.analysis import intervals as bootstrap
+from clozeplaus.analysis.intervals import Estimate
 from clozeplaus.models.table import BUILT_IN
 from clozeplaus.report import headline, latex, references
 from clozeplaus.report.figures import Report
 from clozeplaus.report.phrases import called, counted, listed, number, opening, with_interval
 from clozeplaus.report.references import Citation, cite
 from clozeplaus.results import ENSEMBLE
-from clozeplaus.studies import manage
+from clozeplaus.store.ratings import Origin
+from clozeplaus.store.records import Category
+from clozeplaus.study_rules import StudyRules
 
 _Parts = Iterator[str | Citation]
 
 _NOT_FROM_THE_PAPER = ("tuned-", "tfidf-chars-")
+_ORIGINS = {
+    Origin.RATE.value: "{} given on the study’s rating page",
+    Origin.SCORE.value: "{} given beside the models’ scores",
+    Origin.IMPORT.value: "{} imported from files",
+    Origin.SIMULATED.value: "{} simulated",
+    "": "{} stored with no record of the procedure",
+}
 
 
 def as_text(report: Report) -> str:
@@ -44,7 +53,7 @@ def bibtex(report: Report) -> str:
 def _paragraph(report: Report) -> _Parts:
     if report.ratings.empty or report.data.study.simulated:
         return
-    for part in (_ratings, _procedure, _exclusions, _reliability, _models, _analysis):
+    for part in (_ratings, _origins, _procedure, _exclusions, _reliability, _models, _analysis):
         yield from part(report)
 
 
@@ -68,62 +77,132 @@ def _ratings(report: Report) -> _Parts:
         yield f" Of these ratings, {report.not_blind:,} may have followed sight of models’ scores."
 
 
-def _procedure(report: Report) -> _Parts:
-    """Only timed ratings are known to have been given under the study's rules, on their dates."""
-    study, data = report.data.study, report.data
-    timed = report.ratings.dropna(subset="seconds")
-    if timed.empty:
+def _origins(report: Report) -> _Parts:
+    origins = report.ratings["origin"].where(_on_page(report) | ~_is(report.ratings, Origin.RATE))
+    counts = origins.fillna("").value_counts()
+    if list(counts.index) == [Origin.RATE]:
         return
-    labels = [
-        f"{point} = {label}"
-        for point, label in zip(study.scale.points, study.scale.point_labels, strict=True)
-        if label
+    if len(counts) == 1:
+        how = _ORIGINS[counts.index[0]]
+        yield (
+            f" The rating {how.format('was')}."
+            if counts.sum() == 1
+            else f" All {how.format('were')}."
+        )
+        return
+    parts = [
+        f"{counts[origin]:,} {how.format('was' if counts[origin] == 1 else 'were')}"
+        for origin, how in _ORIGINS.items()
+        if origin in counts
     ]
-    yield f" Raters were asked “{study.question_about('[filler]')}” ({', '.join(labels)})."
-    people = data.raters[data.raters["rater"].isin(report.raters)]
-    if consented := int(people["consented"].eq(True).sum()):
-        whom = "All" if consented == len(people) else f"{consented:,} of them"
-        yield f" {whom} gave their consent before seeing any item."
-    if practice := len(manage.practice(study.name)):
-        yield f" The study began with {counted(practice, 'practice item')}."
-    if study.latin_square:
-        yield " In a Latin square, each rater saw one filler of an item."
-    if study.random_order:
-        yield " Items came in a random order for each rater."
-    if not data.own_words.empty:
+    yield f" Of these ratings, {listed(parts)}."
+    if Origin.RATE in counts:
+        yield " The following procedure applies to those from the rating page."
+
+
+def _is(ratings: pd.DataFrame, origin: Origin) -> "pd.Series[bool]":
+    return ratings["origin"].eq(origin.value)
+
+
+def _on_page(report: Report) -> "pd.Series[bool]":
+    """Which ratings are known to have been given under one version of the study's rules."""
+    ratings = report.ratings
+    return _is(ratings, Origin.RATE) & ratings["rules_version"].isin(report.data.rules)
+
+
+def _procedure(report: Report) -> _Parts:
+    data, given = report.data, report.ratings[_on_page(report)]
+    if given.empty:
+        return
+    by_version = given["rules_version"].value_counts().sort_index()
+
+    def tally(rule: Callable[[StudyRules], Hashable]) -> Counter[Hashable]:
+        """How many ratings were given under each value of the rule."""
+        found: Counter[Hashable] = Counter()
+        for version, count in by_version.to_dict().items():
+            found[rule(data.rules[int(version)])] += count
+        return found
+
+    def extent(count: int) -> str:
+        return "" if count == len(given) else f", for {count:,} of the {len(given):,} ratings"
+
+    if len(asked := tally(_question)) == 1:
+        yield f" Raters were asked {next(iter(asked))}."
+    else:
+        each = [f"{question} for {counted(count, 'rating')}" for question, count in asked.items()]
+        yield f" The wording changed during the study: raters were asked {listed(each)}."
+    if (guidelines := len(tally(lambda rules: rules.guidelines))) > 1:
+        yield f" Ratings were given under {guidelines} versions of the guidelines."
+    yield from _participants(report, given)
+    if count := tally(lambda rules: rules.latin_square)[True]:
+        yield f" In a Latin square, each rater saw one filler of an item{extent(count)}."
+    if count := tally(lambda rules: rules.random_order)[True]:
+        yield f" Items came in a random order for each rater{extent(count)}."
+    words = data.own_words[["rater", "item_id"]]
+    if count := len(given.merge(words)):
         yield " Raters typed their own word for the blank before seeing any filler"
-        yield from (cite("taylor1953"), ".")
-    if checks := data.checks["item_id"].nunique():
-        yield f" The study had {counted(checks, 'check item')} with known answers, not analysed."
-    first, last = (f"{one.day} {one:%B %Y}" for one in (timed["time"].min(), timed["time"].max()))
-    untimed = len(report.ratings) - len(timed)
-    yield (
-        f" Ratings were given {f'on {first}' if first == last else f'from {first} to {last}'}, in "
-        f"a median of {timed['seconds'].median():.1f} seconds each"
-        + (f"; {untimed:,} more have no recorded timing or procedure." if untimed else ".")
-    )
+        yield from (cite("taylor1953"), f"{extent(count)}.")
+    first, last = (f"{one.day} {one:%B %Y}" for one in (given["time"].min(), given["time"].max()))
+    yield f" Ratings were given {f'on {first}' if first == last else f'from {first} to {last}'}"
+    timed = given["seconds"].dropna()
+    yield f", in a median of {timed.median():.1f} seconds each." if len(timed) else "."
+
+
+def _question(rules: StudyRules) -> str:
+    labels = zip(rules.scale.points, rules.scale.point_labels, strict=True)
+    named = ", ".join(f"{point} = {label}" for point, label in labels if label)
+    return f"“{rules.question_about('[filler]')}”" + (f" ({named})" if named else "")
+
+
+def _participants(report: Report, given: pd.DataFrame) -> _Parts:
+    """Consent, practice and checks are recorded for each rater."""
+    began = given.groupby("rater")["time"].min()
+    people = report.data.raters.set_index("rater").loc[began.index]
+
+    def who(count: int) -> str:
+        if len(people) == 1:
+            return "The rater"
+        return "All" if count == len(people) else f"{count:,} of the {len(people):,} raters"
+
+    def each_did(amounts: "pd.Series[int]", noun: str) -> str:
+        fewest = f"{amounts.min():,} to " if amounts.min() < amounts.max() else ""
+        return fewest + counted(int(amounts.max()), noun)
+
+    agreed = people["consented"].fillna(False).astype(bool)
+    if before := int((agreed & (people["consent_at"] <= began)).sum()):
+        yield f" {who(before)} gave their consent before giving these ratings."
+    if later := int(agreed.sum()) - before:
+        yield f" {who(later)} gave their consent after they had begun."
+    if len(practised := people["practice_done"][people["practice_done"] > 0]):
+        yield f" {who(len(practised))} began with {each_did(practised, 'practice item')}."
+    checks = report.data.checks[report.data.checks["rater"].isin(people.index)]
+    if len(checked := checks.groupby("rater")["item_id"].nunique()):
+        each = each_did(checked, "check item")
+        yield f" {who(len(checked))} also rated {each} with known answers, not analysed."
 
 
 def _exclusions(report: Report) -> _Parts:
-    data, left_out = report.data, report.left_out
-    if declined := int(data.raters["consented"].eq(False).sum()):
+    """Of the whole study, whatever the report's filters."""
+    data, study = report.data, report.data.study
+    if declined := study.refusals + int(data.raters["consented"].eq(False).sum()):
         yield f" {counted(declined, 'participant')} declined consent."
-    if withdrawn := data.study.withdrawals:
+    if withdrawn := study.withdrawals - study.erased_after_exclusion:
         yield f" {counted(withdrawn, 'participant')} withdrew, and their data were erased."
-    excluded = data.raters.dropna(subset="exclusion_reason")
-    excluded = excluded[excluded["rater"].isin(left_out["rater"])]
+    if erased := study.erased_after_exclusion:
+        yield f" We excluded {counted(erased, 'further rater')} whose data were later erased."
+    excluded = data.raters.dropna(subset="exclusion_category")
+    left_out = data.ratings[data.ratings["excluded"]]
     of_excluded = left_out["rater"].isin(excluded["rater"])
     if len(excluded):
         yield (
             f" We excluded {counted(len(excluded), 'further rater')}, with "
             f"{counted(int(of_excluded.sum()), 'rating')} "
-            f"({_reasons(report, excluded['exclusion_reason'])})."
+            f"({_categories(excluded['exclusion_category'])})."
         )
-    if len(others := left_out[~of_excluded]):
-        reasons = _reasons(report, others["reason"])
-        yield f" We left out {counted(len(others), 'further rating')} ({reasons})."
-    if data.raters["exclusion_reason"].isna().all():
-        yield " No rater was excluded."
+    elif not erased:
+        yield f" {'None of the remaining raters' if withdrawn else 'No rater'} was excluded."
+    if len(others := left_out["category"][~of_excluded]):
+        yield f" We left out {counted(len(others), 'further rating')} ({_categories(others)})."
     if data.corrected_items:
         aside = f", and set aside {counted(data.set_aside, 'rating')} of earlier wordings"
         corrected = counted(len(data.corrected_items), "item")
@@ -132,16 +211,11 @@ def _exclusions(report: Report) -> _Parts:
         yield f" We retired {counted(data.retired_items, 'further item')}."
 
 
-def _reasons(report: Report, reasons: "pd.Series[str]") -> str:
-    """The lead typed these, so one that names a rater is not quoted."""
-    names = re.compile(
-        rf"(?<!\w)({'|'.join(map(re.escape, report.data.raters['rater']))})(?!\w)", re.IGNORECASE
-    )
-    safe = {one: "another reason" if names.search(one) else one for one in reasons.unique()}
-    counts = reasons.map(safe).value_counts()
+def _categories(categories: "pd.Series[str]") -> str:
+    counts = categories.replace(Category.OTHER.value, "other reasons").value_counts()
     if len(counts) == 1:
         return str(counts.index[0])
-    return "; ".join(f"{reason}: {count:,}" for reason, count in counts.items())
+    return "; ".join(f"{category}: {count:,}" for category, count in counts.items())
 
 
 def _reliability(report: Report) -> _Parts:

@@ -18,7 +18,7 @@ class Completion:
     """Of the items in use, and of the ratings that count.
 
     The study wants `wanted` ratings and has `filled` of them. Each filler of a `complete` item has
-    all of its own.
+    all of its own. An item with no filler wants raters' own words instead.
     """
 
     items: int
@@ -40,7 +40,7 @@ def of_study(study: Study) -> Completion:
         func.count().filter(counted.IN_USE),
         func.count().filter(items.c.retired, items.c.replaced_by.is_(None)),
     ).where(own)
-    wanted = select(func.sum(counted.wanted(study))).select_from(items.join(fillers))
+    wanted = select(func.sum(counted.wanted(study))).select_from(items.outerjoin(fillers))
     with reading() as connection:
         in_use, retired = connection.execute(counts).one()
         total = int(connection.scalar(wanted.where(own, counted.IN_USE)) or 0)
@@ -69,7 +69,8 @@ def size(study_id: int) -> tuple[int, int]:
 
 def turns_wanted(study: Study) -> tuple[int, int]:
     """How often items must be handed to a rater: in all, and the most for one item."""
-    each = select(func.count()).where(fillers.c.item_id == items.c.id).scalar_subquery()
+    count = case((func.count() > 0, func.count()), else_=1)
+    each = select(count).where(fillers.c.item_id == items.c.id).scalar_subquery()
     turns = counted.wanted(study) * (each if study.latin_square else 1)
     query = select(func.sum(turns), func.max(turns)).where(items.c.study_id == study.id)
     with reading() as connection:
@@ -85,9 +86,13 @@ def _lacking(study: Study) -> Query:
     given = select(func.count()).where(
         ratings.c.filler_id == fillers.c.id, counted.usable(study.id)
     )
+    words = select(func.count()).select_from(assignments.join(raters))
+    words = words.where(assignments.c.item_id == items.c.id, counted.RATER_COUNTS)
+    words = words.where(assignments.c.state == AssignmentState.DONE)
+    has = case((fillers.c.id.is_(None), words.scalar_subquery()), else_=given.scalar_subquery())
     by_filler = (
-        select(items.c.id, (counted.wanted(study) - given.scalar_subquery()).label("lacks"))
-        .select_from(items.join(fillers))
+        select(items.c.id, (counted.wanted(study) - has).label("lacks"))
+        .select_from(items.outerjoin(fillers))
         .where(items.c.study_id == study.id, counted.IN_USE, unsure)
         .cte()
         .prefix_with("MATERIALIZED")  # or the ratings are counted again at each use of `lacks`
@@ -98,9 +103,7 @@ def _lacking(study: Study) -> Query:
 
 def _ratings_that_count(connection: Connection, study_id: int) -> int:
     """All of them, which an index counts, less the few that do not count."""
-    included = select(raters.c.id).where(
-        raters.c.study_id == study_id, raters.c.excluded_at.is_(None)
-    )
+    included = select(raters.c.id).where(raters.c.study_id == study_id, counted.RATER_COUNTS)
     given = select(func.count()).where(ratings.c.rater_id.in_(included))
     unused = select(items.c.id).where(items.c.study_id == study_id, ~counted.IN_USE)
     of_unused_items = select(func.count()).where(

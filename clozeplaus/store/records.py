@@ -39,6 +39,7 @@ class Category(StrEnum):
     NOT_ELIGIBLE = "not eligible"
     RETURNED = "returned"
     REJECTED = "rejected"
+    TIMED_OUT = "timed out"
     TEST_RUN = "test run"
     MISTAKE = "mistake"
     OTHER = "other"

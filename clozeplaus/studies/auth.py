@@ -11,6 +11,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from filelock import FileLock
+from itsdangerous import BadData, TimestampSigner
 
 from clozeplaus import settings
 from clozeplaus.errors import InputError, StoreError
@@ -66,7 +67,7 @@ class Gate:
 
     def sign_in(self, guess: str, address: str) -> str:
         self.check(guess, address)
-        lead_pass = _signed(f"{int(time.time()) + PASS_SECONDS}-{secrets.token_hex(8)}")
+        lead_pass = _signer(password()).sign(secrets.token_hex(8)).decode()
         _unchecked.add(lead_pass)
         return lead_pass
 
@@ -91,10 +92,10 @@ gate = Gate()  # one for pages and routes, so that their wrong guesses add up
 
 def is_valid(lead_pass: str) -> bool:
     """A pass holds in every process until it expires, is signed out, or the password changes."""
-    if not _is_genuine(lead_pass):
+    if (sign_in := _sign_in_of(lead_pass)) is None:
         return False
     try:
-        ended = sign_outs.has(_claim(lead_pass))
+        ended = sign_outs.has(sign_in)
     except StoreError:
         # An older pass may have been ended. The lead sees the fault after signing in anew.
         return lead_pass in _unchecked
@@ -105,28 +106,24 @@ def is_valid(lead_pass: str) -> bool:
 def sign_out(lead_pass: str) -> None:
     """End the pass, wherever it is kept."""
     _unchecked.discard(lead_pass)
-    if _is_genuine(lead_pass):
-        sign_outs.add(_claim(lead_pass), PASS_SECONDS)
+    if sign_in := _sign_in_of(lead_pass):
+        sign_outs.add(sign_in, PASS_SECONDS)
 
 
-def _claim(lead_pass: str) -> str:
-    return lead_pass.partition(".")[0]
-
-
-def _is_genuine(lead_pass: str) -> bool:
-    claim = _claim(lead_pass)
-    genuine = bool(claim) and hmac.compare_digest(_bytes(lead_pass), _bytes(_signed(claim)))
-    return genuine and int(claim.partition("-")[0]) > time.time()
-
-
-def _signed(claim: str) -> str:
-    return f"{claim}.{hmac.new(_key(password()), _bytes(claim), 'sha256').hexdigest()}"
+def _sign_in_of(lead_pass: str) -> str | None:
+    if not lead_pass:  # as for every rater, who should not wait for the key
+        return None
+    try:
+        return _signer(password()).unsign(_bytes(lead_pass), PASS_SECONDS).decode()
+    except BadData:
+        return None
 
 
 @lru_cache(maxsize=1)
-def _key(secret: str) -> bytes:
-    """Slow to derive, so that a leaked pass is no quick way to test passwords."""
-    return hashlib.pbkdf2_hmac("sha256", _bytes(secret), b"clozeplaus lead", 200_000)
+def _signer(secret: str) -> TimestampSigner:
+    """Its key is slow to derive, so that a leaked pass is no quick way to test passwords."""
+    key = hashlib.pbkdf2_hmac("sha256", _bytes(secret), b"clozeplaus lead", 200_000)
+    return TimestampSigner(key, digest_method=hashlib.sha256)
 
 
 def _bytes(text: str) -> bytes:

@@ -1,4 +1,4 @@
-"""Creating a study, setting its rules and giving it items. A study may go by its name."""
+"""Creating a study, setting its rules, and saying where it stands. A study may go by its name."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,6 +8,7 @@ from typing import Any
 from clozeplaus.errors import InputError
 from clozeplaus.items import Item, check_text
 from clozeplaus.names import MAX_NOTE_LENGTH, checked_name, name_key
+from clozeplaus.phrases import counted
 from clozeplaus.store import completion as stored_completion
 from clozeplaus.store import erasure, studies
 from clozeplaus.store import items as stored_items
@@ -15,10 +16,11 @@ from clozeplaus.store import practice as stored_practice
 from clozeplaus.store.completion import Completion
 from clozeplaus.store.db import backups
 from clozeplaus.store.records import PracticeItem, Study
-from clozeplaus.study_rules import DEFAULT_RULES, changed
+from clozeplaus.study_rules import DEFAULT_RULES, StudyStatus, changed
 
 DEFAULT_STUDY = "default"
 MAX_PRACTICE = 50
+_STATUS = {StudyStatus.DRAFT: "Draft. ", StudyStatus.OPEN: "", StudyStatus.CLOSED: "Closed. "}
 
 
 @dataclass(frozen=True)
@@ -89,6 +91,47 @@ def change(study: Study | str, **rules: Any) -> list[str]:
 
 def completion(study: Study | str) -> Completion:
     return stored_completion.of_study(find(study))
+
+
+def headline(study: Study, far: Completion) -> str:
+    """Where it stands, with the next step while there are no ratings. No users’ text."""
+    step = _next_step(study, far) if far.items and not far.begun else ""
+    return progress(study, far) + step
+
+
+def progress(study: Study, far: Completion) -> str:
+    return "Simulated raters. " * study.simulated + _STATUS[study.status] + _progress(study, far)
+
+
+def so_far(far: Completion) -> str:
+    excluded = f", without {counted(far.excluded, 'excluded rater')}" if far.excluded else ""
+    return f"{counted(far.ratings, 'rating')} from {counted(far.raters, 'rater')}{excluded}"
+
+
+def _progress(study: Study, far: Completion) -> str:
+    items = counted(far.items, "item")
+    if not far.items:
+        return "All items are retired." if far.retired else "This study has no items yet."
+    if far.complete == far.items:
+        unit = "filler" if study.latin_square else "item"
+        return f"Complete: every {unit} has its {counted(study.raters_per_item, 'rater')}."
+    if far.ratings or far.filled:
+        done = f"{100 * far.filled // far.wanted}% of the rating is done"
+        return f"{done}. Complete: {far.complete:,} of {items}."
+    if far.begun and far.begun == far.begun_and_excluded:
+        return f"{items}, and no rating counts: everybody who has rated is excluded."
+    if far.begun:
+        return f"{items}. Rating has begun, but no item in use has been finished yet."
+    return f"{items} and no ratings yet."
+
+
+def _next_step(study: Study, far: Completion) -> str:
+    if study.status is StudyStatus.DRAFT:
+        return " Set the status to Open when it is ready."
+    if study.status is StudyStatus.CLOSED:
+        return ""
+    invited = far.enrolled > far.excluded or study.open_token
+    return " Send your raters their links." if invited else " Invite raters under Links."
 
 
 def size(study: Study | str) -> tuple[int, int]:

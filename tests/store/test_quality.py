@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 from scipy.stats import spearmanr
 
-from clozeplaus.studies import data, editing, manage, quality, raters, rating_session, standing
+from clozeplaus.studies import data, editing, manage, quality, raters, rating_session
 from tests.store.making import STUDY, items, rate, rater, study
 
 
 def headline():
-    return standing.headline(manage.find(STUDY), manage.completion(STUDY))
+    return manage.headline(manage.find(STUDY), manage.completion(STUDY))
 
 
 def skip(who):
@@ -29,7 +29,7 @@ def test_the_headline_follows_the_study(database):
     rate(rater("Ben"))
     manage.change(STUDY, status="closed")
     assert headline() == "Closed. Complete: every item has its 1 rater."
-    so_far = standing.so_far(manage.completion(STUDY))
+    so_far = manage.so_far(manage.completion(STUDY))
     assert so_far == "6 ratings from 1 rater, without 1 excluded rater"
 
 

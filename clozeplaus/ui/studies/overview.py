@@ -4,7 +4,7 @@ import streamlit as st
 
 from clozeplaus import study_rules
 from clozeplaus.store.records import Study
-from clozeplaus.studies import manage, raters, standing
+from clozeplaus.studies import manage, raters
 from clozeplaus.study_rules import StudyStatus
 from clozeplaus.ui.studies import page, transfer
 
@@ -75,6 +75,6 @@ def _status(study: Study) -> None:
 @page.live
 def show_standing(study: Study) -> None:
     far = page.recent(manage.completion, study)
-    st.subheader(standing.headline(study, far), anchor=False)
-    if far.ratings:
-        st.progress(far.filled / far.wanted, standing.so_far(far))
+    st.subheader(manage.headline(study, far), anchor=False)
+    if far.filled:
+        st.progress(far.filled / far.wanted, manage.so_far(far))
