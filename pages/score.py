@@ -7,9 +7,9 @@ from clozeplaus.ui import access, style
 from clozeplaus.ui.score import answer, form, state, upload, widgets
 
 access.require_lead()
-widgets.load_style()
 request = state.follow_address()
 with st.container(gap=None):
+    widgets.load_style()
     st.title("Which words fit?")
     st.write("See which wording of a how-to step reads best, and where a reader has to guess.")
 one_item, whole_file = st.tabs(

@@ -1,4 +1,4 @@
-"""The app's process: what it does on starting, and who can reach it."""
+"""The app's process: what it does on starting, who can reach it, and what they may send."""
 
 import gc
 import os
@@ -9,6 +9,8 @@ from contextlib import asynccontextmanager
 from urllib.parse import urlsplit
 
 import streamlit as st
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect, Request
 from streamlit import config
 
 from clozeplaus import settings
@@ -42,6 +44,21 @@ def is_shared() -> bool:
         or _is_run_by_another_server()
         or st.get_option("server.address") not in LOCAL_HOSTS
     )
+
+
+async def json_body(request: Request, max_bytes: int) -> bytes:
+    """A browser sends this type from another site only if that site is allowed, and none is."""
+    if request.headers.get("Content-Type", "").split(";")[0].strip().lower() != "application/json":
+        raise HTTPException(415, "Send JSON, with the header “Content-Type: application/json”.")
+    body = bytearray()
+    try:
+        async for piece in request.stream():
+            body += piece
+            if len(body) > max_bytes:
+                raise HTTPException(413, f"The body is too large. Keep to {max_bytes:,} bytes.")
+    except ClientDisconnect as error:
+        raise HTTPException(400, "The request was cut off.") from error
+    return bytes(body)
 
 
 def _is_run_by_another_server() -> bool:

@@ -112,14 +112,14 @@ def _each_score(filler: FillerResult) -> dict[str, float]:
 
 
 def _dots(result: Result, filler: FillerResult) -> str:
-    """Each model's score on a line from 1 to 5. Those that count are filled, and drawn last."""
+    """Each model's score on a line from 1 to 5. Those that count are filled, and sized by share."""
     scores = _each_score(filler)
     if len(scores) < 2:
         return ""
     dots = "".join(
-        f'<i class="{"cp-counted" * bool(result.weights.get(name))}" style="left:'
-        f'{(scores[name] - 1) / 4:.0%};color:{style.COLOURS[Verdict.of(scores[name])]}"></i>'
-        for name in sorted(scores, key=lambda name: result.weights.get(name, 0))
+        f'<i class="{"cp-counted" * bool(share)}" style="--share:{share:.2f};left:'
+        f'{(score - 1) / 4:.0%};color:{style.COLOURS[Verdict.of(score)]}"></i>'
+        for share, score in sorted((result.weights.get(name, 0), scores[name]) for name in scores)
     )
     spoken = escape("\n".join(f"{name}: {format_score(one)}" for name, one in scores.items()))
     return f'<span class="cp-dots" role="img" aria-label="{spoken}" title="{spoken}">{dots}</span>'
