@@ -2,7 +2,7 @@
 
 Ratings and stored scores are simulated, in a temporary data folder. A visit is timed from the
 request until the chart is drawn and the downloads are offered. Each visit is a new session,
-which loads and computes everything again. The server is kept offline, so it downloads no model.
+which computes every figure again. The server is kept offline, so it downloads no model.
 The medians are taken after it has finished loading the models in the background.
 """
 
@@ -19,9 +19,9 @@ from playwright.sync_api import Page, sync_playwright
 from clozeplaus import scoring
 from clozeplaus.items import KINDS, Item
 from clozeplaus.store import items as stored_items
-from clozeplaus.store import ratings, scores
+from clozeplaus.store import raters, ratings, scores
 from clozeplaus.store.db.database import study_transaction
-from clozeplaus.store.rater_records import ImportedRating, NewRating
+from clozeplaus.store.ratings import NewRating, Origin
 from clozeplaus.store.scores import NewScore
 from clozeplaus.studies import manage
 from tests.servers import Server, launch_chromium
@@ -42,24 +42,26 @@ def simulate(study: str, size: int) -> None:
         Item(f"Step {n}: put the ______ in its place.", fillers, id=str(n), kind=KINDS[n % 4])
         for n in range(size // (FILLERS * RATERS_PER_ITEM))
     ]
-    study_id = manage.create(study, raters_per_item=RATERS_PER_ITEM).id
+    study_id = manage.create(study, raters_per_item=RATERS_PER_ITEM, simulated=True).id
     manage.add_items(study, items)
     # Under the line-up's own versions, so that the page finds nothing left to score.
     versions = scoring.versions()
     versions |= {f"simulated-{n}": "0" for n in range(MODELS - len(versions))}
-    given, scored = [], []
+    given: list[list[NewRating]] = [[] for _ in range(RATERS)]
+    scored = []
     for stored in stored_items.of_study(study_id):
-        raters = random.choice(RATERS, RATERS_PER_ITEM, replace=False)
+        chosen = random.choice(RATERS, RATERS_PER_ITEM, replace=False)
         for filler_id in stored.filler_ids:
             truth = random.uniform(1, 5)
-            for rater in raters:
-                rating = NewRating(filler_id, min(max(round(random.normal(truth)), 1), 5), True)
-                given.append(ImportedRating(f"simulated {rater}", stored.id, rating))
+            for rater in chosen:
+                value = min(max(round(random.normal(truth)), 1), 5)
+                given[rater].append(NewRating(filler_id, value, origin=Origin.SIMULATED))
             for rank, (model, version) in enumerate(versions.items()):
                 score = 3 + 2 * float(np.tanh(random.normal(truth - 3, 1 + rank / 3) / 2))
                 scored.append(NewScore(filler_id, model, version, score, score))
-    with study_transaction(study_id) as (connection, found):
-        ratings.import_ratings(connection, found, given)
+    with study_transaction(study_id) as (connection, _):
+        for number, own in enumerate(given):
+            ratings.write(connection, raters.enrol(connection, study_id, f"r{number}"), own)
         scores.write(connection, scored)
 
 

@@ -1,7 +1,8 @@
 """How often the 95% intervals hold the truth: python -m benchmarks.interval_coverage [STUDIES]
 
 Simulated studies with five fillers an item, three ratings a filler and four equally good models.
-The truth is each figure's value in one very large study of the same design.
+The truth is each figure's value in one very large study of the same design. Studies of two
+conditions, whose effect varies by item and by rater, follow.
 """
 
 import sys
@@ -11,6 +12,7 @@ import numpy as np
 
 from clozeplaus.analysis import (
     agreement,
+    conditions,
     leave_one_out,
     reliability,
     verdicts,
@@ -25,6 +27,16 @@ POINTS = range(1, 6)
 LARGE = 60_000
 # Items in the study, and how many of them one rater does; None is all.
 DESIGNS = ((5, None), (10, None), (20, None), (50, None), (200, None), (48, 4))
+# How two conditions are given out, the items and the raters.
+CONTRASTS = (
+    ("crossed", 10, 3),
+    ("crossed", 40, 10),
+    ("Latin square", 24, 8),
+    ("Latin square", 40, 40),
+    ("three raters an item", 50, 15),
+    ("between items", 40, 10),
+    ("between raters", 20, 20),
+)
 
 
 def simulate(
@@ -89,6 +101,39 @@ def coverage(
     return {name: hits[name] / given[name] for name in given}
 
 
+def two_conditions(random: np.random.Generator, design: str, items: int, raters: int) -> Ratings:
+    """Filler 2i is item i's first condition, and 2i + 1 its second."""
+    item, condition, rater = np.indices((items, 2, raters)).reshape(3, -1)
+    given = {
+        "crossed": np.ones(len(item), dtype=bool),
+        "Latin square": (item + rater) % 2 == condition,
+        "three raters an item": random.random((items, raters)).argsort()[item, rater] < 3,
+        "between items": item % 2 == condition,
+        "between raters": rater % 2 == condition,
+    }[design]
+    effect = 1 + random.normal(0, 0.5, items)[item] + random.normal(0, 0.4, raters)[rater]
+    level = 3 + random.normal(0, 0.5, items)[item] + random.normal(0, 0.5, raters)[rater]
+    values = random.normal(level + effect * (0.5 - condition), 0.8).round().clip(1, 5)
+    fillers = 2 * item + condition
+    return Ratings(rater[given], fillers[given], values[given], np.arange(items).repeat(2))
+
+
+def contrast_coverage(design: str, items: int, raters: int, studies: int) -> tuple[float, float]:
+    """The share of intervals that hold the true difference; and if they allowed for items alone."""
+    random = np.random.default_rng(0)
+    # The truth is the difference over a million ratings, each of a new item by a new rater.
+    spread = np.sqrt(0.5**2 + 0.5**2 + (0.5**2 + 0.4**2) / 4 + 0.8**2)
+    high, low = random.normal([[3.5], [2.5]], spread, (2, 1_000_000)).round().clip(1, 5)
+    truth, held = high.mean() - low.mean(), np.zeros(2)
+    first, second = np.arange(2 * items).reshape(-1, 2).T
+    for _ in range(studies):
+        ratings = two_conditions(random, design, items, raters)
+        for at, single in enumerate((ratings, None)):
+            gap = conditions.difference(ratings.means(), ratings.items, first, second, single)
+            held[at] += abs((gap.value or 0) - truth) <= gap.margin
+    return held[0] / studies, held[1] / studies
+
+
 def main() -> None:
     studies = int(sys.argv[1]) if sys.argv[1:] else 1_000
     print(f"{studies:,} studies a row")
@@ -96,6 +141,9 @@ def main() -> None:
         found = coverage(items, items_a_rater, studies)
         shares = ", ".join(f"{name} {share:.1%}" for name, share in found.items())
         print(f"{items} items, {items_a_rater or 'all'} a rater: {shares}", flush=True)
+    for design, items, raters in CONTRASTS:
+        both, by_items = contrast_coverage(design, items, raters, studies)
+        print(f"{design}, {items} items, {raters} raters: {both:.1%}; items alone {by_items:.1%}")
     random = np.random.default_rng(0)
     ratings, _, truth = simulate(random, LARGE)
     found_ceilings = [

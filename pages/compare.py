@@ -2,12 +2,12 @@
 
 import streamlit as st
 
-from clozeplaus.report import charts, markup
+from clozeplaus.report import charts, headline, markup
 from clozeplaus.report.selection import Filters
 from clozeplaus.studies import manage
 from clozeplaus.ui import access, study_scoring
-from clozeplaus.ui.compare import choices, detail
-from clozeplaus.ui.studies import actions, chosen, dialogs
+from clozeplaus.ui.compare import choices, tabs
+from clozeplaus.ui.studies import page
 from clozeplaus.ui.style import chart
 
 access.require_lead()
@@ -15,7 +15,7 @@ st.title("Compare", anchor=False)
 
 controls = st.container(horizontal=True, vertical_alignment="bottom")
 with controls:
-    study = chosen.choose(width=220)
+    study = page.choose_study(width=220)
 if study is None:
     if not manage.list_studies():
         st.write(
@@ -26,18 +26,20 @@ if study is None:
 
 with st.container():
     study_scoring.show(study.name)
-with st.spinner("Comparing the models with the raters"):
-    report = choices.report(study, controls)
-    answer = markup.answer(report)
-    picture = charts.agreement(report, named=True) if report.agreement.contenders else None
-
+# Each part has a container of its own, so that what is below keeps its place and state when new
+# ratings make it appear.
 st.html(markup.STYLE)
-st.html(answer)
+with st.container(), st.spinner("Comparing the models with the raters"):
+    report = choices.report(study, controls)
+    hidden = choices.hidden(report, controls)
+    st.html(markup.answer(report, headline.notes(report)))
 with st.container():
-    if report.filters == Filters() and report.wants_ratings:
+    if report.filters == Filters() and report.wants_ratings and not report.pairs:
         choices.ways_to_get_ratings(study.name)
-    if picture is not None:
-        chart(picture)
-detail.show(report)
-actions.show_outcome()
-dialogs.show()
+with st.container():
+    if report.has_correlation:
+        chart(charts.agreement(report, hidden, named=True))
+tabs.show(report, hidden)
+choices.follow(study)
+page.show_outcome()
+page.show_dialog()

@@ -42,7 +42,8 @@ def report(
         bool, typer.Option("--z-scores", help="Standardise each rater’s ratings first.")
     ] = False,
     by: Annotated[
-        str | None, typer.Option(metavar="COLUMN", help="A table by `kind` or an extra column.")
+        str | None,
+        typer.Option(metavar="COLUMN", help="Means and differences by `kind` or a column."),
     ] = None,
     focus: Annotated[
         str | None,
@@ -56,7 +57,6 @@ def report(
 ) -> None:
     """Say which model agrees best with the raters, and how surely."""
     from clozeplaus.report import files, selection
-    from clozeplaus.report.as_json import to_json
     from clozeplaus.report.figures import Report
     from clozeplaus.studies import data
 
@@ -71,7 +71,7 @@ def report(
     with progress_bars() as progress:
         saved = files.ReportFiles(
             built,
-            selection.known("model", [focus], built.models)[0] if focus else built.best,
+            built.closer_look(focus),
             selection.grouping(built.data, by),
             ask_model=score,
             progress=progress,
@@ -81,9 +81,7 @@ def report(
         if (as_json or everything) and saved.own_words.problem:
             warn(saved.own_words.problem)
     if as_json:
-        print(
-            json.dumps(to_json(built, saved.by, saved.own_words.items), indent=2, allow_nan=False)
-        )
+        print(json.dumps(saved.json(), indent=2, allow_nan=False))
     else:
         _print(saved, everything)
 
@@ -113,15 +111,31 @@ def _score(name: str) -> None:
 
 
 def _print(saved: "ReportFiles", everything: bool) -> None:
-    from clozeplaus.report import sections
+    from clozeplaus.report import fillers, headline, methods, sections
+    from clozeplaus.report.tables import Section
 
-    shown = sections.overview(saved.report, saved.by)
+    built, by, model = saved.report, saved.conditions, saved.model
+    shown = [
+        Section("", [*headline.answer(built), headline.scope(built), *headline.cautions(built)]),
+        *(sections.models(built), sections.people(built)),
+        *(sections.reliability(built), sections.plan(built)),
+        *([by.means(), by.correlations()] if by else []),
+        sections.gold(built),
+    ]
     if everything:
-        shown += sections.in_detail(saved.report, saved.model, saved.own_words.items)
+        shown += [sections.differences(built), sections.raters(built)]
+        if model:
+            shown.append(Section("Verdicts", [sections.verdict_accuracy(built, model)]))
+            shown.append(fillers.Disagreements(built, model).section())
+        shown.append(fillers.Disagreements(built).section())
+        shown += [
+            Section(f"Own words for {one.item.id}", [one.item.sentence], one.table())
+            for one in saved.own_words.items
+        ]
+        shown += [Section("Methods", [methods.as_text(built)]), sections.versions(built)]
     for section in shown:
         findings = list(filter(None, section.findings))
-        rows = section.table.rows if section.table else []
-        if findings or rows:
+        if findings or section.has_table:
             say("\n".join([f"\n{section.title}"] * bool(section.title) + findings))
-        if section.table and rows:
-            print_table(section.table.header, [list(map(str, row)) for row in rows])
+        if section.table and section.has_table:
+            print_table(section.table.header, [list(map(str, row)) for row in section.table.rows])

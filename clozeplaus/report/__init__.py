@@ -1,7 +1,8 @@
 """What a study's ratings say about the models: the Compare page and `clozeplaus study report`.
 
-`figures` computes a Report from the ratings that `selection` keeps. `headline`, `wording`, `tables`
-and `charts` present it, and `files` writes it for a reader or a paper.
+`figures` computes a Report from the ratings that `selection` keeps. `statistics` declares what each
+model is judged by. `headline`, `sections`, `conditions`, `fillers` and `charts` present it, and
+`files` writes it, through `markup`, `latex` and `drawing`.
 """
 
 from collections.abc import Mapping, Sequence
@@ -22,7 +23,7 @@ def summary(
     by: str | None = None,
 ) -> dict[str, Any]:
     """What `clozeplaus study report --json --no-score` prints."""
-    from clozeplaus.report import as_json, cloze, figures, selection
+    from clozeplaus.report import figures, files, selection
     from clozeplaus.studies import data
 
     def listed(values: Values) -> tuple[str, ...]:
@@ -36,4 +37,6 @@ def summary(
         {name: listed(values) for name, values in (answers or {}).items()},
     )
     report = figures.Report(data.load(study), filters, z_scores=z_scores)
-    return as_json.to_json(report, selection.grouping(report.data, by), cloze.of_report(report))
+    return files.ReportFiles(
+        report, None, selection.grouping(report.data, by), ask_model=False
+    ).json()

@@ -4,6 +4,7 @@ They use only what `drawing` can also save as a file: scatter traces, lines, rec
 annotations, on numeric axes.
 """
 
+from collections.abc import Collection
 from html import escape
 from typing import Any
 
@@ -12,41 +13,45 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from clozeplaus.items import Verdict
+from clozeplaus.report.conditions import Conditions
 from clozeplaus.report.figures import Report
-from clozeplaus.report.phrases import bounds, number, shortened
+from clozeplaus.report.tables import PEOPLE, bounds, number, raw, shortened
 
 MAX_RATERS = 150
 MAX_DOTS = 2_000
 MAX_LABELLED_DOTS = 10
+MAX_CONDITIONS = 12
 
 _MODEL, _PERSON, _GREY = "#009E73", "#E69F00", "#888888"
+_COLOURS = ("#009E73", "#CC79A7", "#56B4E9", "#E69F00", "#999933", "#9467BD")
+_SYMBOLS = ("circle", "square", "diamond", "triangle-up")
+_LEGEND = {"orientation": "h", "x": 1, "xanchor": "right", "y": 1, "yanchor": "bottom"}
 # A model's leave-one-out mark sits this far below its interval, in rows.
 _BELOW = 0.26
 
 
-def agreement(report: Report, *, named: bool = False, label_width: int = 30) -> go.Figure:
+def agreement(
+    report: Report, hidden: Collection[str] = (), *, named: bool = False, label_width: int = 30
+) -> go.Figure:
     """Models, people and the noise ceiling. Only if `named` does it hold the raters' names."""
-    shown = {name: one for name, one in report.agreement.estimates.items() if one.value is not None}
+    shown = {
+        name: one
+        for name, one in report.agreement.estimates.items()
+        if one.value is not None and name not in hidden
+    }
     measured = report.leave_one_out
-    labels = ["people"] * (measured.people is not None)
+    labels = [PEOPLE] * (measured.people is not None)
     rows = {name: row for row, name in enumerate(shown, len(labels))}
-    labels += [_label(name, label_width) for name in shown]
+    labels += [_label(report.label(name), label_width) for name in shown]
     figure = go.Figure()
-    figure.add_scatter(
-        x=[x for one in shown.values() for x in (one.low, one.high, None)],
-        y=[row for row in rows.values() for _ in range(3)],
-        mode="lines",
-        line={"color": _MODEL, "width": 3},
-        hoverinfo="skip",
-        showlegend=False,
-    )
+    _add_intervals(figure, [(one.low, one.high, rows[name]) for name, one in shown.items()], _MODEL)
     _add_dots(
         figure,
         [(one.value or 0, rows[name]) for name, one in shown.items()],
         [f"{_label(name)}: {bounds(one)}; n = {one.n:,}" for name, one in shown.items()],
         {"color": _MODEL, "size": 12},
         name="Against the mean rating, 95% interval",
-        labelled=True,
+        texts=[number(one.value or 0) for one in shown.values()],
     )
     if measured.people is not None:
         _add_people(figure, report, rows, named)
@@ -57,11 +62,49 @@ def agreement(report: Report, *, named: bool = False, label_width: int = 30) -> 
     lowest = min([0, *(x for trace in figure.data for x in trace.x if x is not None)])
     across = {"title": "Spearman’s correlation", "range": [lowest - 0.06, 1.04], "showgrid": True}
     down = _ticks(labels) | {"range": [len(labels) - 0.4, -1.1], "showgrid": True}
-    figure = _laid_out(figure, 130 + 44 * len(labels), across, down)
-    legend = {"orientation": "h", "x": 1, "xanchor": "right", "y": 1, "yanchor": "bottom"}
-    return figure.update_layout(
-        showlegend=True, legend=legend | {"itemclick": False, "itemdoubleclick": False}
-    )
+    return _laid_out(report, figure, 130 + 44 * len(labels), across, down, legend=True)
+
+
+def conditions(
+    found: Conditions, hidden: Collection[str] = (), *, label_width: int = 30
+) -> go.Figure | None:
+    """Each condition's mean, a row for people and one for each model; None for too many.
+
+    A row runs over its own scale. That of a raw value is from the least to the most plausible one.
+    """
+    report, groups = found.report, found.groups
+    if not 0 < len(groups) <= MAX_CONDITIONS:
+        return None
+    judges = [judge for judge in found.judges if judge.model not in hidden]
+    figure, few = go.Figure(), len(groups) <= 4
+    for at, group in enumerate(groups):
+        spans, places, texts, hover = [], [], [], []
+        for row, judge in enumerate(judges):
+            if (one := group.means[judge.model]).value is None:
+                continue
+            y = row + 0.8 * ((at + 0.5) / len(groups) - 0.5)
+            low, high = (None if end is None else judge.place(end) for end in (one.low, one.high))
+            spans.append((low, high, y))
+            places.append((judge.place(one.value), y))
+            texts.append(raw(one.value))
+            hover.append(f"{_label(group.name)}: {raw(one.value)} ({bounds(one, raw)})")
+        colour = _COLOURS[at % len(_COLOURS)]
+        _add_intervals(figure, spans, colour)
+        marker = {"color": colour, "size": 10, "symbol": _SYMBOLS[at % len(_SYMBOLS)]}
+        _add_dots(figure, places, hover, marker, name=_label(group.name, 30), texts=texts * few)
+    for row in range(0, len(judges), 2):
+        _add_box(figure, _GREY, 0.08, x0=-0.04, x1=1.04, y0=row - 0.56, y1=row + 0.44)
+    across = {
+        "title": "Mean with its 95% interval, on each row’s own scale",
+        "range": [-0.04, 1.04],
+        "tickvals": [0.08, 0.92],
+        "ticktext": ["less plausible", "more plausible"],
+        "showgrid": False,
+    }
+    down = _ticks([f"{_label(judge.name, label_width)} ({judge.scale})" for judge in judges])
+    down |= {"range": [len(judges) - 0.5, -0.6], "showgrid": False}
+    height = 130 + len(judges) * len(groups) * (30 if few else 12)
+    return _laid_out(report, figure, height, across, down, legend=True)
 
 
 def scatter(report: Report, model: str) -> go.Figure:
@@ -101,7 +144,7 @@ def scatter(report: Report, model: str) -> go.Figure:
         down = {"title": "Score (1–5)", **_points(range(1, 6))}
         if not report.z_scores:
             _add_line(figure, _GREY, x0=scale.low, y0=1, x1=scale.high, y1=5)
-    return _laid_out(figure, 360, across, down)
+    return _laid_out(report, figure, 360, across, down)
 
 
 def scatter_note(report: Report, model: str) -> str:
@@ -128,7 +171,7 @@ def confusion(report: Report, model: str) -> go.Figure | None:
     names = _ticks([verdict.capitalize() for verdict in Verdict]) | {"showgrid": False}
     across = names | {"title": "Model’s verdict", "range": [-0.5, 2.5]}
     down = names | {"title": "People’s verdict", "range": [2.5, -0.5], "tickangle": -90}
-    return _laid_out(figure, 360, across, down)
+    return _laid_out(report, figure, 360, across, down)
 
 
 def _add_people(figure: go.Figure, report: Report, rows: dict[str, int], named: bool) -> None:
@@ -147,13 +190,14 @@ def _add_people(figure: go.Figure, report: Report, rows: dict[str, int], named: 
         {"color": _PERSON, "size": 7, "opacity": 0.45 if len(raters) < 30 else 0.2},
     )
     diamond = {"color": _PERSON, "size": 13, "symbol": "diamond"}
-    _add_dots(figure, [(people, 0)], ["average over raters"], diamond, labelled=True)
+    _add_dots(figure, [(people, 0)], ["average over raters"], diamond, texts=[number(people)])
+    models = {name: one for name, one in measured.models.items() if name in rows}
     _add_dots(
         figure,
-        [(one.model, rows[name] + _BELOW) for name, one in measured.models.items()],
+        [(one.model, rows[name] + _BELOW) for name, one in models.items()],
         [
             f"{_label(name)}, leaving one rater out: {number(one.model)}"
-            for name, one in measured.models.items()
+            for name, one in models.items()
         ],
         diamond | {"size": 9, "symbol": "diamond-open"},
         name="Leave one rater out",
@@ -168,13 +212,13 @@ def _add_dots(
     marker: dict[str, Any],
     *,
     name: str = "",
-    labelled: bool = False,
+    texts: list[str] | None = None,
 ) -> None:
     figure.add_scatter(
         x=[x for x, _ in places],
         y=[y for _, y in places],
-        mode="markers+text" if labelled else "markers",
-        text=[number(x) for x, _ in places] if labelled else None,
+        mode="markers+text" if texts else "markers",
+        text=texts or None,
         textposition="top center",
         cliponaxis=False,
         marker=marker,
@@ -182,6 +226,20 @@ def _add_dots(
         hoverinfo="text",
         name=name,
         showlegend=bool(name),
+    )
+
+
+def _add_intervals(
+    figure: go.Figure, spans: list[tuple[float | None, float | None, float]], colour: str
+) -> None:
+    """Each span is from, to and row."""
+    figure.add_scatter(
+        x=[x for low, high, _ in spans for x in (low, high, None)],
+        y=[row for *_, row in spans for _ in range(3)],
+        mode="lines",
+        line={"color": colour, "width": 3},
+        hoverinfo="skip",
+        showlegend=False,
     )
 
 
@@ -218,13 +276,22 @@ def _points(points: range) -> dict[str, Any]:
 
 
 def _laid_out(
-    figure: go.Figure, height: int, across: dict[str, Any], down: dict[str, Any]
+    report: Report,
+    figure: go.Figure,
+    height: int,
+    across: dict[str, Any],
+    down: dict[str, Any],
+    *,
+    legend: bool = False,
 ) -> go.Figure:
+    if report.simulated:
+        across = across | {"title": f"{across['title']} · simulated ratings"}
     # Fixed ranges let a finger scroll the page where it would otherwise zoom the chart.
     axis = {"fixedrange": True, "automargin": True, "zeroline": False, "exponentformat": "e"}
     figure.update_layout(
         height=height,
-        showlegend=False,
+        showlegend=legend,
+        legend=_LEGEND | {"itemclick": False, "itemdoubleclick": False},
         margin={"l": 10, "r": 10, "t": 10, "b": 10},
         xaxis=axis | across,
         yaxis=axis | down,

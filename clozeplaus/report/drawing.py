@@ -27,6 +27,7 @@ _STYLE: dict[Any, Any] = {
     "axes.axisbelow": True,
 }
 _UNDATED = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
+_MARKERS = {"circle": "o", "diamond": "D", "square": "s", "triangle-up": "^"}
 _SIDES = {"left": (-5, "right"), "center": (0, "center"), "right": (5, "left")}
 
 # Matplotlib's settings are shared by all threads.
@@ -74,7 +75,7 @@ def _trace(axes: Axes, trace: Any) -> None:
     axes.plot(
         x,
         y,
-        "D" if symbol.startswith("diamond") else "o",
+        _MARKERS[symbol.removesuffix("-open")],
         color=marker.color,
         alpha=marker.opacity,
         markersize=marker.size * _POINTS_A_PIXEL * 0.8,

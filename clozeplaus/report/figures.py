@@ -1,5 +1,6 @@
-"""Every figure of a report, from a study's data."""
+"""A study's ratings and scores, lined up by filler, and the figures that rest on all of them."""
 
+from dataclasses import astuple, dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -8,7 +9,9 @@ import pandas as pd
 from clozeplaus import scoring
 from clozeplaus.analysis import (
     agreement,
+    correlation,
     leave_one_out,
+    planning,
     ratings,
     reliability,
     verdicts,
@@ -17,13 +20,35 @@ from clozeplaus.analysis import (
 from clozeplaus.analysis.correlation import Floats
 from clozeplaus.analysis.intervals import MIN_ITEMS, Difference, Estimate, with_holm
 from clozeplaus.models.seen import Overlap
-from clozeplaus.report import model_scores, selection
+from clozeplaus.models.table import BUILT_IN
+from clozeplaus.report import selection
 from clozeplaus.report.selection import Filters
 from clozeplaus.results import ENSEMBLE
 from clozeplaus.studies.data import StudyData
 
-# The raters, where they are listed beside the models.
+# The raters, where they are measured against the gold scores.
 RATERS = "mean rating"
+
+
+@dataclass(frozen=True)
+class ModelScores:
+    """The arrays have a value for each filler, or NaN.
+
+    `shown` is the 1-5 score, or the raw value of a model that has no `verdicts`. It is rounded, and
+    `merged` is the share of the distinct values that rounding lost.
+    """
+
+    shown: Floats
+    verdicts: Floats | None
+    lower_is_better: bool
+    uploaded: bool
+    versions: list[str]
+    merged: float
+
+    @property
+    def values(self) -> Floats:
+        """What fillers are ranked by: higher is more plausible."""
+        return -self.shown if self.lower_is_better else self.shown
 
 
 class Report:
@@ -31,15 +56,21 @@ class Report:
 
     - `ratings`: the rows of `data.ratings` that count, and `left_out` those that do not.
     - `fillers`: the chosen rows of `data.fillers`, with ratings (their number), mean and sd.
-      `tallies`, `target` and each model's `scores` go by its rows.
+      `given`, `tallies`, `target` and each model's `scores` go by its rows.
+      `rated` are the ones with a mean.
+    - `from_means`: no rating counts in the whole study, so its gold scores serve as the means.
     - `target`: what correlations are taken with: the mean rating, or the mean z-score.
+    - `ensemble_is`: the member that the ensemble's scores all equal. The ensemble is then left
+      out, as it is no second model.
     - `raters`: their names, as `leave_one_out` numbers them.
     """
 
     def __init__(
         self, data: StudyData, filters: Filters | None = None, *, z_scores: bool = False
     ) -> None:
-        self.data, self.filters, self.z_scores = data, filters or Filters(), z_scores
+        self.data, self.filters, self.simulated = data, filters or Filters(), data.study.simulated
+        self.from_means = bool(data.ratings["excluded"].all() and data.fillers["gold"].count())
+        self.z_scores = z_scores = z_scores and not self.from_means
         self.study, self.scale, self.items = data.study.name, data.study.scale, data.items
         fillers = selection.fillers(data, self.filters).reset_index(drop=True)
         filler_ids, self.item_ids = pd.Index(fillers["filler_id"]), fillers["item_id"].to_numpy()
@@ -49,22 +80,30 @@ class Report:
         )
         chosen = chosen[chosen["filler_id"].isin(filler_ids)]
         chosen = chosen[chosen["blind"]] if self.filters.blind_only else chosen
+        if self.from_means:
+            self.filters = replace(self.filters, blind_only=False, answers={})
         self.ratings, self.left_out = chosen[~chosen["excluded"]], chosen[chosen["excluded"]]
         rows = filler_ids.get_indexer(pd.Index(self.ratings["filler_id"]))
         numbers, names = pd.factorize(self.ratings["rater"], sort=True)
         self.raters: tuple[str, ...] = tuple(names)
 
-        raw, self._compared = (
+        self.given, self._compared = (
             ratings.Ratings(numbers, rows, self.ratings[column].to_numpy(float), self.item_ids)
             for column in ("rating", "z" if z_scores else "rating")
         )
-        self.fillers = fillers.assign(ratings=raw.counts(), mean=raw.means(), sd=raw.deviations())
-        self.rated = self.fillers[self.fillers["ratings"] > 0]
-        self.target = self._compared.means()
+        means = fillers["gold"].to_numpy() if self.from_means else self.given.means()
+        self.fillers = fillers.assign(
+            ratings=self.given.counts(), mean=means, sd=self.given.deviations()
+        )
+        self.rated = self.fillers.dropna(subset="mean")
+        self.target = self._compared.means() if z_scores else means
         self.tallies = reliability.tally(
             rows, len(fillers), self.ratings["rating"].to_numpy(), self.scale.points
         )
-        self.scores = model_scores.by_model(data.scores, filler_ids)
+        self.scores = _by_model(data.scores, filler_ids)
+        self.ensemble_is = _sole_member(self.scores)
+        if self.ensemble_is:
+            del self.scores[ENSEMBLE]
         self.values = {name: one.values for name, one in self.scores.items()}
 
     @property
@@ -76,18 +115,58 @@ class Report:
         """Whether the ratings are too few, or too alike, for a correlation with an interval."""
         return self.rated["item_id"].nunique() < MIN_ITEMS or self.rated["mean"].nunique() == 1
 
-    @property
+    @cached_property
     def models(self) -> list[str]:
-        """Those that scored a rated filler, the best first."""
+        """Those that scored a rated filler, or a pair if nothing is rated. The best is first."""
+        if self.rated.empty:
+            found = {name: self.pair_accuracy(one) for name, one in self.values.items()}
+            scored = [name for name, one in found.items() if one.n]
+            return sorted(scored, key=lambda name: -(found[name].value or 0))
         return [name for name, one in self.agreement.estimates.items() if one.n]
 
     @property
+    def compared(self) -> pd.DataFrame:
+        """The rated fillers, or all of them where only pairs can be compared."""
+        return self.fillers if self.rated.empty and self.models else self.rated
+
+    @property
     def best(self) -> str | None:
-        return next(iter(self.models), None)
+        """None while nothing is rated."""
+        return self.models[0] if self.models and len(self.rated) else None
+
+    def closer_look(self, asked: str | None) -> str | None:
+        """The model that was asked for, or else the best."""
+        if asked is None or self.best is None:
+            return self.best
+        member = self.ensemble_is if asked.lower() == ENSEMBLE else None
+        return member or selection.known("model", [asked], self.models)[0]
+
+    @property
+    def has_correlation(self) -> bool:
+        return any(one.value is not None for one in self.agreement.estimates.values())
+
+    @property
+    def baselines(self) -> list[str]:
+        """The paper's systems, but for one that leads; none in a study that has nothing else."""
+        found = [
+            name
+            for name, one in self.scores.items()
+            if name in BUILT_IN and not name.startswith("tuned-") and not one.uploaded
+        ]
+        has_others = bool(set(self.scores) - {ENSEMBLE, *found})
+        return [name for name in found if has_others and name not in self.models[:1]]
+
+    @property
+    def in_sample(self) -> list[str]:
+        """The models that were fitted on some of the items and have no out-of-fold scores."""
+        return [name for name, one in self.overlap.items() if one.training]
+
+    def label(self, model: str) -> str:
+        return f"{model} (in-sample)" if model in self.in_sample else model
 
     @cached_property
     def agreement(self) -> agreement.Agreement:
-        return agreement.compare(self.target, self.values, self.item_ids)
+        return agreement.compare(self.target, self.values, self.item_ids, self.in_sample)
 
     @cached_property
     def within_item(self) -> dict[str, within_item.WithinItem]:
@@ -103,17 +182,18 @@ class Report:
         return with_holm({(a, b): hits[a].less(hits[b]) for a, b in self.agreement.differences})
 
     @cached_property
-    def accuracy(self) -> dict[str, Estimate]:
-        """Of the models that give verdicts."""
-        return {
-            name: verdicts.accuracy_estimate(self._verdicts, one.verdicts, self.item_ids)
-            for name, one in self.scores.items()
-            if one.verdicts is not None
-        }
+    def pairs(self) -> selection.Pairs | None:
+        columns = selection.columns(self.data).loc[self.fillers["filler_id"]]
+        return selection.pairs(columns, self.item_ids, self.target)
+
+    def pair_accuracy(self, values: Floats) -> Estimate:
+        if self.pairs is None:
+            return Estimate.undefined("the study has no pairs of a better and a worse sentence")
+        return within_item.pair_accuracy(values, self.pairs.better, self.pairs.worse)
 
     def confusion(self, model: str) -> verdicts.Confusion | None:
         own = self.scores[model].verdicts
-        return None if own is None else verdicts.confusion_of_positions(self._verdicts, own)
+        return None if own is None else verdicts.confusion_of_positions(self.human_verdicts, own)
 
     @cached_property
     def alpha(self) -> Estimate:
@@ -122,6 +202,10 @@ class Report:
     @cached_property
     def ceiling(self) -> reliability.Ceiling:
         return reliability.noise_ceiling(self._compared)
+
+    @cached_property
+    def plan(self) -> planning.Plan | None:
+        return planning.plan(self.agreement, self.ceiling, self.rated["ratings"].to_numpy())
 
     @cached_property
     def leave_one_out(self) -> leave_one_out.LeaveOneOut:
@@ -137,10 +221,10 @@ class Report:
         gold, compared = self.fillers["gold"].to_numpy(), self.values
         if np.isnan(gold).all():
             return {}
-        if not np.isnan(gold + self.target).all():
+        if not self.from_means and not np.isnan(gold + self.target).all():
             gold = np.where(np.isnan(self.target), np.nan, gold)
             compared = {RATERS: self.target, **compared}
-        return agreement.compare(gold, compared, self.item_ids).estimates
+        return agreement.compare(gold, compared, self.item_ids, self.in_sample).estimates
 
     @cached_property
     def overlap(self) -> dict[str, Overlap]:
@@ -150,13 +234,13 @@ class Report:
         items = [self.items[item_id] for item_id in pd.unique(self.item_ids)]
         found = scoring.overlap(items, members or own)
         if found and ENSEMBLE in own:
-            training = {at for one in found.values() for at in one.training}
-            calibration = {at for one in found.values() for at in one.calibration}
-            found = {ENSEMBLE: Overlap(tuple(training), tuple(calibration)), **found}
+            uses = zip(*(astuple(one) for one in found.values()), strict=True)
+            found = {ENSEMBLE: Overlap(*(tuple(set().union(*use)) for use in uses)), **found}
         return {name: one for name, one in found.items() if name in own}
 
     @cached_property
-    def _verdicts(self) -> Floats:
+    def human_verdicts(self) -> Floats:
+        """As positions in the order of `Verdict`."""
         return verdicts.positions(self.fillers["mean"].to_numpy(), self.scale.bands)
 
 
@@ -165,3 +249,39 @@ def _with_z(data: StudyData) -> pd.DataFrame:
     counted = data.ratings[~data.ratings["excluded"]]
     found = ratings.z_scores(pd.factorize(counted["rater"])[0], counted["rating"].to_numpy(float))
     return data.ratings.assign(z=pd.Series(found, index=counted.index))
+
+
+def _by_model(stored: pd.DataFrame, filler_ids: pd.Index) -> dict[str, ModelScores]:
+    """The ensemble comes first."""
+    stored = stored.assign(row=filler_ids.get_indexer(pd.Index(stored["filler_id"])))
+    found = {str(name): own for name, own in stored[stored["row"] >= 0].groupby("model")}
+    names = sorted(found, key=lambda name: name != ENSEMBLE)
+    return {name: _lined_up(found[name], len(filler_ids)) for name in names}
+
+
+def _lined_up(own: pd.DataFrame, size: int) -> ModelScores:
+    has_verdicts = bool(own["score"].notna().all())
+    lower_is_better = not has_verdicts and bool(own["lower_is_better"].all())
+    exact = np.full(size, np.nan)
+    exact[own["row"].to_numpy()] = own["value"].to_numpy() * (-1 if lower_is_better else 1)
+    shown = (
+        exact.round(correlation.SCORE_DECIMALS) if has_verdicts else correlation.round_raw(exact)
+    )
+    return ModelScores(
+        shown,
+        verdicts.positions(exact) if has_verdicts else None,
+        lower_is_better,
+        bool(own["uploaded"].any()),
+        sorted(own["version"].unique()),
+        1 - pd.Series(shown).nunique() / pd.Series(exact).nunique(),
+    )
+
+
+def _sole_member(scores: dict[str, ModelScores]) -> str | None:
+    if ENSEMBLE not in scores:
+        return None
+    members = (name for name, one in scores.items() if name != ENSEMBLE and not one.uploaded)
+    blend = scores[ENSEMBLE].shown
+    return next(
+        (n for n in members if np.array_equal(scores[n].shown, blend, equal_nan=True)), None
+    )

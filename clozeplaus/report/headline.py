@@ -1,12 +1,20 @@
 """The top of a report: the answer, what it rests on, and what could make it mislead."""
 
-from clozeplaus.analysis import correlation
-from clozeplaus.analysis.correlation import MIN_FILLERS
+from clozeplaus.analysis.agreement import CONTENDING_SHARE
+from clozeplaus.analysis.correlation import MIN_FILLERS, RAW_DIGITS, SCORE_DECIMALS
 from clozeplaus.analysis.intervals import MIN_ITEMS, Estimate
+from clozeplaus.phrases import counted, listed
 from clozeplaus.report.figures import Report
-from clozeplaus.report.phrases import bounds, called, counted, listed, number, opening
 from clozeplaus.report.selection import Filters
+from clozeplaus.report.tables import bounds, called, number, opening, percent
+from clozeplaus.studies import model_choice
 
+SIMULATED = "These ratings are simulated: no person gave them."
+
+_ALL_IN_SAMPLE = (
+    "No model can be named the best.",
+    "Each was fitted on items of this study, so its figures overstate it.",
+)
 # Rounding ties some values by chance in any large study. It is pointed out above this share.
 _MANY_MERGED = 0.5
 _BACKWARDS = -0.3  # a Spearman below this is pointed out
@@ -15,12 +23,16 @@ _BACKWARDS = -0.3  # a Spearman below this is pointed out
 def answer(report: Report) -> tuple[str, str]:
     """Which model agrees best, and how sure that is."""
     estimates, contenders = report.agreement.estimates, report.agreement.contenders
+    if report.rated.empty and report.models:
+        return _by_pairs(report)
+    if not contenders and report.has_correlation:
+        return _ALL_IN_SAMPLE
     if not contenders:
         return "There is no figure yet.", _why_no_figure(report)
     best = estimates[contenders[0]]
     value = best.value or 0
     leaders = [name for name in contenders if abs((estimates[name].value or 0) - value) < 1e-12]
-    whom = "this rater" if len(report.raters) == 1 else "these raters"
+    whom = _whom(report)
     figure = f"Spearman {number(value)} on {counted(best.n, 'filler')}"
     if value <= 0:
         finding = f"No model agrees with {whom}; the closest is {called(leaders[0])} ({figure})."
@@ -33,12 +45,19 @@ def answer(report: Report) -> tuple[str, str]:
 
 def scope(report: Report) -> str:
     """What the figures rest on."""
-    rated = report.rated
-    if report.ratings.empty:
+    rated = report.compared
+    if report.compared.empty:
         return ""
+    size = f"{counted(len(rated), 'filler')} in {counted(rated['item_id'].nunique(), 'item')}"
+    if report.raters:
+        who = counted(len(report.raters), "simulated rater" if report.simulated else "rater")
+        basis = f"{counted(len(report.ratings), 'rating')} by {who} of {size}."
+    elif report.from_means:
+        basis = f"The mean ratings are the gold scores of {size}; there are no single ratings."
+    else:
+        basis = f"{size}, with no ratings."
     parts = [
-        f"{counted(len(report.ratings), 'rating')} by {counted(len(report.raters), 'rater')} of "
-        f"{counted(len(rated), 'filler')} in {counted(rated['item_id'].nunique(), 'item')}.",
+        basis,
         narrowing(report.filters),
         "Correlations use each rater’s z-scores." * report.z_scores,
     ]
@@ -73,11 +92,30 @@ def overlap(report: Report) -> str:
     if not parts:
         return ""
     advice = "A model looks better on items that it has seen than it would on new ones."
+    advice += " One that was trained on them cannot lead." * bool(report.in_sample)
     return " ".join(["This study overlaps the models’ own data.", *parts, advice])
 
 
+def warnings(report: Report) -> list[str]:
+    """What a reader must know before any figure."""
+    return list(filter(None, [SIMULATED * report.simulated, overlap(report)]))
+
+
 def cautions(report: Report) -> list[str]:
+    """Everything to beware of, the `warnings` first."""
+    return [*warnings(report), *notes(report), *model_choice.notes(report.study)]
+
+
+def notes(report: Report) -> list[str]:
+    """The lesser cautions, but for those on models' versions."""
     found = []
+    if report.ensemble_is:
+        found.append(f"The ensemble’s scores are those of {report.ensemble_is}, and count once.")
+    if learnt := [name for name, one in report.overlap.items() if one.out_of_fold]:
+        found.append(
+            f"On the items that were learnt from, the scores of {called(*learnt)} are out of fold: "
+            "each comes from a fit without its item."
+        )
     if count := report.not_blind:
         share = f"{count:,} of the ratings {'is' if count == 1 else 'are'} not"
         found.append(
@@ -88,7 +126,7 @@ def cautions(report: Report) -> list[str]:
     if tied := [name for name, one in report.scores.items() if one.merged > _MANY_MERGED]:
         found.append(
             f"Many values of {called(*tied)} differ too little to show (past "
-            f"{correlation.SCORE_DECIMALS} decimals, or {correlation.RAW_DIGITS} digits of a raw "
+            f"{SCORE_DECIMALS} decimals, or {RAW_DIGITS} digits of a raw "
             "value), and count as ties."
         )
     return found
@@ -110,7 +148,10 @@ def _coverage(report: Report) -> list[str]:
     alike: dict[tuple[int, bool], list[str]] = {}
     for name, one in agreement.estimates.items():
         if one.n < rated:
-            barred = one.value is not None and name not in agreement.contenders
+            barred = one.value is not None and name not in (
+                *agreement.contenders,
+                *report.in_sample,
+            )
             alike.setdefault((one.n, barred), []).append(name)
     return [
         f"{opening(*names)} scored {scored:,} of the {counted(rated, 'rated filler')}"
@@ -119,9 +160,34 @@ def _coverage(report: Report) -> list[str]:
     ] + ["Each comparison uses the fillers that both sides have."] * bool(alike)
 
 
+def _whom(report: Report) -> str:
+    if report.from_means:
+        return "the mean ratings"
+    simulated = "simulated " * report.simulated
+    return f"this {simulated}rater" if len(report.raters) == 1 else f"these {simulated}raters"
+
+
+def _by_pairs(report: Report) -> tuple[str, str]:
+    """For pairs that nobody has rated, as in a benchmark of good and bad sentences."""
+    found = {name: report.pair_accuracy(report.values[name]) for name in report.models}
+    enough = CONTENDING_SHARE * max(one.n for one in found.values())
+    fair = [name for name, one in found.items() if one.n >= enough and name not in report.in_sample]
+    if not fair:
+        return _ALL_IN_SAMPLE
+    best = found[fair[0]]
+    leaders = [name for name in fair if found[name].value == best.value]
+    finding = (
+        f"{opening(*leaders)} prefer{'s' * (len(leaders) == 1)} the better sentence most often "
+        f"({percent(best.value or 0)} of {counted(best.items, 'pair')})."
+    )
+    if best.low is None:
+        return finding, "With so few pairs, this may well be noise."
+    return finding, f"The 95% interval is {bounds(best, percent)}, and chance is 50%."
+
+
 def _why_no_figure(report: Report) -> str:
     rated = report.rated
-    if report.ratings.empty:
+    if rated.empty:
         if report.filters != Filters():
             return "No rating passes these filters. Loosen them."
         if len(report.left_out):
@@ -145,14 +211,15 @@ def _why_no_figure(report: Report) -> str:
 def _certainty(report: Report, best: Estimate) -> str:
     leader, *rivals = report.agreement.contenders
     if best.items < MIN_ITEMS:
+        verb = "Add" if report.from_means else "Rate"
         return (
-            f"With only {counted(best.items, 'item')}, this may well be noise. Rate "
+            f"With only {counted(best.items, 'item')}, this may well be noise. {verb} "
             f"{MIN_ITEMS - best.items} more to see how sure it is."
         )
     if not best.is_clear:
         return f"That cannot be told from no agreement at all ({bounds(best)})."
     if not rivals:
-        others = " with enough scores" * (len(report.scores) > 1)
+        others = " in the running" * (len(report.scores) > 1)
         return (
             f"The 95% interval is {bounds(best)}. There is no other model{others} to set it "
             "against."

@@ -1,17 +1,27 @@
-"""Which of a study's fillers and ratings a report uses."""
+"""Which of a study's fillers and ratings a report uses, and how their columns group them."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
+import numpy as np
 import pandas as pd
 
+from clozeplaus.analysis.correlation import Floats, Integers
 from clozeplaus.errors import InputError
-from clozeplaus.store.keys import name_key
+from clozeplaus.names import name_key
 from clozeplaus.studies.data import StudyData
 
 KIND = "kind"
 
 _FEW_GROUPS = 12
+# Words in the labels of a pair's better and worse sentence.
+_BETTER = (
+    "good|plaus(ible)?|gram(matical)?|acceptable|typical|possible|likely|congruent|expected|"
+    "sensible|correct|natural|felicitous|coherent"
+)
+_WORSE = f"bad|wrong|anomalous|violation|(im|in|un|a|non ?|not |less )({_BETTER})"
+_ANSWERS = {"1": 1, "true": 1, "yes": 1, "0": -1, "false": -1, "no": -1}
 
 
 @dataclass(frozen=True)
@@ -27,6 +37,19 @@ class Filters:
     blind_only: bool = False
     where: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     answers: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Pairs:
+    """The rows of each pair's better and worse filler.
+
+    `by_people` names the better condition where no label says which it is, so that people's mean
+    ratings decided.
+    """
+
+    better: Integers
+    worse: Integers
+    by_people: str = ""
 
 
 def raters(data: StudyData) -> list[str]:
@@ -58,6 +81,38 @@ def grouping(data: StudyData, asked: str | None) -> str | None:
         sizes = columns(data).nunique()
         return next((name for name in groupings(data) if sizes[name] <= _FEW_GROUPS), None)
     return known("column", [asked], list(columns(data).columns))[0]
+
+
+def pairs(table: pd.DataFrame, items: Integers, means: Floats) -> Pairs | None:
+    """The items with two fillers, of which a column of `table` marks one as the better.
+
+    The arguments go by filler, with an item's fillers together.
+    """
+    _, numbers, sizes = np.unique(items, return_inverse=True, return_counts=True)
+    rows = np.flatnonzero(sizes[numbers] == 2).reshape(-1, 2)
+    for heading, cells in table.iloc[rows.ravel()].items():
+        sides = cells.map({cell: _side(cell, str(heading)) for cell in cells.unique()})
+        both = sides.to_numpy(int).reshape(-1, 2)
+        if (opposed := both[:, 0] * both[:, 1] < 0).any():
+            return Pairs(rows[opposed][both[opposed] > 0], rows[opposed][both[opposed] < 0])
+    for _, cells in table.iloc[rows.ravel()].items():
+        both = cells.to_numpy().reshape(-1, 2)
+        if cells.nunique() == 2 and cells.ne("").all() and (both[:, 0] != both[:, 1]).all():
+            by_value = pd.Series(means[rows.ravel()]).groupby(both.ravel()).mean()
+            if by_value.notna().all():
+                better = by_value.idxmax()
+                return Pairs(rows[both == better], rows[both != better], str(better))
+    return None
+
+
+def _side(label: str, heading: str = "") -> int:
+    """1 for the label of a better sentence, -1 for that of a worse one, else 0."""
+    words = " ".join(re.findall("[a-z0-9]+", label.lower()))
+    if heading and words in _ANSWERS:
+        return _ANSWERS[words] * _side(heading)
+    if re.search(rf"\b({_WORSE})\b", words):
+        return -1
+    return 1 if re.search(rf"\b({_BETTER})\b", words) else 0
 
 
 def fillers(data: StudyData, filters: Filters) -> pd.DataFrame:

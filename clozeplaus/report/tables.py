@@ -1,27 +1,81 @@
-"""A report's tables, as text for a page, a terminal or LaTeX."""
+"""How a report writes numbers and models' names, and the tables and sections that hold them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from clozeplaus.analysis.intervals import Estimate
-from clozeplaus.report.cloze import Cloze
-from clozeplaus.report.figures import Report
-from clozeplaus.report.groups import Breakdown
-from clozeplaus.report.phrases import bounds, number, p_value, percent, points, signed
-from clozeplaus.report.planning import Plan
+from clozeplaus.phrases import listed
+from clozeplaus.results import ENSEMBLE
 
-UNDEFINED = "undefined"
 NOTHING = "–"
+# The raters, where they are listed beside the models.
+PEOPLE = "people"
+
+Format = Callable[[float], str]
+
+
+def number(value: float) -> str:
+    return f"{value:.2f}".replace("-0.00", "0.00").replace("-", "−")
+
+
+def signed(value: float) -> str:
+    return f"+{number(value)}" if round(value, 2) > 0 else number(value)
+
+
+def raw(value: float) -> str:
+    """A value on a model's own scale, which may be very small."""
+    return number(value) if abs(value) >= 0.1 else f"{value:.2g}".replace("-", "−")
+
+
+def percent(value: float) -> str:
+    return f"{round(100 * value)}%".replace("-", "−")
+
+
+def points(gap: float) -> str:
+    """A difference of two shares, in percentage points."""
+    return f"{round(100 * gap):+}".replace("+0", "0").replace("-", "−")
+
+
+def p_value(value: float | None) -> str:
+    return NOTHING if value is None else "< 0.001" if value < 0.001 else f"{value:.3f}"
+
+
+def bounds(estimate: Estimate, written: Format = number) -> str:
+    """The interval, or why there is none."""
+    if estimate.low is None or estimate.high is None:
+        return estimate.reason
+    return f"{written(estimate.low)} to {written(estimate.high)}"
+
+
+def with_interval(estimate: Estimate, written: Format = number) -> str:
+    """A figure that is defined, followed by its interval if it has one."""
+    interval = "" if estimate.low is None else f" (95% interval {bounds(estimate, written)})"
+    return written(estimate.value or 0) + interval
+
+
+def called(*models: str) -> str:
+    return listed([f"the {name}" if name == ENSEMBLE else name for name in models])
+
+
+def opening(*models: str) -> str:
+    """Models at the start of a sentence, where their own names keep their small letters."""
+    return "T" + called(*models)[1:] if models[0] == ENSEMBLE else called(*models)
+
+
+def shortened(text: str, width: int) -> str:
+    """On one line. The middle goes, since long names often differ only in their ends."""
+    line, half = " ".join(text.split()), (width - 1) // 2
+    return line if len(line) <= width else f"{line[:half]}…{line[-half:]}"
 
 
 @dataclass(frozen=True)
 class EstimateCell:
     estimate: Estimate
-    written: Callable[[float], str] = number
+    written: Format = number
 
     @property
     def value(self) -> str:
-        return UNDEFINED if self.estimate.value is None else self.written(self.estimate.value)
+        return "undefined" if self.estimate.value is None else self.written(self.estimate.value)
 
     @property
     def remark(self) -> str:
@@ -29,138 +83,53 @@ class EstimateCell:
         return bounds(self.estimate, self.written)
 
     def __str__(self) -> str:
-        return f"{self.value} ({self.remark})"
+        return f"{self.value} ({self.remark})" if self.remark else self.value
 
 
 Cell = str | EstimateCell
 
 
+def is_undefined(cell: Cell) -> bool:
+    return cell == NOTHING if isinstance(cell, str) else cell.estimate.value is None
+
+
 @dataclass(frozen=True)
-class TextTable:
+class Table:
+    """The first column names the rows."""
+
     header: list[str]
     rows: list[list[Cell]]
 
-
-def models(report: Report) -> TextTable:
-    rows: list[list[Cell]] = [
-        [
-            name,
-            EstimateCell(one),
-            EstimateCell(report.within_item[name].spearman),
-            EstimateCell(report.within_item[name].top1, percent),
-            EstimateCell(report.accuracy[name], percent) if name in report.accuracy else NOTHING,
-            f"{one.n:,}",
+    @classmethod
+    def of(cls, header: Sequence[str], rows: Sequence[Sequence[Cell]]) -> "Table":
+        """Without the columns that are undefined in every row."""
+        kept = [
+            at
+            for at in range(len(header))
+            if not at or not all(is_undefined(row[at]) for row in rows)
         ]
-        for name, one in report.agreement.estimates.items()
-    ]
-    return TextTable(["Model", "Spearman", "Within item", "Top-1", "Verdict accuracy", "n"], rows)
+        return cls([header[at] for at in kept], [[row[at] for at in kept] for row in rows])
+
+    def narrowed(self) -> "Table":
+        """Turned on its side, if it has many columns and that gives fewer."""
+        if len(self.header) <= max(len(self.rows) + 1, 5):
+            return self
+        first, *turned = zip(self.header, *self.rows, strict=True)
+        return Table.of(list(map(str, first)), turned)
 
 
-def differences(report: Report, of: str | None = None) -> TextTable:
-    """Every pair, or only those in which the model `of` comes first."""
-    rows: list[list[Cell]] = [
-        [
-            *(pair[1:] if of else pair),
-            EstimateCell(gap, signed),
-            p_value(gap.p_holm),
-            NOTHING if gap.low is None else "yes" if gap.is_significant else "no",
-            EstimateCell(report.top1_differences[pair], points),
-            f"{gap.n:,}",
-        ]
-        for pair, gap in report.agreement.differences.items()
-        if of in (None, pair[0])
-    ]
-    figures = ["Spearman gap", "Holm’s p", "More than noise", "Top-1 gap", "n"]
-    return TextTable([*([] if of else ["Model"]), "Against", *figures], rows)
+@dataclass(frozen=True)
+class Section:
+    """Sentences and a table, as the page, the files and the command show them.
 
+    `note` explains the table.
+    """
 
-def against_people(report: Report) -> TextTable:
-    rows: list[list[Cell]] = [
-        [
-            name,
-            number(one.model),
-            number(one.people),
-            EstimateCell(one.difference, signed),
-            p_value(one.difference.p_holm),
-            f"{one.beats:,} of {one.compared:,}" if one.compared else NOTHING,
-        ]
-        for name, one in report.leave_one_out.models.items()
-    ]
-    header = ["Model", "Spearman", "Human", "Model minus human", "Holm’s p", "Beats"]
-    return TextTable(header, rows)
+    title: str
+    findings: list[str]
+    table: Table | None = None
+    note: str = ""
 
-
-def raters(report: Report) -> TextTable:
-    names = list(report.leave_one_out.models)
-    rows: list[list[Cell]] = [
-        [
-            report.raters[one.rater],
-            f"{one.n:,}",
-            f"{UNDEFINED}: {one.reason}" if one.own is None else number(one.own),
-            *(number(one.models[name]) if name in one.models else NOTHING for name in names),
-        ]
-        for one in report.leave_one_out.raters
-    ]
-    return TextTable(["Rater", "n", "Their own", *names], rows)
-
-
-def designs(plan: Plan) -> TextTable:
-    rows: list[list[Cell]] = [
-        [
-            f"{one.raters:.3g}",
-            f"{one.items:,}",
-            f"{one.new_ratings:,}" if place else "as now",
-            number(one.noise_ceiling),
-            f"{number(one.spearman)} ± {one.margin:.{2 if plan.margin > 0.05 else 3}f}",
-        ]
-        for place, one in enumerate(plan.designs)
-    ]
-    return TextTable(["Raters a filler", "Items", "New ratings", "Noise ceiling", plan.model], rows)
-
-
-def breakdown(report: Report, found: Breakdown) -> TextTable:
-    has_alpha = any(one.alpha.value is not None for one in found.groups)
-    rows: list[list[Cell]] = [
-        [
-            one.value or "(none)",
-            f"{one.fillers:,}",
-            number(one.mean) + ("" if one.sd is None else f" ({number(one.sd)})"),
-            *[EstimateCell(one.alpha)] * has_alpha,
-            *map(EstimateCell, one.models.values()),
-        ]
-        for one in found.groups
-    ]
-    header = [found.column, "n", "Mean (SD)", *["Alpha"] * has_alpha, *report.models]
-    if len(rows) + 1 >= len(header):
-        return TextTable(header, rows)
-    # Turned, it is narrower.
-    first, *turned = ([heading, *(row[at] for row in rows)] for at, heading in enumerate(header))
-    return TextTable(list(map(str, first)), turned)
-
-
-def words(found: Cloze) -> TextTable:
-    rows: list[list[Cell]] = [
-        [
-            word.text,
-            f"{percent(word.people)} ({word.raters:,} of {found.answers:,})",
-            NOTHING if word.model is None else f"{word.model:.1%}",
-            "yes" if word.is_filler else "no",
-        ]
-        for word in found.words()
-    ]
-    return TextTable(["Word", "Cloze probability", "Language model", "A filler"], rows)
-
-
-def gold(report: Report) -> TextTable:
-    rows: list[list[Cell]] = [
-        [name, EstimateCell(one), f"{one.n:,}"] for name, one in report.gold.items()
-    ]
-    return TextTable(["Against gold", "Spearman", "n"], rows)
-
-
-def versions(report: Report) -> TextTable:
-    rows: list[list[Cell]] = [
-        [name, ", ".join(one.versions), "uploaded" if one.uploaded else "scored here"]
-        for name, one in report.scores.items()
-    ]
-    return TextTable(["Model", "Version", "Source"], rows)
+    @property
+    def has_table(self) -> bool:
+        return bool(self.table and self.table.rows and self.table.header[1:])

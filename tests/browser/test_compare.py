@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 from scipy.stats import spearmanr
 
 from clozeplaus import scoring
-from clozeplaus.report.phrases import number
+from clozeplaus.report.tables import number
 from clozeplaus.studies import data
 from tests.browser.leading import choose
 from tests.report import study

@@ -10,12 +10,13 @@ from clozeplaus.items import Item
 from clozeplaus.report.figures import Report
 from clozeplaus.report.files import ReportFiles
 from clozeplaus.store import items as stored_items
-from clozeplaus.store import participants, ratings
+from clozeplaus.store import raters, ratings
 from clozeplaus.store import scores as stored_scores
 from clozeplaus.store.db.database import study_transaction
-from clozeplaus.store.rater_records import ImportedRating, NewRating
+from clozeplaus.store.ratings import NewRating, Origin
 from clozeplaus.store.scores import NewScore
-from clozeplaus.studies import data, manage, raters, rating_session, uploaded_scores
+from clozeplaus.studies import data, manage, uploaded_scores
+from tests.store import making
 
 AWKWARD = '=<img src=x onerror="window.hit=1"> $5-$6 **b** </script>'
 RATERS = ("Anna", "Ben", "<s>Cy</s> **C**")
@@ -43,23 +44,26 @@ ITEMS = [
 
 
 def create(name="pilot", given=RATINGS, scores=SCORES, items=ITEMS, **rules):
-    """`given` has a row a rater, for the first fillers. Anna's ratings are not blind."""
+    """`given` has a row a rater, for the first fillers, or NaN. Anna's ratings are not blind."""
     study_id = manage.create(name, **rules).id
     manage.add_items(name, items)
     stored = stored_items.of_study(study_id)
     ids = [id for one in stored for id in one.filler_ids]
-    rated = [
-        ImportedRating(RATERS[row], stored[at // 3].id, NewRating(ids[at], int(rating), row > 0))
-        for (row, at), rating in np.ndenumerate(given)
-    ]
     versions = scoring.versions()
     new = [
         NewScore(id, model, versions.get(model, "1"), None, float(score))
         for model, values in scores.items()
         for id, score in zip(ids, values, strict=False)
     ]
-    with study_transaction(study_id) as (connection, found):
-        ratings.import_ratings(connection, found, rated)
+    with study_transaction(study_id) as (connection, _):
+        for at, row in enumerate(given):
+            rated = [
+                NewRating(id, int(value), origin=Origin.IMPORT, blind=at > 0)
+                for id, value in zip(ids, row, strict=False)
+                if not np.isnan(value)
+            ]
+            rater = RATERS[at] if at < len(RATERS) else f"rater {at}"
+            ratings.write(connection, raters.enrol(connection, study_id, rater), rated)
         stored_scores.write(connection, new)
 
 
@@ -74,16 +78,17 @@ def upload(model, values, name="pilot", **options):
 
 def rate_in_person(rater_name, row, name="pilot", word=None, answers=None):
     """Give the ratings in `row` as the Rate page does, at two seconds each."""
-    _, rater = raters.invited(raters.invite(name, rater_name))
-    rating_session.consent(rater)
-    with study_transaction(rater.study_id) as (connection, _):
-        participants.add_answers(connection, rater.id, answers or {})
+    rater = making.rater(rater_name, name)
+    if making.tab(rater).screen["kind"] == "consent":
+        making.press(rater, "agree")
+    if answers:
+        making.press(rater, "answer", answers=answers)
     places = {one.sentence: at for at, one in enumerate(ITEMS)}
-    while turn := rating_session.current(rater):
-        if turn.needs_word:
-            rating_session.give_word(rater, turn.item_id, word)
-        at = 3 * places[turn.item.sentence] + FILLERS.index(turn.filler)
-        rating_session.rate(rater, turn.filler_id, int(row[at]), 2.0)
+
+    def value(turn):
+        return row[3 * places[turn.item.sentence] + FILLERS.index(turn.filler)]
+
+    making.rate(rater, value=value, seconds=2.0, word=word)
     return rater
 
 
@@ -91,9 +96,9 @@ def built(filters=None, **options):
     return Report(data.load("pilot"), filters, **options)
 
 
-def saved(report=None):
+def saved(report=None, by="kind"):
     report = report or built()
-    return ReportFiles(report, report.best, "kind", ask_model=False).writers()
+    return ReportFiles(report, report.best, by, ask_model=False).writers()
 
 
 def rho(a, b):

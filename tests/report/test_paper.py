@@ -1,4 +1,4 @@
-"""What goes into a paper: the methods paragraph, LaTeX, charts, and raters' own words."""
+"""What goes into a paper: LaTeX, charts, and raters' own words."""
 
 import io
 import re
@@ -6,100 +6,32 @@ import shutil
 import subprocess
 import zipfile
 from dataclasses import replace
-from datetime import UTC, datetime
 from xml.etree import ElementTree
 
 import pytest
 
 from clozeplaus import scoring
-from clozeplaus.rating_scale import RatingScale
-from clozeplaus.report import cloze, latex, methods, summary
-from clozeplaus.report.selection import Filters
-from clozeplaus.store.records import Question
-from clozeplaus.studies import editing, own_words, raters, rating_session
+from clozeplaus.report import fillers, latex
+from tests import needs
 from tests.report import study
-from tests.report.study import AWKWARD, ITEMS, RATINGS, SCORES, built, rho, saved
+from tests.report.study import AWKWARD, ITEMS, SCORES, saved
 
 ODD = r'[50%] a_b & #1 {x} ~^\input{y} "q" --- é ą 中 😀'
-
-
-@pytest.fixture
-def lab():
-    """Three raters who count, one who was excluded and one who declined, on a 1-7 scale."""
-    study.create(
-        given=[],
-        scores={"ngram-linear": SCORES["poor"], "tuned-base": SCORES["good"]},
-        raters_per_item=4,
-        scale=RatingScale(1, 7, ("odd", "natural")),
-        consent="May we keep your ratings?",
-        own_word=True,
-        participant_questions=(Question("language", "Your first language?"),),
-    )
-    people = [("Anna", "Flour", "Dutch"), ("Ben", "flower", "dutch"), ("Cy", "salt.", "Thai")]
-    for (name, word, language), row in zip(people, RATINGS + 1, strict=True):
-        study.rate_in_person(name, row, word=word, answers={"language": language})
-    study.rate_in_person("Dee", [7] * 36, word="zzz", answers={"language": "Thai"})
-    raters.exclude("pilot", "Dee", "same person as anna")
-    rating_session.consent(raters.invited(raters.invite("pilot", "Eve"))[1], False)
-
-
-def test_the_methods_give_the_studys_own_facts(lab):
-    report = built()
-    text, today = methods.as_text(report), datetime.now(UTC)
-    for fact in [
-        "108 ratings by 3 raters of 36 fillers in 12 items (3 per filler), on a scale from 1 to 7",
-        "(1 = odd, 7 = natural)",
-        "All gave their consent",
-        f"{today:%Y}, in a median of 2.0 seconds",
-        "1 participant declined consent. We excluded 1 further rater, with 36 ratings",
-        f"tuned-base, version {scoring.versions()['tuned-base']}, based on",
-        "roberta-base (Liu et al., 2019)",
-    ]:
-        assert fact in text
-    assert not re.search("anna|Latin square|practice|check item|random order", text, re.IGNORECASE)
-    cited = ",".join(re.findall(r"\\citep\{(.*?)\}", methods.as_latex(report))).split(",")
-    assert set(re.findall(r"@\w+\{(\w+)", methods.bibtex(report))) == set(cited)
-    assert "devlin2019" not in cited
-
-    dutch = summary("pilot", answers={"Language": "DUTCH"})
-    assert (dutch["raters"], dutch["ratings"]) == (2, 72)
-    assert dutch["models"]["tuned-base"]["spearman"] == rho(
-        SCORES["good"], RATINGS[:2].mean(axis=0)
-    )
-    assert "narrowed to raters with Language = DUTCH" in dutch["methods"]
-
-    own_words.merge("pilot", editing.find_item("pilot", "i0"), ["flower"], "flour")
-    first = cloze.of_report(built())[0].words()
-    assert [(one.text, one.people, one.is_filler) for one in first] == [
-        ("flour", 2 / 3, False),
-        ("salt", 1 / 3, True),
-    ]
-    assert cloze.of_report(built(Filters(raters=("Cy",))))[0].typed == {"salt": 1}
-
-
-def test_the_methods_cite_the_method_of_a_models_signal():
-    study.create(scores={"pll:roberta-base": SCORES["good"]})
-    report = built()
-    assert "a pseudo-log-likelihood (Salazar et al., 2020; Kauf and" in methods.as_text(report)
-    assert "{kauf2023," in methods.bibtex(report)
-
-
-def test_the_methods_claim_no_procedure_for_imported_ratings():
-    study.create(random_order=True, consent="May we?")
-    text = methods.as_text(built())
-    assert "We changed" not in text
-    item_id = editing.find_item("pilot", "i0")
-    editing.correct("pilot", item_id, replace(ITEMS[0], title="Soup"), keep_ratings=False)
-    assert "of 1 item, and set aside 9 ratings" in methods.as_text(built())
-    assert "36 may have followed sight of models’ scores" in text
-    assert not re.search("consent|random order|seconds|were asked", text)
+LONG = (
+    "surprisal of meta-llama/Llama-3.1-70B-Instruct, in bits",
+    "W" * 40,
+    "pll-xlm-roberta-large-finetuned-conll03-english",
+    "EleutherAI/pythia-1.4b-deduped",
+)
 
 
 @pytest.mark.slow
 def test_peoples_words_stand_beside_the_models_alternatives():
     (result,) = scoring.score_items(ITEMS[:1])
     best = result.alternatives[0]
-    (found,) = cloze.with_alternatives([cloze.Cloze(1, ITEMS[0], {"zzz": 3, best.text.lower(): 1})])
+    (found,) = fillers.with_alternatives(
+        [fillers.Cloze(1, ITEMS[0], {"zzz": 3, best.text.lower(): 1})]
+    )
     unknown, shared, *untyped = found.words()
     assert (unknown.people, unknown.model, shared.people) == (0.75, None, 0.25)
     assert shared.model == pytest.approx(best.probability, rel=0.05)
@@ -113,16 +45,18 @@ def test_users_text_stays_text_in_latex():
 @pytest.mark.slow
 @pytest.mark.filterwarnings("ignore:Glyph")  # the PDF's font has no Chinese
 def test_the_papers_files_open_and_compile(tmp_path):
-    study.create()
+    study.create(items=[replace(one, columns=(("step", f"step {one.id}"),)) for one in ITEMS])
     study.upload(ODD, -SCORES["poor"])
     study.upload(AWKWARD, SCORES["poor"] + SCORES["good"])
-    zipfile.ZipFile(io.BytesIO(saved()["paper.zip"]())).extractall(tmp_path)
+    for at, name in enumerate(LONG):
+        study.upload(name, (SCORES["poor"] - at * SCORES["good"]) * 10.0 ** (6 * at - 9))
+    zipfile.ZipFile(io.BytesIO(saved(by="condition")["paper.zip"]())).extractall(tmp_path)
     texts = list(ElementTree.parse(tmp_path / "agreement.svg").getroot().itertext())
     assert {"people", "good", ODD, AWKWARD} <= set(texts)
     assert "Anna" not in "".join(path.read_text("latin-1") for path in tmp_path.glob("*.*"))
 
     if not shutil.which("pdflatex"):
-        pytest.skip("needs pdflatex, booktabs and natbib")
+        needs.missing("pdflatex", "install TeX Live, with booktabs and natbib")
     (tmp_path / "paper.tex").write_text(
         r"\documentclass{article}\usepackage{booktabs,graphicx,natbib}\begin{document}"
         r"\input{methods}\input{tables}\includegraphics{agreement}"
@@ -133,3 +67,12 @@ def test_the_papers_files_open_and_compile(tmp_path):
         done = subprocess.run(command, cwd=tmp_path, capture_output=True, check=False)
         assert done.returncode == 0, done.stdout.decode("latin-1")[-1500:]
     assert b"undefined" not in done.stdout
+
+    (tmp_path / "many.tex").write_text(saved(by="step")["tables.tex"]())
+    for options in ("10pt", "11pt,twocolumn", "12pt"):
+        (tmp_path / "paper.tex").write_text(
+            rf"\documentclass[{options}]{{article}}\usepackage{{booktabs}}\begin{{document}}Text"
+            r"\input{tables}\clearpage\input{many}\end{document}"
+        )
+        done = subprocess.run(compile_it, cwd=tmp_path, capture_output=True, check=True)
+        assert not re.findall(rb"(?:Overfull|Float too large).*", done.stdout), options

@@ -3,6 +3,7 @@ import io
 import json
 import re
 from dataclasses import replace
+from pathlib import Path
 
 import krippendorff
 import numpy as np
@@ -13,14 +14,19 @@ from clozeplaus import scoring
 from clozeplaus.datasets import claire
 from clozeplaus.errors import InputError
 from clozeplaus.items import Verdict
+from clozeplaus.models.seen import Overlap
 from clozeplaus.rating_scale import RatingScale
-from clozeplaus.report import charts, headline, summary, wording
-from clozeplaus.report.disagreements import Disagreements
-from clozeplaus.report.phrases import number
+from clozeplaus.report import charts, headline, sections, summary
+from clozeplaus.report.files import ReportFiles
+from clozeplaus.report.fillers import Disagreements
 from clozeplaus.report.selection import Filters
-from clozeplaus.studies import editing, raters, rating_session
+from clozeplaus.report.statistics import STATISTICS
+from clozeplaus.report.tables import number
+from clozeplaus.studies import editing, manage, raters
+from tests.conftest import ROOT
 from tests.report import study
 from tests.report.study import AWKWARD, GOLD, ITEMS, RATERS, RATINGS, SCORES, built, rho, saved
+from tests.store import making
 
 GOOD, MEAN = SCORES["good"], RATINGS.mean(axis=0)
 
@@ -53,17 +59,6 @@ def test_the_figures_match_independent_ones():
     assert good["minus_human"]["difference"] == pytest.approx(gap)
     assert [one["sd"] for one in found["fillers"]] == pytest.approx(stats.tstd(RATINGS, axis=0))
     assert summary("pilot") == found
-
-
-def test_a_table_by_kind_or_by_any_column():
-    study.create()
-    assert [one["value"] for one in summary("pilot")["groups"]] == ["fused head", "metonymy"]
-    groups = {one["value"]: one for one in summary("pilot", by="Condition")["groups"]}
-    assert set(groups) == {"word", "number", AWKWARD}
-    assert groups["number"]["models"]["good"]["spearman"] == rho(GOOD[1::3], MEAN[1::3])
-    assert (groups["number"]["n"], groups["number"]["mean"]) == pytest.approx(
-        (12, MEAN[1::3].mean())
-    )
 
 
 def test_z_scores_change_the_correlations_and_not_alpha_or_verdicts():
@@ -134,7 +129,9 @@ def test_uploaded_models_stand_everywhere_and_change_nothing_about_the_people():
 def test_a_study_of_a_models_own_items_is_pointed_out(claire_dir):
     seen = [one.item for one in claire.load("dev")[:2]]
     items = [*ITEMS, *(replace(one, id=f"dev{one.id}") for one in seen)]
-    study.create(items=items, scores=dict.fromkeys(["ensemble", "ngram-linear", "good"], GOOD))
+    study.create(
+        items=items, scores={"ensemble": GOOD, "ngram-linear": GOOD / 2 + 1, "good": GOOD / 3 + 1}
+    )
     found = summary("pilot")
     assert (
         "2 of the 14 items are among the calibration items of the ensemble and ngram-linear."
@@ -149,7 +146,7 @@ def test_a_pooled_lead_that_is_a_tie_on_top1_is_said():
     study.create(scores={"good": GOOD})
     study.upload("shifted", GOOD + offsets)
     assert "lead is more than noise" in headline.answer(built())[1]
-    assert "cannot be told apart" in wording.within_item(built())
+    assert "cannot be told apart" in sections.models(built()).findings[0]
 
 
 def test_the_plan_follows_from_the_ceiling_and_the_interval():
@@ -189,17 +186,19 @@ def test_an_unknown_rater_is_refused():
 
 def test_an_item_counts_only_once_its_rater_has_finished_it():
     study.create(raters_per_item=4)
-    _, rater = raters.invited(raters.invite("pilot", "Dee"))
+    rater = making.rater("Dee", "pilot")
     counts = []
     for _ in range(3):
-        rating_session.rate(rater, rating_session.current(rater).filler_id, 3)
+        making.rate(rater, 1)
         counts.append(summary("pilot")["ratings"])
     assert counts == [108, 108, 111]
 
 
 def test_an_excluded_rater_counts_nowhere():
     study.create()
-    raters.exclude("pilot", RATERS[2], "too fast")
+    raters.exclude("pilot", RATERS[2], "Tom is too fast")
+    for name in ("report.html", "methods.txt", "tables.tex", "fillers.csv", "disagreements.csv"):
+        assert not re.search("Tom is|Anna", str(saved()[name]()).rpartition("</head>")[2])
     report = built()
     assert (report.raters, len(report.left_out)) == (RATERS[:2], 36)
     assert report.agreement.estimates["good"].value == rho(GOOD, RATINGS[:2].mean(axis=0))
@@ -210,7 +209,8 @@ def test_an_excluded_rater_counts_nowhere():
     [
         (RATINGS, SCORES, "good agrees best with these raters .* Its lead is more than noise"),
         (RATINGS, SCORES | {"near": GOOD.round(1)}, "is within noise. Its lead over poor is more"),
-        (RATINGS, {"a": GOOD, "ensemble": GOOD}, "The ensemble and a agree equally well"),
+        (RATINGS, {"a": GOOD + 1e-3, "ensemble": GOOD}, "The ensemble and a agree equally well"),
+        (RATINGS, {"a": GOOD, "ensemble": GOOD}, "^a agrees best.* no other model"),
         (RATINGS, {"good": GOOD}, "no other model"),
         (RATINGS, {"upside-down": 6 - GOOD}, "No model agrees"),
         (RATINGS, {"poor": SCORES["poor"]}, "cannot be told from no agreement"),
@@ -219,7 +219,7 @@ def test_an_excluded_rater_counts_nowhere():
         ([[5, 1, 4]], {"a": [4, 2, 3]}, "this rater .Spearman 1.00 on 3 fillers.*Rate 4 more"),
         ([[5, 1]], SCORES, "at least 3 rated fillers, and there are 2"),
         (np.full((3, 36), 4), SCORES, "same mean rating"),
-        ([], SCORES, "Nobody has rated"),
+        ([], SCORES, "good agrees best with the mean ratings"),
     ],
 )
 def test_every_state_has_a_sentence_and_no_nan(given, scores, words):
@@ -243,10 +243,118 @@ def test_all_disagreements_are_listed_with_the_widest_first():
     given = "3 raters gave 1, 1, 5 (mean 2.3). Adjudicated: 2."
     assert first.account == f"good gives 5.0, but {given}"
     assert among_people.described(among_people.rows)[0].account == given
-    assert set(among_people.rows) == set(np.flatnonzero(np.ptp(RATINGS, axis=0) >= 2))
+    assert set(among_people.rows) == set(
+        np.flatnonzero(RATINGS.var(axis=0, ddof=1) > np.var(range(1, 6)))
+    )
     far = np.flatnonzero(abs(SCORES["poor"] - MEAN) >= 1)
     assert len(far) > 8
     assert set(Disagreements(report, "poor").rows) == set(far)
+
+
+def test_disagreement_does_not_grow_with_the_number_of_raters():
+    nearly_all, split = [7] * 46 + [1, 4], [1, 7] * 24
+    items = [replace(ITEMS[0], gold=())]
+    given = np.array([nearly_all, split, [6, 7] * 24]).T
+    study.create(given=given, items=items, scale=RatingScale(1, 7))
+    assert Disagreements(built()).rows == [1]
+
+
+def test_a_study_with_no_ratings_or_gold_says_so():
+    study.create(given=[], items=[replace(one, gold=()) for one in ITEMS])
+    assert headline.answer(built()) == ("There is no figure yet.", "Nobody has rated anything.")
+    assert summary("pilot")["groups"] == []
+    assert set(saved()) == {"report.html", "fillers.csv"}
+
+
+def test_gold_scores_alone_give_the_whole_report():
+    study.create(given=[])
+    found = summary("pilot", by="condition", blind=True, z_scores=True)
+    assert (found["from_means"], found["raters"], found["alpha"]) == (True, 0, None)
+    good = found["models"]["good"]
+    assert (good["spearman"], good["minus_human"]) == (rho(GOOD, GOLD), None)
+    assert None not in (good["low"], good["top1"], good["within_item"], good["accuracy"])
+    assert found["differences"][0]["significant"]
+    assert (len(found["groups"]), len(found["contrasts"])) == (3, 3)
+    assert "Narrowed" not in headline.scope(built(Filters(blind_only=True)))
+    assert set(Disagreements(built(), "poor").rows) == set(
+        np.flatnonzero(abs(SCORES["poor"] - GOLD) >= 1)
+    )
+    tables = saved()["tables.tex"]()
+    assert re.findall(r"label\{tab:(\w+)\}", tables) == ["models", "pairs", "conditions", "groups"]
+    assert not re.search("Alpha|Human", tables)
+
+
+def test_an_ensemble_that_is_one_member_counts_once():
+    study.create(scores=SCORES | {"ensemble": GOOD})
+    found = summary("pilot")
+    assert [(one["model"], one["against"]) for one in found["differences"]] == [("good", "poor")]
+    assert found["models"]["ensemble"] == found["models"]["good"] | {"same_as": "good"}
+    assert "ensemble" not in saved()["tables.tex"]()
+
+
+def test_a_model_that_was_fitted_on_the_items_cannot_lead(monkeypatch):
+    study.create()
+    seen = {"good": Overlap((0,), ())}
+    monkeypatch.setattr(scoring, "overlap", lambda items, models: seen)
+    assert "good" not in " ".join(headline.answer(built()))
+    assert [row[0] for row in sections.models(built()).table.rows] == ["poor", "good (in-sample)"]
+    seen["poor"] = seen["good"]
+    assert headline.answer(built())[0] == "No model can be named the best."
+    seen["good"] = Overlap((), (), out_of_fold=(0,))
+    assert headline.answer(built())[0].startswith("good agrees best")
+    assert "the scores of good are out of fold" in " ".join(summary("pilot")["cautions"])
+
+
+def test_the_baselines_are_the_papers_systems_but_for_a_leader():
+    scores = {"ngram-nb": GOOD, "tfidf-nb": GOLD[::-1], "tuned-base": SCORES["poor"]}
+    study.create(scores=scores)
+    report = built()
+    assert report.baselines == ["tfidf-nb"]
+    rows = sections.models(report, report.baselines).table.rows
+    assert [row[0] for row in rows] == ["ngram-nb", "tuned-base"]
+
+
+def test_a_column_that_is_wholly_undefined_is_left_out():
+    study.create(scores={})
+    study.upload("raw", GOOD)
+    found = sections.models(built(Filters(where={"condition": ("word",)})))
+    assert found.table.header == ["Model", "Spearman", "n"]
+    assert "Top-1" not in found.note
+
+
+def test_the_report_reads_only_its_snapshot():
+    study.create()
+    before, report = summary("pilot"), built()
+    manage.delete("pilot")
+    assert ReportFiles(report, None, "kind", ask_model=False).json() == before
+
+
+def test_everything_of_a_simulated_study_says_so():
+    study.create(simulated=True)
+    found = summary("pilot")
+    assert (found["simulated"], found["methods"]) == (True, "")
+    files = {name: write for name, write in saved().items() if name[-3:] not in ("pdf", "zip")}
+    assert not [name for name in files if name.startswith(("methods", "references"))]
+    for name, write in files.items():
+        assert "simulated" in str(write()).rpartition("</head>")[2], name
+    assert all("simulated" in one for one in files["tables.tex"]().split(r"\caption")[1:])
+    with pytest.raises(InputError, match="simulated"):
+        ReportFiles(built(), None, None).named(Path("methods.tex"))
+
+
+def test_the_statistic_in_the_docs_is_on_the_page_and_in_json_and_latex():
+    study.create()
+    docs = (ROOT / "docs" / "development.md").read_text("utf-8")
+    (example,) = re.findall(r"```python\n([^`]*@statistic\(.*?)```", docs, re.DOTALL)
+    exec(example, {})
+    try:
+        found, files = summary("pilot")["models"]["good"], saved()
+        assert found["bias"] == pytest.approx((GOOD - MEAN).mean())
+        assert found["bias_low"] < found["bias"] < found["bias_high"]
+        assert "Bias" in sections.models(built()).table.header
+        assert all("Bias is" in files[name]() for name in ("report.html", "tables.tex"))
+    finally:
+        STATISTICS.pop()
 
 
 def test_the_csv_is_enough_to_recompute_a_correlation():

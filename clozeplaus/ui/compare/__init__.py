@@ -1,1 +1,1 @@
-"""The Compare page: `choices` asks what to compare, and `detail` has the tabs below the answer."""
+"""The Compare page: `choices` asks what to compare, and `tabs` has what is below the answer."""

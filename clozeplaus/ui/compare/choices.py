@@ -1,4 +1,6 @@
-"""Which of a study's ratings to compare, and what to do while there are none."""
+"""What Compare shows: the report under the reader's choices, which follows the study."""
+
+import time
 
 import pandas as pd
 import streamlit as st
@@ -11,33 +13,58 @@ from clozeplaus.report.selection import Filters
 from clozeplaus.store.records import Study
 from clozeplaus.studies import data, manage
 from clozeplaus.studies.data import StudyData
-from clozeplaus.ui.studies import item_view
+from clozeplaus.ui.studies import page
 
 # A column with more values, such as a running number, would bury the others in the list.
 _MOST_VALUES = 200
-_KEPT = "compare-kept-report"
+_KEPT, _JUST_DRAWN, _DRAWN_AT = "compare-report", "compare-just-drawn", "compare-drawn-at"
+# A large study's page is drawn again more seldom, which leaves the processor to its raters.
+_SECONDS_A_RATING = 0.001
 
 
 def report(study: Study, controls: DeltaGenerator) -> Report:
-    """Draw the filters among the `controls`, and apply them."""
-    kept: Report | None = st.session_state.pop(_KEPT, None)
-    loaded = kept.data if kept and kept.data.study == study else data.load(study.name)
+    """Draw the filters among the `controls`, and apply them. An unchanged report is reused."""
+    kept: Report | None = st.session_state.get(_KEPT)
+    loaded = page.recent(data.load, study.name)
     with controls:
         filters, z_scores = _options(loaded)
-    if kept and kept.data is loaded and (kept.filters, kept.z_scores) == (filters, z_scores):
-        return kept
-    return Report(loaded, filters, z_scores=z_scores)
+    if not (kept and (kept.filters, kept.z_scores) == (filters, z_scores) and _same(kept, loaded)):
+        kept = st.session_state[_KEPT] = Report(loaded, filters, z_scores=z_scores)
+    st.session_state[_JUST_DRAWN], st.session_state[_DRAWN_AT] = True, time.monotonic()
+    return kept
 
 
-def open_item(shown: Report, item_id: int) -> None:
-    """Opening the dialog runs the page again. That one run need not compute the report anew."""
-    st.session_state[_KEPT] = shown
-    item_view.open_item(shown.study, item_id)
+@page.live
+def follow(study: Study) -> None:
+    """Run the page again once the study has changed. Call it after `report`."""
+    kept: Report = st.session_state[_KEPT]
+    waited = time.monotonic() - st.session_state[_DRAWN_AT]
+    if st.session_state.pop(_JUST_DRAWN, False) or waited < _SECONDS_A_RATING * len(kept.ratings):
+        return
+    if not _same(kept, page.recent(data.load, study.name)):
+        st.rerun()
+
+
+def _same(shown: Report, loaded: StudyData) -> bool:
+    return all(
+        old.equals(new) if isinstance(old, pd.DataFrame) else old == new
+        for old, new in zip(vars(shown.data).values(), vars(loaded).values(), strict=True)
+    )
+
+
+def hidden(shown: Report, controls: DeltaGenerator) -> list[str]:
+    """Draw the switch for the baselines among the `controls`. Returns the models to leave out."""
+    if not shown.baselines or not shown.models:
+        return []
+    help = "The paper’s systems. They count in Holm’s correction and are in the files either way."
+    return (
+        [] if controls.toggle("Baselines", key="compare-baselines", help=help) else shown.baselines
+    )
 
 
 def _options(loaded: StudyData) -> tuple[Filters, bool]:
     raters, kinds = selection.raters(loaded), selection.values(loaded.fillers[selection.KIND])
-    if not raters:
+    if not raters and not selection.groupings(loaded):
         return Filters(), False
     # A choice belongs to its study, whose raters and kinds are not another's.
     key = f"compare-{loaded.study.id}"
@@ -46,13 +73,13 @@ def _options(loaded: StudyData) -> tuple[Filters, bool]:
         answers = _by_heading("Raters’ answers", loaded.answers.loc[raters], key)
         chosen_kinds = _several("Kinds", kinds, key) if kinds[1:] else ()
         where = _by_heading("Items’ columns", loaded.columns, key)
-        z_scores = st.toggle(
+        z_scores = bool(raters) and st.toggle(
             "Per-rater z-scores",
             key=f"{key}-z",
             help="Standardises each rater’s ratings before averaging, so that strict and lenient "
             "raters weigh alike. Alpha and verdicts keep the ratings as they were given.",
         )
-    blind_only = st.toggle(
+    blind_only = bool(raters) and st.toggle(
         "Blind ratings only",
         key=f"{key}-blind",
         help="Leaves out ratings given after their rater had seen the models’ scores for the item.",
@@ -91,11 +118,13 @@ def picked(shown: Report) -> tuple[str | None, str | None]:
     """The model and the grouping that were chosen in the tabs, or else the command's defaults."""
     by = st.session_state.get(_pick_key(shown, "Group by"))
     still_there = by if by in selection.groupings(shown.data) else None
-    return _picked(shown, "Model", shown.models), selection.grouping(shown.data, still_there)
+    return shown.best and _picked(shown, "Model", shown.models), selection.grouping(
+        shown.data, still_there
+    )
 
 
 def _pick(shown: Report, label: str, options: list[str]) -> str:
-    """The first option, until another is chosen. The choice outlasts a visit to other tabs."""
+    """The first option, until another is chosen. The choice outlasts other tabs and new ratings."""
     key = _pick_key(shown, label)
     st.session_state[f"{key}-box"] = _picked(shown, label, options)
 

@@ -3,8 +3,10 @@
 import math
 from dataclasses import dataclass
 
+from clozeplaus.analysis.agreement import Agreement
+from clozeplaus.analysis.correlation import Integers
 from clozeplaus.analysis.intervals import Estimate
-from clozeplaus.report.figures import Report
+from clozeplaus.analysis.reliability import Ceiling
 
 WANTED_CEILING = 0.95
 
@@ -42,26 +44,26 @@ class Plan:
     designs: list[Design]
 
 
-def plan(report: Report) -> Plan | None:
-    """None until the best model has an interval."""
-    if not report.agreement.contenders:
+def plan(agreement: Agreement, ceiling: Ceiling, counts: Integers) -> Plan | None:
+    """None until the best model has an interval. `counts` are the rated fillers' ratings."""
+    if not agreement.contenders:
         return None
-    model, *rivals = report.agreement.contenders
-    best = report.agreement.estimates[model]
-    if not (margin := _margin(best)):
+    model, *rivals = agreement.contenders
+    best = agreement.estimates[model]
+    if not (margin := best.margin):
         return None
     wanted = next((one for one in _ROUND_MARGINS if one < 0.8 * margin), margin / 2)
     rival = to_separate = None
-    gap = report.agreement.differences[model, rivals[0]] if rivals else None
-    if gap and _margin(gap) > (gap.value or 0) >= _SMALLEST_GAP:
-        growth = _FOR_POWER * (_margin(gap) / (gap.value or 1)) ** 2
+    gap = agreement.differences[model, rivals[0]] if rivals else None
+    if gap and gap.margin > (gap.value or 0) >= _SMALLEST_GAP:
+        growth = _FOR_POWER * (gap.margin / (gap.value or 1)) ** 2
         rival, to_separate = rivals[0], math.ceil(gap.items * growth)
     items = math.ceil(best.items * (margin / wanted) ** 2)
-    return Plan(model, margin, wanted, items, rival, to_separate, _designs(report, best))
+    return Plan(model, margin, wanted, items, rival, to_separate, _designs(best, ceiling, counts))
 
 
-def _designs(report: Report, best: Estimate) -> list[Design]:
-    ceiling, value = report.ceiling, best.value or 0
+def _designs(best: Estimate, ceiling: Ceiling, counts: Integers) -> list[Design]:
+    value = best.value or 0
     if ceiling.value is None:
         return []
     present = ceiling.value
@@ -72,19 +74,11 @@ def _designs(report: Report, best: Estimate) -> list[Design]:
         # standard error goes with 1 - r² and with the inverse root of the number of items.
         expected = max(min(value * reachable / present, 1), -1)
         narrowing = (1 - expected**2) / max(1 - value**2, 1e-9) / math.sqrt(times_the_items)
-        counts = report.rated["ratings"]
-        topped_up = (raters - counts).clip(lower=0).sum() if raters > ceiling.raters else 0
+        topped_up = (raters - counts).clip(min=0).sum() if raters > ceiling.raters else 0
         added = int(topped_up + counts.sum() * (times_the_items - 1))
         items = best.items * times_the_items
-        return Design(raters, items, added, reachable, expected, _margin(best) * narrowing)
+        return Design(raters, items, added, reachable, expected, best.margin * narrowing)
 
     whole = round(ceiling.raters)
     more_raters = [design(raters, 1) for raters in sorted({whole + 1, 2 * whole})]
     return [design(ceiling.raters, 1), *more_raters, *(design(ceiling.raters, n) for n in (2, 4))]
-
-
-def _margin(estimate: Estimate) -> float:
-    """Half the interval's width; 0 without one."""
-    return (
-        0 if estimate.low is None or estimate.high is None else (estimate.high - estimate.low) / 2
-    )

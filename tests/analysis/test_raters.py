@@ -1,4 +1,4 @@
-"""Each statistic against an independent implementation."""
+"""What ratings say of their raters, against independent implementations."""
 
 import krippendorff
 import numpy as np
@@ -7,14 +7,15 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 from scipy import stats
 from scipy.stats import spearmanr
-from sklearn import metrics
 
-from clozeplaus.analysis import leave_one_out, reliability, verdicts
-from clozeplaus.analysis.correlation import spearman
+from clozeplaus.analysis import (
+    leave_one_out,
+    ratings,
+    reliability,
+)
 from clozeplaus.analysis.ratings import Ratings
-from clozeplaus.items import Verdict
 
-scores = st.sampled_from([1, 2.5, 3, 4, 5]) | st.floats(1, 5)
+RANDOM = np.random.default_rng(0)
 # A row a rater and a column a filler, with 0 where there is no rating.
 sheets = (
     st.integers(1, 12)
@@ -31,13 +32,6 @@ def alpha(sheet, points=range(1, 6)):
     raters, fillers = np.nonzero(sheet)
     tallies = reliability.tally(fillers, sheet.shape[1], sheet[raters, fillers], points)
     return reliability.ordinal_alpha(tallies, np.arange(sheet.shape[1]))
-
-
-@given(st.lists(st.tuples(scores, scores), max_size=30))
-def test_spearman_is_scipys(pairs):
-    a, b = [one for one, _ in pairs], [one for _, one in pairs]
-    defined = len(set(a)) > 1 and len(set(b)) > 1
-    assert spearman(a, b) == (pytest.approx(spearmanr(a, b).statistic) if defined else None)
 
 
 def test_a_known_alpha():
@@ -65,18 +59,6 @@ def test_an_undefined_alpha_has_its_reason(sheet, reason):
     found = alpha(np.array(sheet))
     assert found.value is None
     assert reason in found.reason
-
-
-@given(st.lists(st.tuples(scores, scores), min_size=1))
-def test_verdict_figures_are_scikit_learns(pairs):
-    gold, predicted = ([Verdict.of(pair[side]) for pair in pairs] for side in (0, 1))
-    matrix, labels = verdicts.confusion(gold, predicted), list(Verdict)
-    assert (matrix == metrics.confusion_matrix(gold, predicted, labels=labels)).all()
-    positions = map(verdicts.positions, np.array([*pairs, (np.nan, 1)]).T)
-    assert (matrix == verdicts.confusion_of_positions(*positions)).all()
-    assert verdicts.accuracy(matrix) == pytest.approx(metrics.accuracy_score(gold, predicted))
-    expected = metrics.f1_score(gold, predicted, labels=labels, average=None, zero_division=0)
-    assert verdicts.f_scores(matrix) == pytest.approx(expected)
 
 
 def left_out(sheet, model):
@@ -145,3 +127,49 @@ def test_only_raters_with_twenty_fillers_can_be_beaten():
     found = measured(sheet, {"a": truth * 1.0})
     assert [one.own is not None for one in found.raters] == [True] * 5
     assert (found.models["a"].beats, found.models["a"].compared) == (1, 3)
+
+
+def crossed(sheet):
+    """From a row a rater, with one filler an item."""
+    raters, fillers = np.indices(sheet.shape).reshape(2, -1)
+    return ratings.Ratings(raters, fillers, sheet.ravel() * 1.0, np.arange(sheet.shape[1]))
+
+
+def test_z_scores_and_deviations_are_scipys():
+    sheet = np.vstack([RANDOM.integers(1, 8, (3, 9)), np.full(9, 4)])
+    given = crossed(sheet)
+    expected = [*stats.zscore(sheet[:3], axis=1, ddof=1).ravel(), *[0] * 9]
+    assert ratings.z_scores(given.raters, given.values) == pytest.approx(expected)
+    assert given.deviations() == pytest.approx(stats.tstd(sheet, axis=0))
+
+
+def test_the_ceiling_of_two_raters_is_the_root_of_spearman_brown():
+    sheet = np.random.default_rng(1).normal(np.linspace(1, 5, 40), 1, (2, 40)).round()
+    halves, found = stats.spearmanr(*sheet).statistic, reliability.noise_ceiling(crossed(sheet))
+    assert found.value == pytest.approx(np.sqrt(2 * halves / (1 + halves)))
+    assert found.with_raters(6) == pytest.approx(np.sqrt(6 * halves / (1 + 5 * halves)))
+    needed = found.raters_for(0.95)
+    assert found.with_raters(needed - 1) < 0.95 <= found.with_raters(needed)
+
+
+def test_the_ceiling_is_what_the_true_values_reach_however_lenient_the_raters():
+    random = np.random.default_rng(1)
+    truth = random.normal(size=4_000)
+    sheet = random.normal(truth, 1, (7, len(truth))) + np.arange(7)[:, None]
+    found = reliability.noise_ceiling(crossed(sheet[:3]))
+    for raters in (3, 7):
+        reached = stats.spearmanr(truth, sheet[:raters].mean(axis=0)).statistic
+        assert found.with_raters(raters) == pytest.approx(reached, abs=0.015)
+
+
+@pytest.mark.parametrize(
+    ("sheet", "reason"),
+    [
+        ([range(9)], "rated by two"),
+        ([[3] * 9] * 2, "too alike"),
+        ([range(9), range(9, 0, -1)], "do not agree"),
+    ],
+)
+def test_an_undefined_ceiling_has_its_reason(sheet, reason):
+    found = reliability.noise_ceiling(crossed(np.array(sheet)))
+    assert (found.value, reason in found.reason) == (None, True)
