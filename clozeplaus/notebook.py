@@ -11,6 +11,7 @@ from clozeplaus.errors import InputError, ModelError
 from clozeplaus.report import summary
 from clozeplaus.studies import data, manage, model_choice, scoring_jobs
 from clozeplaus.studies.data import StudyData
+from clozeplaus.training import learning
 
 _RATING = ["rater", "item", "filler", "rating", "time", "seconds", "blind", "excluded", "reason"]
 _SCORE = ["item", "filler", "model", "score", "raw", "value", "lower_is_better", "version"]
@@ -51,6 +52,11 @@ class OpenStudy:
             self._score()
         self._warn_of_versions()
         return summary(self.name, **options)
+
+    def learn(self, name: str) -> dict[str, Any]:
+        """Fit a model called `name` to the ratings. Returns what `study learn --json` prints."""
+        with bars() as progress:
+            return learning.learn(self.name, name, progress).to_dict()
 
     def _score(self) -> None:
         """The raters' figures need no model, so a failure is only a warning."""

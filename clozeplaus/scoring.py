@@ -68,22 +68,28 @@ def score_items(
     progress: Progress = silent,
     task: RatingTask | None = None,
     background: bool = False,
+    cached: bool = False,
+    out_of_fold: bool = False,
 ) -> list[Result]:
     """As `score`, for items that are already checked.
 
     `task` is what a chat model is asked. A `background` call pauses while any other call runs.
+    A `cached` one keeps slow readings on disk. With `out_of_fold`, a model that learnt from a study
+    scores that study's items as if it had not.
     """
     chosen, failures = answers.load_members(members(models), task)
     if not items:
         return []
     prepared = [as_scored(item) for item in items]
-    reader = Reader([item for item, _ in prepared], [one.model for one in chosen], progress)
+    texts = [item for item, _ in prepared]
+    reader = Reader(texts, [one.model for one in chosen], progress, cached=cached)
     with COMPUTE_LOCK.request(background=background):
         read, unread = reader.read_all()
     failures |= unread
     if not read:
         raise ModelError(" ".join(f"{name} cannot answer. {why}" for name, why in failures.items()))
-    found = answers.Answers([one for one in chosen if one.model.name in read], read, rule)
+    answering = [one for one in chosen if one.model.name in read]
+    found = answers.Answers(answering, read, rule, items if out_of_fold else ())
     return [
         Result(
             fillers=fillers,
@@ -149,6 +155,12 @@ def overlap(items: Sequence[Item], models: Sequence[str] | None = None) -> dict[
 def has_head(name: str) -> bool:
     """Whether the model gives 1-5 scores and verdicts, not only a ranking."""
     return not headless.is_named(name)
+
+
+def is_learnt(name: str) -> bool:
+    """Whether the model learnt from a study."""
+    loaded = fitted.load_each([name] if name in fitted.names() else [])[0]
+    return any(one.seen.out_of_fold for one in loaded.values())
 
 
 def reads_own_source(name: str) -> bool:

@@ -18,6 +18,8 @@ for command in (
     *study_raters.COMMANDS,
     study_models.models,
     study_models.score,
+    study_models.learn,
+    study_models.example,
     study_models.pause_scoring,
     study_models.resume_scoring,
     study_models.add_scores,

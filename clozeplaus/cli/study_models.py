@@ -1,12 +1,14 @@
 """`clozeplaus study`: a study's models and their scores."""
 
+import json
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from clozeplaus.cli.console import print_table, progress_bars, warn
+from clozeplaus.cli.console import print_table, progress_bars, say, warn
 from clozeplaus.cli.read_options import Columns
+from clozeplaus.cli.score import JsonOption
 
 Name = Annotated[str, typer.Argument(help="The study.")]
 ModelsOption = Annotated[
@@ -52,6 +54,42 @@ def score(
     for model, reason in failures.items():
         warn(f"{model} did not answer. {reason}")
     _warn_of_versions(name)
+
+
+def learn(
+    study: Name,
+    name: Annotated[str, typer.Option(help="What to call the new model.")],
+    as_json: JsonOption = False,
+) -> None:
+    """Fit the tuned model to the study's mean ratings or gold scores, as a new model."""
+    from clozeplaus.training import learning
+
+    with progress_bars() as progress:
+        learnt = learning.learn(study, name, progress)
+    if as_json:
+        print(json.dumps(learnt.to_dict()))
+        return
+    print(f"{learnt.answer}\n")
+    rows = [[f"{size:,}", f"{value:.3f}"] for size, value in learnt.curve.items()]
+    print_table(["items learnt from", "Spearman"], rows)
+    print(f"\n{learnt.outlook}\n\nUse it with `--model {name}`. Its files are:")
+    print(*learnt.files, sep="\n")
+
+
+def example(
+    name: Annotated[str, typer.Argument(help="What to call the study.")] = "",
+    claire: Annotated[
+        bool, typer.Option("--claire", help="Download CLAIRE and use a sample of its test split.")
+    ] = False,
+) -> None:
+    """Create a study to look at: the bundled items with simulated raters."""
+    from clozeplaus.studies import examples
+
+    with progress_bars() as progress:
+        made = examples.claire_sample(name, progress) if claire else examples.simulated(name)
+    say(f"The study “{made.name}” is ready. Open Compare, or run `clozeplaus study report`.")
+    if made.simulated:
+        print("Its raters are simulated, and one of them is careless.")
 
 
 def pause_scoring(name: Name) -> None:

@@ -10,6 +10,7 @@ from clozeplaus.items import Item, Verdict
 from clozeplaus.models import fitted, headless
 from clozeplaus.models.contract import Values
 from clozeplaus.models.fitted import Fitted
+from clozeplaus.models.learnt import Learnt
 from clozeplaus.models.stack import Stack
 from clozeplaus.models.table import Model
 from clozeplaus.results import ENSEMBLE, FillerResult, ModelScore, RatingTask, VerdictRule
@@ -76,10 +77,17 @@ class _Column:
 
 
 class Answers:
-    """What `members` make of their `values`, which have a row for every filler of every item."""
+    """What `members` make of their `values`, which have a row for every filler of every item.
+
+    Given those items as `out_of_fold`, a model that learnt from one scores it as if it had not.
+    """
 
     def __init__(
-        self, members: Sequence[Member], values: Mapping[str, Values], rule: VerdictRule
+        self,
+        members: Sequence[Member],
+        values: Mapping[str, Values],
+        rule: VerdictRule,
+        out_of_fold: Sequence[Item] = (),
     ) -> None:
         headed = _with_heads(members)
         self.versions = versions(members)
@@ -91,9 +99,12 @@ class Answers:
             self._blend(headed, values, rule)
         for name in (one.model.name for one in members):
             if name in headed:
-                raw, scores = (
-                    one.tolist() for one in headed[name].head.predict(values[name], rule)
-                )
+                head = headed[name].head
+                if out_of_fold and isinstance(head, Learnt):
+                    predicted = head.predict_out_of_fold(values[name], rule, out_of_fold)
+                else:
+                    predicted = head.predict(values[name], rule)
+                raw, scores = (one.tolist() for one in predicted)
                 self._columns[name] = _Column(raw, scores, scores)
             else:
                 merit = values[name][:, 0] * (-1 if name in self.lower_is_better else 1)

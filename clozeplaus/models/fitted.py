@@ -4,7 +4,7 @@ import hashlib
 import json
 import re
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path
 
@@ -16,6 +16,7 @@ from clozeplaus.models import headless, registry
 from clozeplaus.models.calibration import Calibration
 from clozeplaus.models.contract import READING_VERSION, Signal
 from clozeplaus.models.heads import Linear, Logistic, NaiveBayes, TfidfBayes
+from clozeplaus.models.learnt import Learnt
 from clozeplaus.models.seen import Seen
 from clozeplaus.models.stack import HeldOut
 from clozeplaus.models.table import BUILT_IN, HeadKind, Model
@@ -23,7 +24,8 @@ from clozeplaus.results import ENSEMBLE
 
 # Format 2 adds `seen`, `bend_sums`, and a classifier's `line`, `points` and `levels`. All may be
 # absent. It drops a calibrated head's `slopes` and `intercepts`: the odds are fitted on `held_out`.
-FORMAT = 2
+# Format 3 adds the head `learnt`.
+FORMAT = 3
 SHIPPED = Path(__file__).parent / "shipped"
 
 Head = NaiveBayes | Linear | Logistic | TfidfBayes | Calibration
@@ -33,6 +35,7 @@ HEADS: dict[HeadKind, type[Head]] = {
     HeadKind.LOGISTIC: Logistic,
     HeadKind.TFIDF: TfidfBayes,
     HeadKind.CALIBRATED: Calibration,
+    HeadKind.LEARNT: Learnt,
 }
 _NAME = re.compile(r"[a-z0-9][a-z0-9.-]{0,59}")
 
@@ -156,15 +159,20 @@ def _read(path: Path, _changed: int) -> Fitted:
         if head == HeadKind.CALIBRATED:
             parameters = {name: parameters[name] for name in ("points", "levels", "cuts")}
         identity = [READING_VERSION, content, *registry.editions(signals)]
+        own = HEADS[head](**parameters)
+        if seen:
+            known = Seen.from_json(seen)
+        else:
+            known = Seen.inferred(
+                held_out.key, content["items"], fitted=head != HeadKind.CALIBRATED
+            )
         return Fitted(
             Model(path.stem, signals, head, content["sample"]),
-            HEADS[head](**parameters),
+            own,
             held_out,
             content["items"],
             hashlib.sha256(json.dumps(identity).encode()).hexdigest()[:12],
-            Seen.from_json(seen)
-            if seen
-            else Seen.inferred(held_out.key, content["items"], fitted=head != HeadKind.CALIBRATED),
+            replace(known, out_of_fold=frozenset(own.fold_of if isinstance(own, Learnt) else ())),
         )
     except (OSError, ValueError, KeyError, TypeError) as error:
         raise ModelError(f"{path} is damaged. Delete it and fit the model again.") from error

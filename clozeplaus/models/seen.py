@@ -28,6 +28,7 @@ def item_hash(item: Item) -> bytes:
 class Seen:
     training: frozenset[bytes] = frozenset()
     calibration: frozenset[bytes] = frozenset()
+    out_of_fold: frozenset[bytes] = frozenset()  # kept by the head that learnt from them
 
     @classmethod
     def of(cls, training: Iterable[Item], calibration: Iterable[Item]) -> "Seen":
@@ -54,7 +55,7 @@ class Seen:
     @classmethod
     def from_json(cls, packed: Sequence[str]) -> "Seen":
         training, calibration = packed
-        return cls(frozenset(_unpack(training)), frozenset(_unpack(calibration)))
+        return cls(frozenset(unpack(training)), frozenset(unpack(calibration)))
 
 
 @dataclass(frozen=True)
@@ -76,16 +77,17 @@ class Overlap:
             return tuple(at for at, one in enumerate(hashes) if one in known)
 
         found = {
-            name: cls(among(one.training), among(one.calibration)) for name, one in models.items()
+            name: cls(among(one.training), among(one.calibration), among(one.out_of_fold))
+            for name, one in models.items()
         }
-        return {name: one for name, one in found.items() if one.training or one.calibration}
+        return {name: one for name, one in found.items() if one != cls((), ())}
 
 
 def pack(hashes: Iterable[bytes]) -> str:
     return base64.b64encode(b"".join(hashes)).decode()
 
 
-def _unpack(text: str) -> list[bytes]:
+def unpack(text: str) -> list[bytes]:
     joined = base64.b64decode(text)
     return [joined[at : at + _HASH_BYTES] for at in range(0, len(joined), _HASH_BYTES)]
 
@@ -93,4 +95,4 @@ def _unpack(text: str) -> list[bytes]:
 @cache
 def _claire(split: str) -> list[bytes]:
     """In the order of `datasets.rated.shuffled`."""
-    return _unpack((_SHIPPED / f"claire-{split}.hashes").read_text("ascii"))
+    return unpack((_SHIPPED / f"claire-{split}.hashes").read_text("ascii"))

@@ -22,6 +22,7 @@ class HeadKind(StrEnum):
     LOGISTIC = "logistic"
     TFIDF = "tfidf"
     CALIBRATED = "calibrated"
+    LEARNT = "learnt"
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,7 @@ _HEADS = {
     HeadKind.LOGISTIC: "Logistic regression turns that into a verdict.",
     HeadKind.TFIDF: "Tf-idf weights and Naive Bayes turn that into a verdict.",
     HeadKind.CALIBRATED: "Its scores are calibrated on held-out ratings.",
+    HeadKind.LEARNT: "A study’s ratings correct its order on text like that study’s.",
     None: "It has no head, so it ranks fillers and gives no score.",
 }
 

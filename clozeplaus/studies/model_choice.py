@@ -15,6 +15,7 @@ from clozeplaus.store.db.database import study_transaction
 from clozeplaus.store.records import Study
 from clozeplaus.store.study_models import Role
 from clozeplaus.studies import manage
+from clozeplaus.studies.data import StudyData
 
 MAX_MODELS = 40
 
@@ -90,7 +91,7 @@ class Status:
         return found
 
 
-def chosen(study: str) -> list[str]:
+def chosen(study: Study | str) -> list[str]:
     """As the lead named them. "ensemble" stands for the line-up, which is the default."""
     return study_models.chosen(study_models.roles(manage.find(study).id))
 
@@ -101,16 +102,21 @@ def check(models: Sequence[str]) -> None:
         raise InputError(f"These are too many models. Choose at most {MAX_MODELS}.")
 
 
-def choose(study: str, models: Sequence[str]) -> list[str]:
-    """Make these the study's models, beside its uploaded ones. Returns notes for the lead."""
-    models = list(dict.fromkeys(models)) or [ENSEMBLE]
-    before = status(study)
+def check_not_uploaded(study: Study, models: Sequence[str]) -> None:
+    roles = study_models.roles(study.id)
     for name in models:
-        if name in before.models and before.models[name].uploaded:
+        if roles.get(name) is Role.UPLOADED:
             raise InputError(
                 f"“{name}” is an uploaded model of this study, and stays without being chosen. "
                 "Leave it out."
             )
+
+
+def choose(study: Study | str, models: Sequence[str]) -> list[str]:
+    """Make these the study's models, beside its uploaded ones. Returns notes for the lead."""
+    models = list(dict.fromkeys(models)) or [ENSEMBLE]
+    before = status(study)
+    check_not_uploaded(before.study, models)
     check(models)
     members, blended, old = scoring.members(models), _blended(models), before.chosen
     wanted = _with_ensemble(members, blended)
@@ -144,10 +150,22 @@ def count_scores(study_id: int) -> Counts:
     return scores.counts(study_id)
 
 
-def status(study: str, count: Callable[[int], Counts] = count_scores) -> Status:
+def status(study: Study | str, count: Callable[[int], Counts] = count_scores) -> Status:
     found = manage.find(study)
-    roles = study_models.roles(found.id)
-    fillers, stored = count(found.id)
+    return _status(found, study_models.roles(found.id), count(found.id))
+
+
+def notes_of(data: StudyData) -> list[str]:
+    """`Status.notes` for one moment of a study."""
+    stored: dict[str, dict[str, int]] = {}
+    for (model, version), count in data.scores.value_counts(["model", "version"]).to_dict().items():
+        stored.setdefault(model, {})[version] = count
+    roles = {name: Role(role) for name, role in data.model_roles.items()}
+    return _status(data.study, roles, (len(data.fillers), stored)).notes()
+
+
+def _status(found: Study, roles: dict[str, Role], counts: Counts) -> Status:
+    fillers, stored = counts
     uploaded = [name for name, role in roles.items() if role is Role.UPLOADED]
     named = study_models.chosen(roles)
     known = list(filter(is_model, named))
@@ -167,11 +185,11 @@ def status(study: str, count: Callable[[int], Counts] = count_scores) -> Status:
     return Status(found, fillers, models, members, blended, named, unknown)
 
 
-def notes(study: str) -> list[str]:
+def notes(study: Study | str) -> list[str]:
     return status(study).notes()
 
 
-def for_study(study: str, result: Result) -> Result:
+def for_study(study: Study | str, result: Result) -> Result:
     """A result from the Score page, without the scores that the study would not make itself.
 
     Those are an ensemble of other models than the study's, and the scores of a model that learnt
@@ -180,7 +198,9 @@ def for_study(study: str, result: Result) -> Result:
     asked = [name for name in (*result.versions, *result.failures) if name != ENSEMBLE]
     own = _blended(list(filter(is_model, chosen(study))))
     same = own and set(own) == set(scoring.blended(list(filter(is_model, asked)) or own))
-    kept = [name for name in result.versions if (same if name == ENSEMBLE else True)]
+    kept = [
+        one for one in result.versions if (same if one == ENSEMBLE else not scoring.is_learnt(one))
+    ]
     return only(result, kept)
 
 

@@ -3,7 +3,7 @@
 import logging
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 
@@ -22,6 +22,8 @@ from clozeplaus.time_left import Tracker
 BATCH = 8
 CLAIM_SECONDS = 60
 LABEL = "Scoring items"
+# Up to this size, readings stay on disk, at 4 kB a filler, so that learning need not repeat them.
+CACHED_FILLERS = 20_000
 
 # The items that each group of models has yet to score. The ensemble and its members form one.
 Pending = dict[tuple[str, ...], frozenset[int]]
@@ -46,12 +48,12 @@ _jobs: dict[int, Job] = {}
 _starting = threading.Lock()
 
 
-def unscored(study: str, status: Status | None = None) -> int:
+def unscored(study: Study | str, status: Status | None = None) -> int:
     """How many items lack a score from one of the study's models."""
     return len(_item_ids(_pending(status or model_choice.status(study))))
 
 
-def score_study(study: str, progress: Progress = silent) -> dict[str, str]:
+def score_study(study: Study | str, progress: Progress = silent) -> dict[str, str]:
     """Add the missing scores, here and now. Returns why, for each model that did not answer.
 
     It may raise a ModelError instead when none did.
@@ -59,7 +61,19 @@ def score_study(study: str, progress: Progress = silent) -> dict[str, str]:
     return _score(model_choice.status(study), progress)
 
 
-def drop_out_of_date(study: str, progress: Progress = silent) -> dict[str, str]:
+def add_model(study: Study, name: str, item_ids: Sequence[int]) -> None:
+    """Make a model that was just saved one of the study's, with fresh scores for these items."""
+    stored = items.with_ids(item_ids)
+    results = scoring.score_items(
+        [one.item for one in stored], [name], cached=True, out_of_fold=True
+    )
+    model_choice.choose(study, [*filter(model_choice.is_model, model_choice.chosen(study)), name])
+    with study_transaction(study.id) as (connection, _):
+        scores.delete(connection, study.id, name)
+    scores.save(study.id, stored, [model_choice.only(result, [name]) for result in results])
+
+
+def drop_out_of_date(study: Study | str, progress: Progress = silent) -> dict[str, str]:
     """Delete the out-of-date scores, so that scoring makes them anew.
 
     A model that cannot answer now keeps its scores, and is returned with the reason.
@@ -90,16 +104,16 @@ def drop_out_of_date(study: str, progress: Progress = silent) -> dict[str, str]:
     return failures
 
 
-def is_paused(study: str) -> bool:
+def is_paused(study: Study | str) -> bool:
     return study_models.is_paused(manage.find(study).id)
 
 
-def set_paused(study: str, paused: bool) -> None:
+def set_paused(study: Study | str, paused: bool) -> None:
     """For every app process, and across restarts. `score_study` takes no notice of it."""
     study_models.set_paused(manage.find(study).id, paused)
 
 
-def start(study: str, *, retry: bool = False, status: Status | None = None) -> Job | None:
+def start(study: Study | str, *, retry: bool = False, status: Status | None = None) -> Job | None:
     """The job that scores this study, started if need be; None if it is paused or fully scored.
 
     A job that met problems is returned as it ended, unless there is new work or `retry` is set.
@@ -175,6 +189,8 @@ def _score(
                     progress=progress if batch[0].id == min(wanted) else silent,
                     task=task,
                     background=background,
+                    cached=status.fillers <= CACHED_FILLERS,
+                    out_of_fold=True,
                 )
             except ModelError as error:
                 if _groups(status) == [group]:
