@@ -12,6 +12,13 @@ def examples() -> tuple[Item, ...]:
     return tuple(read_items(Path(__file__).with_name("examples.jsonl")))
 
 
+def judgments() -> dict[str, list[float]]:
+    """By id, how plausible each filler is. They are model-labelled, by none of our scorers."""
+    lines = Path(__file__).with_name("example_judgments.tsv").read_text("utf-8").splitlines()
+    rows = (line.split() for line in lines[1:])
+    return {name: list(map(float, values)) for name, *values in rows}
+
+
 def plain_steps() -> dict[str, str]:
     """Steps with no blank, by title. Each leaves something for its reader to guess."""
     return {

@@ -118,7 +118,7 @@ def choose(study: Study | str, models: Sequence[str]) -> list[str]:
     before = status(study)
     check_not_uploaded(before.study, models)
     check(models)
-    members, blended, old = scoring.members(models), _blended(models), before.chosen
+    members, blended, old = _members(models), _blended(models), before.chosen
     wanted = _with_ensemble(members, blended)
     in_use = [*old, *_with_ensemble(before.members, before.blended)] if old != models else []
     hidden = [name for name in dict.fromkeys(in_use) if name not in wanted]
@@ -169,7 +169,7 @@ def _status(found: Study, roles: dict[str, Role], counts: Counts) -> Status:
     uploaded = [name for name, role in roles.items() if role is Role.UPLOADED]
     named = study_models.chosen(roles)
     known = list(filter(is_model, named))
-    members = [name for name in (scoring.members(known) if known else []) if name not in uploaded]
+    members = [name for name in _members(known) if name not in uploaded]
     blended = [name for name in _blended(known) if name not in uploaded]
     # Ratings given on the Score page, and imports, bring scores of models that were not chosen.
     others = [name for name in stored if name not in (ENSEMBLE, *members, *uploaded)]
@@ -228,9 +228,14 @@ def is_model(name: str) -> bool:
     return True
 
 
+def _members(models: Sequence[str]) -> list[str]:
+    """Learnt models come last, so that they never make the ensemble."""
+    return sorted(scoring.members(models), key=scoring.is_learnt) if models else []
+
+
 def _blended(models: Sequence[str]) -> list[str]:
     """Empty where there is nothing to blend: an ensemble of one is no second model."""
-    found = scoring.blended(models) if models else []
+    found = scoring.blended(_members(models)) if models else []
     return found if len(found) > 1 or ENSEMBLE in models else []
 
 

@@ -35,6 +35,8 @@ def known_model(name: str) -> Model:
     if name == ENSEMBLE:
         raise InputError("The ensemble needs no fitting: it is stacked from its members when used.")
     model = fitted.definition(name)
+    if model.head is HeadKind.LEARNT:
+        raise InputError(f"{name} learnt from a study. Run `clozeplaus study learn` again.")
     if model.head is HeadKind.CALIBRATED:
         raise InputError(f"{name} is trained, not fitted. Run `clozeplaus train {name}`.")
     return BUILT_IN.get(name, model)

@@ -15,7 +15,7 @@ from clozeplaus.results import ENSEMBLE
 from clozeplaus.studies import model_choice, uploaded_scores
 from clozeplaus.studies.model_choice import Status
 from clozeplaus.ui import access, file_reading
-from clozeplaus.ui.studies import live
+from clozeplaus.ui.studies import page
 from clozeplaus.ui.style import notice
 
 _OUTCOME = "study-models-outcome"
@@ -157,7 +157,7 @@ def _change(status: Status, change: Callable[[], list[str]]) -> None:
     except ClozeplausError as error:
         notice(str(error), "error")
         return
-    live.forget()
+    page.forget()
     st.session_state[_OUTCOME] = (status.study.id, time.monotonic() + _OUTCOME_SECONDS, outcome)
     st.session_state[_ROUND] = st.session_state.get(_ROUND, 0) + 1
     st.rerun()

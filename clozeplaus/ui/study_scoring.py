@@ -8,7 +8,7 @@ from clozeplaus.errors import ClozeplausError
 from clozeplaus.studies import model_choice, scoring_jobs
 from clozeplaus.studies.model_choice import Status
 from clozeplaus.ui import access, background
-from clozeplaus.ui.studies import live
+from clozeplaus.ui.studies import page
 from clozeplaus.ui.style import notice
 from clozeplaus.ui.waiting import progress_bar
 
@@ -18,7 +18,7 @@ def show(study: str) -> bool:
 
     When it ends the page is drawn again, though not while a dialog is open.
     """
-    status = model_choice.status(study, partial(live.recent, model_choice.count_scores))
+    status = model_choice.status(study, partial(page.recent, model_choice.count_scores))
     _versions(status)
     job = scoring_jobs.start(study, status=status)
     if job is None:
@@ -82,6 +82,6 @@ def _watch(study: str, job: scoring_jobs.Job) -> None:
 
 def _resume(study: str) -> None:
     access.require_lead()
-    live.forget()
+    page.forget()
     scoring_jobs.set_paused(study, False)
     scoring_jobs.start(study, retry=True)
