@@ -7,12 +7,12 @@ import sys
 import typer
 
 from clozeplaus.cli import (
-    backup,
     clarify,
     console,
     evaluation,
     models,
     score,
+    study,
     study_group,
     training,
 )
@@ -43,8 +43,8 @@ app.command()(training.train_tagger)
 app.command()(training.adapt)
 app.add_typer(training.data, name="data")
 app.add_typer(study_group.app, name="study")
-app.command()(backup.backup)
-app.command()(backup.restore)
+app.command()(study.backup)
+app.command()(study.restore)
 
 
 def main() -> None:
