@@ -15,7 +15,7 @@ from urllib.parse import urlsplit
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
 from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
-from starlette.requests import ClientDisconnect, Request
+from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
@@ -177,15 +177,15 @@ async def _post(name: str, request: Request) -> Response:
             raise HTTPException(405, advice, {"Allow": "POST"})
         _refuse_other_sites(request)
         await run_in_threadpool(_require_token, request)
-        return _json(await _answer(name, _arguments(await _body(request))))
+        return _json(
+            await _answer(name, _arguments(await server.json_body(request, MAX_BODY_BYTES)))
+        )
     except HTTPException as refusal:
         response = _json({"error": refusal.detail}, refusal.status_code)
         response.headers.update(refusal.headers or {})
         return response
     except ClozeplausError as error:
         return _json({"error": str(error)}, 422 if isinstance(error, InputError) else 503)
-    except ClientDisconnect:
-        return _json({"error": "The body was cut off."}, 400)
     except Exception:
         _log.exception("A request to /api/%s failed", name)
         return _json({"error": "Something went wrong. The server’s log has the details."}, 500)
@@ -217,17 +217,6 @@ def _require_token(request: Request) -> None:
         auth.gate.check(guess, request.client.host if request.client else "")
     except InputError as error:
         raise HTTPException(401, str(error), challenge) from error
-
-
-async def _body(request: Request) -> bytes:
-    if request.headers.get("Content-Type", "").split(";")[0].strip().lower() != "application/json":
-        raise HTTPException(415, "Send JSON, with the header “Content-Type: application/json”.")
-    body = bytearray()
-    async for piece in request.stream():
-        body += piece
-        if len(body) > MAX_BODY_BYTES:
-            raise HTTPException(413, f"The body is too large. Keep to {MAX_BODY_BYTES:,} bytes.")
-    return bytes(body)
 
 
 def _arguments(body: bytes) -> ScoreRequest:

@@ -10,7 +10,7 @@ from scipy.stats import spearmanr
 import clozeplaus
 from clozeplaus.items import make_item
 from clozeplaus.models import fitted
-from clozeplaus.report.wording import number
+from clozeplaus.report.tables import number
 from clozeplaus.store import studies
 from clozeplaus.studies import manage, model_choice, scoring_jobs
 from tests.browser.leading import choose
