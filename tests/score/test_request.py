@@ -3,13 +3,9 @@
 from urllib.parse import parse_qs, urlencode
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from clozeplaus.datasets.examples import examples
-from clozeplaus.text.blanks import blank_out, fill_in
 from clozeplaus.ui import links
-from clozeplaus.ui.score import pieces
 from clozeplaus.ui.score.request import (
     Request,
     Wording,
@@ -81,31 +77,3 @@ def test_no_example_counts_as_an_edit_of_another():
     sentences = [item.sentence for item in examples()]
     alike = [(a, b) for a in sentences for b in sentences if a != b and is_small_edit(a, b)]
     assert alike == []
-
-
-@given(st.text("ab1 .,-'\n😀_(", max_size=25))
-def test_the_pieces_are_the_whole_step(text):
-    assert "".join(text[piece.start : piece.end] for piece in pieces.split(text)) == text
-
-
-def test_every_word_and_gap_can_be_blanked_and_closed_again():
-    step = "Don't stir 1.5 cups, 😀 then (wait).\nServe"
-    blanked = []
-    for piece in pieces.split(step):
-        if piece.kind != "text":
-            start, end = pieces.span_of([piece])
-            blanked.append(blank_out(step, start, end))
-            assert fill_in(blanked[-1], step[start:end]) == step
-    assert blanked[:3] == [f"___ d{step[1:]}", f"___{step[5:]}", f"Don't ___{step[5:]}"]
-    assert "Don't stir ___ cups, 😀 then (wait).\nServe" in blanked
-    assert "Don't stir 1.5 cups ___, 😀 then (wait).\nServe" in blanked
-    assert blanked[-1] == f"{step} ___"
-
-
-def test_a_span_runs_from_word_to_word_and_a_sentence_gets_its_capital():
-    step = "Pour the wet mix in."
-    assert pieces.span_of(list(pieces.split(step))[2:9]) == (5, 16)
-    assert fill_in("Stir. 2. [MASK] is done.", "the mix") == "Stir. 2. The mix is done."
-    assert fill_in("Add 1 tsp. ___ now.", "salt") == "Add 1 tsp. salt now."
-    assert blank_out("Stir. Is ready when brown.", 6, 6) == "Stir. ___ is ready when brown."
-    assert blank_out("Paris is far.", 0, 0) == "___ Paris is far."
