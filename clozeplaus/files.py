@@ -22,17 +22,21 @@ def read_lines(path: Path) -> Iterator[str]:
             raise ModelError(f"{path} is neither UTF-8 nor UTF-16. Save it as UTF-8.") from error
 
 
-def write_whole(path: Path, content: bytes | str) -> None:
-    with writing_whole(path) as file:
+def write_whole(path: Path, content: bytes | str, *, private: bool = False) -> None:
+    with writing_whole(path, private=private) as file:
         file.write(content.encode() if isinstance(content, str) else content)
 
 
 @contextmanager
-def writing_whole(path: Path) -> Iterator[BinaryIO]:
-    """`path` is replaced on leaving. A crash, an error or a full disk never leaves half a file."""
+def writing_whole(path: Path, *, private: bool = False) -> Iterator[BinaryIO]:
+    """`path` is replaced on leaving. A crash, an error or a full disk never leaves half a file.
+
+    A `private` file, such as one with raters' data, can be read by its owner alone.
+    """
     partial = path.with_name(f".{path.name}.{uuid.uuid4().hex}.partial")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
+        partial.touch(0o600 if private else 0o666, exist_ok=False)
         with partial.open("wb") as file:
             yield file
             file.flush()

@@ -6,10 +6,11 @@ from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
 from clozeplaus.errors import InputError
+from clozeplaus.text.blanks import BLANK_SPELLINGS as _BLANK_SPELLINGS
 from clozeplaus.text.sentences import sentence_spans
 
 BLANK = "______"
-BLANK_SPELLINGS = re.compile(r"_{3,}|\[mask\]|<mask>|\[blank\]", re.IGNORECASE)
+BLANK_SPELLINGS = _BLANK_SPELLINGS  # OLD NAME
 # An item's texts, in reading order.
 TEXT_FIELDS = ("title", "section", "previous", "sentence", "following")
 KINDS = ("implicit reference", "fused head", "added compound", "metonymy")
@@ -21,7 +22,9 @@ MAX_TEXT_LENGTH = 30_000
 IMPLAUSIBLE_UP_TO = 2.5
 PLAUSIBLE_FROM = 4.0
 
-_BETWEEN_COMMAS = re.compile(r'\s*"([^,"]*,.*?)"\s*(?=,|$)|([^,]+)')
+# The comma of 1,000 or 1,5 is part of the number. 1,2,3 can only be a list.
+_UP_TO_A_COMMA = r"(?:(?<!\w)(?<!\d,)(?:\d{1,3}(?:,\d{3})+|\d+,\d+)(?!,?\d)|[^,])+"
+_BETWEEN_COMMAS = re.compile(rf'\s*"([^,"]*,.*?)"\s*(?=,|$)|({_UP_TO_A_COMMA})')
 UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 
 
@@ -50,9 +53,10 @@ class Context(StrEnum):
 class Item:
     """A sentence with one `BLANK`. Build one from users' text with `make_item`.
 
-    `gold` is empty, or holds people's mean rating of each filler. `columns` holds a file's extra
-    columns as (heading, cell), and `filler_columns` those whose cell differs from filler to
-    filler, as (heading, a cell for each filler). No model reads either.
+    It may have no fillers in a study whose raters write their own word. `gold` is empty, or holds
+    people's mean rating of each filler. `columns` holds a file's extra columns as (heading, cell),
+    and `filler_columns` those whose cell differs from filler to filler, as (heading, a cell for
+    each filler). No model reads either.
     """
 
     sentence: str
@@ -105,6 +109,7 @@ def make_item(
     kind: str = "",
     gold: Iterable[float] = (),
     columns: Mapping[str, str] | Iterable[tuple[str, str]] = (),
+    may_lack_fillers: bool = False,
 ) -> Item:
     """Check an item, trim its fields and respell its blank. Repeated fillers are let through."""
     texts = {
@@ -123,7 +128,7 @@ def make_item(
         raise InputError(f"The text has {blanks} blanks. Keep one and write out the others.")
     return Item(
         sentence=BLANK_SPELLINGS.sub(BLANK, sentence).strip(),
-        fillers=_checked_fillers(fillers),
+        fillers=_checked_fillers(fillers, may_lack_fillers),
         title=title.strip(),
         section=section.strip(),
         previous=previous.strip(),
@@ -174,10 +179,14 @@ def split_fillers(text: str) -> list[str]:
     return [filler for quoted, plain in parts if (filler := (quoted or plain).strip())]
 
 
+def comma_parts(text: str) -> list[str]:
+    return re.findall(_UP_TO_A_COMMA, text)
+
+
 def fillers_hint(text: str) -> str | None:
     """What to say when typed fillers are on several lines and have commas too."""
     lines = [line.strip() for line in text.splitlines() if line.strip()]
-    with_comma = next((line for line in lines if "," in line), None)
+    with_comma = next((line for line in lines if comma_parts(line) != [line]), None)
     if len(lines) < 2 or with_comma is None:
         return None
     return (
@@ -197,11 +206,11 @@ def join_fillers(fillers: Sequence[str]) -> str:
     return f'"{lines[0]}"' if len(lines) == 1 and "," in lines[0] else "\n".join(lines)
 
 
-def _checked_fillers(fillers: Iterable[str]) -> tuple[str, ...]:
+def _checked_fillers(fillers: Iterable[str], may_lack: bool) -> tuple[str, ...]:
     if isinstance(fillers, str):
         raise InputError("Give the fillers as a list of strings, not as one string.")
     trimmed = tuple(filler.strip() for filler in fillers)
-    if not trimmed:
+    if not (trimmed or may_lack):
         raise InputError("There are no fillers. Give at least one word or phrase for the blank.")
     if len(trimmed) > MAX_FILLERS:
         raise InputError(f"There are {len(trimmed)} fillers. Give at most {MAX_FILLERS}.")

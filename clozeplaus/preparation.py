@@ -5,7 +5,8 @@ import unicodedata
 from dataclasses import replace
 from typing import Any
 
-from clozeplaus.items import BLANK, BLANK_SPELLINGS, TEXT_FIELDS, Item, split_at_sentence
+from clozeplaus.items import BLANK, TEXT_FIELDS, Item, split_at_sentence
+from clozeplaus.text.blanks import BLANK_SPELLINGS
 from clozeplaus.text.words import DETERMINERS, WordKind, word_kind
 
 _ODD_SPACE = re.compile(r"(?<! ) *[^\S ]\s*")

@@ -59,8 +59,15 @@ def _next(
         except Empty:
             if client.status != "running":
                 raise CancelledError from None
-            if not (warned or client.nthreads()):
-                warn(f"Waiting for a worker. Start one with `dask worker {address}`.")
+            workers = client.scheduler_info(n_workers=-1).get("workers", {}).values()
+            if not warned and all(one["status"] == "paused" for one in workers):
+                cause = (
+                    "Every worker has paused at its memory limit" if workers else "There is none"
+                )
+                warn(
+                    f"Waiting for a worker. {cause}. Start one with "
+                    f"`dask worker {address} --nthreads 1 --memory-limit 0`."
+                )
                 warned = True
 
 

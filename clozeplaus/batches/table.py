@@ -1,19 +1,106 @@
-"""Results as one wide table: a row for each filler, after the caller's own columns."""
+"""A caller's table, from a file, a DataFrame or records, and the results beside its rows."""
 
-from collections.abc import Callable, Sequence
+import json
+import os
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from itertools import accumulate
+from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from clozeplaus.batches.layout import Place
+from clozeplaus.errors import InputError
+from clozeplaus.formats.items import ItemFile, Place, read_item_file
+from clozeplaus.formats.options import ANY_SCALE, ReadOptions
+from clozeplaus.formats.rows import quoted
 from clozeplaus.formats.writing import write_table
 from clozeplaus.items import MAX_FILLERS
 from clozeplaus.results import ENSEMBLE, FillerResult, Result
 
+Given = pd.DataFrame | Iterable[Mapping[str, Any]] | str | os.PathLike[str]
+
+_WANTED = (
+    "Give the items as a DataFrame, a file’s path, or a list of records such as "
+    '{"sentence": "Bake the ___.", "fillers": ["cake", "car"]}.'
+)
+
+
+@dataclass(frozen=True)
+class Source:
+    """`rows` are the caller's, and `numbers` says what `file.places` calls each of them."""
+
+    file: ItemFile
+    rows: pd.DataFrame
+    numbers: pd.Index
+
+    def with_results(self, results: Sequence[Result], warn: Callable[[str], None]) -> pd.DataFrame:
+        """A row for each filler, in the order of the input, even where items' rows are mixed."""
+        numbers = [place.row for place in self.file.places]
+        positions = self.numbers.get_indexer(pd.Index(numbers))
+        if left_out := len(self.rows) - len(set(numbers)):
+            warn(f"Rows left out, as they are empty, repeat a filler or lack a pair: {left_out:,}.")
+        order = np.argsort(positions, kind="stable")
+        own = self.rows.iloc[positions[order]]
+        if isinstance(self.rows.index, pd.RangeIndex) and not own.index.is_unique:
+            own = own.reset_index(drop=True)
+        scored = _of_places(results, self.file.places)
+        if conditions := [place.condition for place in self.file.places if place.condition]:
+            scored.insert(0, "version" if "condition" in own else "condition", conditions)
+        return beside(own, scored.iloc[order], warn)
+
+
+def read(given: Given, options: ReadOptions, *, distinct_ids: bool = False) -> Source:
+    """A file's cells stay text. A DataFrame keeps its types and its index.
+
+    With `distinct_ids`, which a submission needs, the items are those that a study would read.
+    """
+    options = replace(options, scale=ANY_SCALE)
+    if isinstance(given, str | os.PathLike):
+        path = Path(given).expanduser()
+        file = read_item_file(path, "", options, only_to_score=not distinct_ids, keep_cells=True)
+        rows = pd.DataFrame(list(file.cells.values()), dtype="str")
+        return Source(file, rows, pd.Index(list(file.cells)))
+    frame = given if isinstance(given, pd.DataFrame) else _frame(given)
+    if not len(frame):
+        return Source(ItemFile(), frame, pd.RangeIndex(0))
+    # Through the reader of files, so that headings, checks and messages are the same.
+    file = read_item_file(_as_json(frame), "the items", options, only_to_score=not distinct_ids)
+    return Source(file, frame, pd.RangeIndex(1, len(frame) + 1))
+
+
+def _as_json(rows: pd.DataFrame) -> bytes:
+    headings = pd.Index([str(name) for name in rows.columns])
+    if headings.has_duplicates:
+        raise InputError(f"Two columns are called {quoted(headings[headings.duplicated()][0])}.")
+    records = [
+        dict(zip(headings, map(_cell, row), strict=True))
+        for row in rows.itertuples(index=False, name=None)
+    ]
+    return json.dumps(records).encode()
+
+
+def _frame(records: object) -> pd.DataFrame:
+    if isinstance(records, Mapping) or not isinstance(records, Iterable):
+        raise InputError(_WANTED)
+    listed = list(records)
+    if not all(isinstance(record, Mapping) for record in listed):
+        raise InputError(_WANTED)
+    return pd.DataFrame([dict(record) for record in listed])
+
+
+def _cell(value: Any) -> str | list[Any]:
+    if isinstance(value, list | tuple | set | np.ndarray):
+        return [_cell(one) for one in (sorted(value, key=str) if isinstance(value, set) else value)]
+    if pd.api.types.is_scalar(value) and pd.isna(value):
+        return ""
+    # pandas makes floats of whole numbers in a column that has gaps.
+    return str(int(value) if isinstance(value, float) and value.is_integer() else value)
+
 
 def of_results(results: Sequence[Result]) -> pd.DataFrame:
-    """filler, the ensemble's score and verdict, each model's values, and the item's notes.
+    """filler, the answering model's score and verdict, each model's values, and the item's notes.
 
     A model with a head has `NAME` (its score), `NAME_verdict` and `NAME_raw`. One without has
     `NAME_raw` and `NAME_rank`.
@@ -37,7 +124,7 @@ def of_results(results: Sequence[Result]) -> pd.DataFrame:
     return pd.DataFrame(table | {"notes": pd.Series(notes, dtype="str")})
 
 
-def of_places(results: Sequence[Result], places: Sequence[Place]) -> pd.DataFrame:
+def _of_places(results: Sequence[Result], places: Sequence[Place]) -> pd.DataFrame:
     """The row of `of_results` for each of `places`, with ranks that hold for a whole group."""
     table = of_results(results)
     starts = [0, *accumulate(len(result.fillers) for result in results)]

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from clozeplaus.cli.console import warn
-from clozeplaus.cli.read_options import Columns, LastWord, NaEmpty
+from clozeplaus.cli.read_options import Columns, LastWord, NaEmpty, Pairs
 
 _FIELDS = ("id", "title", "section", "previous", "sentence", "following", "fillers")
 
@@ -20,14 +20,24 @@ def check(
     column: Columns = None,
     last_word: LastWord = False,
     na_empty: NaEmpty = False,
-    scale: Annotated[str, typer.Option(metavar="LOW-HIGH", help="Of the gold scores.")] = "1-5",
+    pairs: Pairs = False,
+    own_word: Annotated[
+        bool, typer.Option("--own-word", help="As for a study whose raters write their own word.")
+    ] = False,
+    scale: Annotated[
+        str | None,
+        typer.Option(metavar="LOW-HIGH", help="Of the gold scores: 1-5, or any with --pairs."),
+    ] = None,
 ) -> None:
     """Read an items file and print each item as a line of JSON. Loads no model."""
     from clozeplaus.formats.items import read_item_file
-    from clozeplaus.formats.options import ReadOptions, parse_columns
+    from clozeplaus.formats.options import ANY_SCALE, ReadOptions, parse_columns
     from clozeplaus.rating_scale import RatingScale
 
-    options = ReadOptions(parse_columns(column), last_word, na_empty, RatingScale.parse(scale))
+    gold_scale = ANY_SCALE if pairs and not scale else RatingScale.parse(scale or "1-5")
+    options = ReadOptions(
+        parse_columns(column), last_word, na_empty, gold_scale, pairs=pairs, own_word=own_word
+    )
     found = read_item_file(file, options=options)
     for note in found.notes:
         warn(note)

@@ -7,11 +7,12 @@ from typing import Annotated
 import typer
 
 from clozeplaus.cli.console import progress_bars, warn
-from clozeplaus.cli.read_options import Columns, LastWord, NaEmpty
+from clozeplaus.cli.read_options import Columns, LastWord, NaEmpty, Pairs
 from clozeplaus.cli.score import RuleOption
 from clozeplaus.errors import InputError, ModelError
 from clozeplaus.files import write_whole
 from clozeplaus.items import Item
+from clozeplaus.phrases import counted
 from clozeplaus.results import ENSEMBLE, Result, VerdictRule
 
 
@@ -34,19 +35,21 @@ def predict(
     column: Columns = None,
     last_word: LastWord = False,
     na_empty: NaEmpty = False,
+    pairs: Pairs = False,
 ) -> None:
     """Score a file of items. If it is interrupted, the same command goes on from there."""
-    from clozeplaus.batches import run, sources, submission
-    from clozeplaus.batches.table import to_bytes
+    from clozeplaus.batches import run
+    from clozeplaus.batches.table import read, to_bytes
+    from clozeplaus.formats.claire import submission_warnings
     from clozeplaus.formats.options import ReadOptions, parse_columns
 
     _check_outputs(file, out, table)
-    options = ReadOptions(parse_columns(column), last_word, na_empty)
-    source = sources.read(file, options, distinct_ids=bool(out))
-    items = source.items
-    for note in [*source.file.notes, *(submission.warnings(source.file) if out else ())]:
+    options = ReadOptions(parse_columns(column), last_word, na_empty, pairs=pairs)
+    source = read(file, options, distinct_ids=bool(out))
+    items = source.file.items
+    for note in [*source.file.notes, *(submission_warnings(source.file) if out else ())]:
         warn(note)
-    wrote = []
+    wrote, scored = [], counted(len(items), "item")
     try:
         with (
             progress_bars() as progress,
@@ -57,7 +60,7 @@ def predict(
             if table:
                 rows = source.with_results(results, warn)
                 write_whole(table, to_bytes(rows, table.suffix))
-                wrote.append(f"Wrote {len(rows):,} rows for {len(items):,} items to {table}")
+                wrote.append(f"Wrote {counted(len(rows), 'row')} for {scored} to {table}")
             if out:
                 wrote.append(_write_submission(out, items, results, model or [ENSEMBLE]))
     except KeyboardInterrupt:
@@ -83,7 +86,7 @@ def _write_submission(
     folder: Path, items: Sequence[Item], results: Sequence[Result], models: Sequence[str]
 ) -> str:
     """It holds one model's answers: those of the only one named, or else the ensemble's."""
-    from clozeplaus.batches import submission
+    from clozeplaus.formats.claire import submission_files
 
     model = models[0] if len(set(models)) == 1 else ENSEMBLE
     if any(model not in result.versions for result in results):
@@ -91,9 +94,9 @@ def _write_submission(
             "A submission holds one model’s answers, and these models give no ensemble. Name one "
             "model, or use --table."
         )
-    files = submission.files(items, results, model)
+    files = submission_files(items, results, model)
     for name, content in files.items():
         write_whole(folder / name, content)
     if len(files) == 1:
         warn(f"{model} gives no verdicts, so labels.tsv was not written. Higher scores are better.")
-    return f"Wrote {' and '.join(files)} for {len(items):,} items to {folder}"
+    return f"Wrote {' and '.join(files)} for {counted(len(items), 'item')} to {folder}"

@@ -13,6 +13,25 @@ Columns = Annotated[
     ),
 ]
 LastWord = Annotated[
-    bool, typer.Option("--last-word", help="A sentence with no blank has it as its last word.")
+    bool,
+    typer.Option(
+        "--last-word",
+        help="A sentence with no blank has it at its end, or where its filler stands.",
+    ),
 ]
-NaEmpty = Annotated[bool, typer.Option("--na-empty", help="Read a cell NA as empty, as R does.")]
+NaEmpty = Annotated[
+    bool, typer.Option("--na-empty", help="Read every cell NA as empty, wherever it stands.")
+]
+Pairs = Annotated[
+    bool,
+    typer.Option(
+        "--pairs",
+        help="Whole sentences that share an id or a row are one item, blank where they differ.",
+    ),
+]
+InOrder = Annotated[
+    bool,
+    typer.Option(
+        "--in-order", help="A survey’s columns of ratings follow the order of the study’s fillers."
+    ),
+]

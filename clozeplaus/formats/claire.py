@@ -1,5 +1,6 @@
 """CLAIRE's three files (data, labels and scores), and SemEval's submission rows."""
 
+import math
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
@@ -7,14 +8,16 @@ from pathlib import Path
 from typing import TypeVar
 
 from clozeplaus.errors import InputError
-from clozeplaus.formats.encodings import decode
-from clozeplaus.formats.items import read_items
-from clozeplaus.formats.numbers import number
-from clozeplaus.formats.rows import Faults, quoted
-from clozeplaus.formats.tables import named, read_bytes
+from clozeplaus.formats.items import ItemFile, read_items
+from clozeplaus.formats.rows import Faults, all_quoted, number, quoted
+from clozeplaus.formats.scores import semeval_rows
+from clozeplaus.formats.tables import named, read_text
 from clozeplaus.items import Item, LabelledItem, Verdict
+from clozeplaus.results import Result
 
 _Value = TypeVar("_Value")
+
+TASK_FILLERS = 5
 
 _HEADINGS = (
     "Id",
@@ -25,7 +28,6 @@ _HEADINGS = (
     "Sentence",
     "Follow-up context",
 )
-_KEYED = re.compile(r'"?(.+_\d+)"? *[\t,;] *"?([^"\t;]*?)"?')
 # The layout has no quoting, so it cannot hold these inside a cell.
 _BREAKS = re.compile(r"[\t\r\n]+")
 
@@ -74,6 +76,47 @@ def submission(items: Sequence[Item], values: Sequence[Sequence[object]]) -> byt
     )
 
 
+def submission_files(
+    items: Sequence[Item], results: Sequence[Result], model: str
+) -> dict[str, bytes]:
+    """By file name. A model with no head has no labels, and its raw values stand as scores."""
+    answers = [[filler.models[model] for filler in result.fillers] for result in results]
+    if answers[0][0].score is None:
+        sign = -1 if model in results[0].lower_is_better else 1
+        raw = [[math.nan if one.raw is None else sign * one.raw for one in row] for row in answers]
+        return {"scores.tsv": submission(items, raw)}
+    return {
+        "scores.tsv": submission(items, [[one.score for one in row] for row in answers]),
+        "labels.tsv": submission(items, [[one.verdict for one in row] for row in answers]),
+    }
+
+
+def submission_warnings(file: ItemFile) -> list[str]:
+    """Where the keys would be rejected by the organisers' format checker, or mislead."""
+    renumbered = (
+        place.item
+        for place in file.places
+        if re.fullmatch(r"filler\d+", place.field) and place.field != f"filler{place.filler + 1}"
+    )
+    rejected = "The organisers’ checker rejects"
+    causes = {
+        f"{rejected} an id that is not a whole number": [
+            item for item in file.items if not (item.id.isascii() and item.id.isdecimal())
+        ],
+        f"{rejected} filler numbers above {TASK_FILLERS}": [
+            item for item in file.items if len(item.fillers) > TASK_FILLERS
+        ],
+        "Fillers are numbered without gaps, so after an empty cell a key’s number is lower than "
+        "its column’s": [file.items[at] for at in dict.fromkeys(renumbered)],
+    }
+    return [
+        f"{cause}. Items affected: {len(items):,}, such as "
+        f"{all_quoted([item.id for item in items[:3]])}."
+        for cause, items in causes.items()
+        if items
+    ]
+
+
 def _mean_rating(text: str) -> float | None:
     value = number(text)
     return value if value is not None and 1 <= value <= 5 else None
@@ -111,18 +154,16 @@ def _read_values(
     values: dict[str, _Value] = {}
     faults = Faults()
     with named(path.name):
-        for row, line in enumerate(decode(read_bytes(path)).split("\n"), 1):
-            if not (found := _KEYED.fullmatch(line.strip())):
-                if row > 1 and line.strip("\t ,;"):  # the first line may be a header
-                    faults.add(row, "", "This is not a key like 42_1, a tab and a value.")
-            elif (value := parse(found[2].strip())) is None:
-                faults.add(row, "", f"{quoted(found[2])} is not {wanted}. Mend it.")
-            elif values.setdefault(found[1], value) != value:
-                faults.add(row, "", f"{quoted(found[1])} has another value above. Keep one.")
+        for about, row in semeval_rows(read_text(path), faults):
+            key, text = f"{about.item}_{about.number}", row.text("score")
+            if (value := parse(text)) is None:
+                row.fault("score", f"{quoted(text)} is not {wanted}. Mend it.")
+            elif values.setdefault(key, value) != value:
+                row.fault("score", f"{quoted(key)} has another value above. Keep one.")
         faults.check()
         if missing := [key for item in items for key in _keys(item) if key not in values]:
             raise InputError(
                 f"It has no row for {len(missing):,} of the fillers, such as "
-                f"{', '.join(map(quoted, missing[:3]))}. Check that it belongs to these items."
+                f"{all_quoted(missing[:3])}. Check that it belongs to these items."
             )
     return [tuple(values[key] for key in _keys(item)) for item in items]

@@ -1,56 +1,95 @@
 """Ratings from a file: a study's export, or a table collected elsewhere."""
 
 import re
-from collections.abc import Callable, Iterator
-from contextlib import suppress
-from dataclasses import dataclass, field
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from datetime import datetime
-from itertools import chain, islice
 from pathlib import Path
 
 from clozeplaus.errors import InputError
-from clozeplaus.formats import rating_columns
-from clozeplaus.formats.exported_scores import ExportedScore, ScoreColumns
-from clozeplaus.formats.headers import MissingColumns
-from clozeplaus.formats.numbers import ScaleCheck, is_missing, number
-from clozeplaus.formats.options import DEFAULT_OPTIONS, ReadOptions
-from clozeplaus.formats.rows import FileRow, extra_field, listed, quoted
+from clozeplaus.formats import blanks, surveys
+from clozeplaus.formats.export_columns import (
+    READ_BACK,
+    ExportedScore,
+    ScoreColumns,
+    describes_a_rating,
+)
+from clozeplaus.formats.headings import Chosen, Column, Role, Schema, same_groups
+from clozeplaus.formats.item_columns import (
+    CONTEXT,
+    ITEM_ID,
+    PAIR_ID,
+    RATER,
+    RATING,
+    SENTENCE,
+    is_export,
+    numbered,
+)
+from clozeplaus.formats.options import DEFAULT_OPTIONS, IGNORE, Answer, Question, ReadOptions
+from clozeplaus.formats.rows import (
+    EMPTY,
+    FileRow,
+    Mention,
+    ScaleCheck,
+    all_quoted,
+    extra_field,
+    is_missing,
+    number,
+    quoted,
+)
+from clozeplaus.formats.surveys import StudyItems
 from clozeplaus.formats.tables import FileTable, open_table
 from clozeplaus.rating_scale import RatingScale
 
-# From a column's heading or its question, the item's id and the filler that it holds ratings of.
-Identify = Callable[[str], tuple[str, str] | None]
+# What a user can assign a column to. In a survey, ITEM:FILLER is a role as well.
+ROLES = (
+    *("rater", "item", "sentence", "filler", "rating"),
+    *("time", "seconds", "blind", "excluded", "reason"),
+)
 
-_EMPTY = "This is empty. Fill it in or remove the row."
-# The columns of an export that repeat what the study's items say.
-_OF_THE_ITEM = ("title", "section", "previous", "following", "kind", "gold")
+_LONG = "rater item|sentence filler|filler#|sentence rating|rating#"
+_FORM_TIMES = f"starttime {surveys.TIMESTAMP}".split()
 _ENOUGH_TO_SEE_THE_SCALE = 30
+_LABEL_STUDIO_CELL = re.compile(r"""\[\{["']rating["']: ?([\d.]+)\}\]""")
+_AGAINST = re.compile(
+    r"\b(im(plausible|possible|probable)|un(likely|natural|acceptable|grammatical)|not|no|never"
+    r"|nonsens\w+|bad|disagree|least|worst)\b"
+)
+_FOR = re.compile(
+    r"\b(plausible|possible|probable|likely|natural|acceptable|grammatical|sense|good|agree|best)\b"
+)
+_HEDGED = re.compile(r"\b(neither|less|barely|hardly|slightly|sure|problem|doubt)\b")
 
 
 @dataclass(frozen=True, slots=True)
 class RatingRow:
-    """`row` is the row's number in its file. The fields after it are optional there.
+    """`row` is the row's number in its file, and `column` the rating's heading in a survey.
 
-    `item` is an item's id, and is empty if `sentence` alone names the item. `filler` is empty if
-    it stands in `sentence`. `reason` says why the rating is `excluded`. `time` is in UTC.
+    `reason` says why the rating is `excluded`. `time` is in UTC. `exported` has the cells that
+    only a study's own export has.
     """
 
     rater: str
-    item: str
-    filler: str
+    about: Mention
     rating: int
     row: int
     time: datetime | None = None
     blind: bool | None = None
     excluded: bool | None = None
     reason: str = ""
-    sentence: str = ""
     seconds: float | None = None
+    column: str = ""
+    exported: Mapping[str, str] = field(default_factory=dict)
+
+    item = property(lambda self: self.about.item)  # OLD NAME
+    sentence = property(lambda self: self.about.sentence)  # OLD NAME
+    filler = property(lambda self: self.about.filler)  # OLD NAME
 
 
 @dataclass
 class RatingFile:
-    """`missing` counts empty and NA ratings, and `columns` has the heading of each field.
+    """`missing` counts empty and NA ratings, and `columns` has the heading of each role.
 
     `scores` are an export's, by the number of the first row of their filler.
     """
@@ -60,162 +99,346 @@ class RatingFile:
     notes: list[str] = field(default_factory=list)
     columns: dict[str, str] = field(default_factory=dict)
     unit: str = "Row"
+    is_export: bool = False
     scores: dict[int, list[ExportedScore]] = field(default_factory=dict)
-
-    @property
-    def is_export(self) -> bool:
-        return self.columns.keys() >= {"time", "blind", "excluded", "reason"}
 
 
 def read_rating_file(
     source: Path | bytes,
     name: str = "",
     options: ReadOptions = DEFAULT_OPTIONS,
-    identify: Identify = lambda heading: None,
+    study: StudyItems | None = None,
 ) -> RatingFile:
-    """Every rating of a file, or an InputError that lists every fault. `name` is an upload's."""
-    try:
-        with open_table(source, name, rating_columns.long_schema(options)) as table:
-            return _Reader(table, options.scale).long()
-    except MissingColumns:
-        wide = rating_columns.wide_schema(options)
-        with suppress(MissingColumns), open_table(source, name, wide) as table:
-            return _Reader(table, options.scale).wide(identify)
-        raise
+    """Every rating of a file, or an InputError that lists every fault. `name` is an upload's.
+
+    Without the `study`, a survey's columns cannot be told.
+    """
+    study = None if callable(study) else study  # OLD NAME
+    with open_table(source, name, schema(options, study)) as table:
+        found = _Reader(table, study).read()
+    found.notes += table.notes
+    return found
+
+
+def schema(options: ReadOptions, study: StudyItems | None = None) -> Schema:
+    """A row for each rating, a row an item with `filler1` and `rating1`, or a row a rater."""
+
+    def is_known(column: Column, part: str) -> bool:
+        """Whether the study knows some of the cells as this part of a mention."""
+        cells = list(dict.fromkeys(filter(None, column.cells)))[:30]
+        if study is None:
+            return bool(cells) and not column.holds_marks
+        return any(study.fitting(replace(Mention(), **{part: one})) for one in cells)  # type: ignore[arg-type]
+
+    def is_context(column: Column, chosen: Chosen, field: str) -> bool:
+        """A `title` or a `section` may be the survey's own."""
+        parts = [chosen[one].cells if one in chosen else () for one in ("item", "sentence")]
+        mentions = (
+            Mention(*(one[at] if one else "" for one in parts), context=((field, cell),))
+            for at, cell in enumerate(column.cells[:200])
+            if cell
+        )
+        return any(study is None or study.fitting(one) for one in mentions)
+
+    def is_rating(column: Column, _: Chosen) -> bool:
+        """Not a task's input, whether an answer was right, or a sentence's condition."""
+        if column.written.lower().startswith("input."):
+            return False
+        if column.word == "rating":
+            return bool(column.filled)
+        is_condition = {cell.lower() for cell in column.filled} <= {"plausible", "implausible"}
+        return holds_ratings(column, options.scale) and not (column.holds_marks or is_condition)
+
+    def same_ratings(one: Column, other: Column) -> bool:
+        values = ([_value(cell, options.scale) for cell in each.cells] for each in (one, other))
+        return next(values) == next(values)
+
+    def names_the_filler(column: Column, chosen: Chosen) -> bool:
+        sentence = chosen.get("sentence")
+        return not (sentence and not sentence.mostly(blanks.has_blank))
+
+    roles = {
+        "rater": Role(
+            f"{RATER} | respondent respondentid user userid username | name emailaddress email "
+            f"| responseid md5hashofparticipantsipaddress | starttime | id | {surveys.TIMESTAMP}",
+            _names_people,
+            same_groups,
+        ),
+        "item": Role(
+            f"item | itemnum {ITEM_ID} {PAIR_ID} | id",
+            lambda column, _: column.word == "item" or is_known(column, "item"),
+            lambda one, other: one.cells == other.cells,
+        ),
+        "sentence": Role(
+            SENTENCE,
+            lambda column, _: is_known(column, "sentence") and not column.mostly(str.isdecimal),
+            lambda *_: True,
+            lambda column, chosen: column.word == "sentence" or "item" not in chosen,
+        ),
+        "filler": Role(
+            "filler candidate option target choice completion word",
+            lambda column, _: is_known(column, "filler"),
+            needed=names_the_filler,
+        ),
+        "filler#": Role("filler | candidate option"),
+        "rating": Role(f"{RATING} answer", is_rating, same_ratings),
+        "rating#": Role("rating score", is_rating, same_ratings),
+        **{
+            field: Role(
+                headings,
+                lambda column, chosen, field=field: is_context(column, chosen, field),  # type: ignore[misc]
+                needed=lambda *_: False,
+            )
+            for field, headings in CONTEXT.items()
+        },
+        **{field: Role(field) for field in ("time", "seconds", "blind", "excluded", "scale")},
+        "reason": Role("reason | exclusionreason"),
+    }
+    advice = (
+        "Give it a header with “rater”, “item”, “filler” and “rating”, or a “rater” and a column "
+        "for each filler, headed like “tea:leaves”. Or say which column is which "
+        f"({options.advice('rater')})."
+    )
+    return Schema(roles, [_LONG, "rater"], ROLES, advice, options)
+
+
+def holds_ratings(column: Column, scale: RatingScale) -> bool:
+    """On any scale, so that another one is named as the fault that it is."""
+    return column.mostly(lambda cell: _value(cell, scale) in range(-10, 101))
+
+
+def _names_people(column: Column, _: Chosen) -> bool:
+    """An anonymous form leaves these columns empty, or writes "anonymous" in each row."""
+    return column.word == "rater" or column.mostly(lambda cell: cell.lower() != "anonymous")
+
+
+def _value(text: str, scale: RatingScale) -> float | None:
+    if found := _LABEL_STUDIO_CELL.fullmatch(text):
+        text = found[1]
+    return _point(text, scale) if _point(text, scale) is not None else number(text)
+
+
+def _point(label: str, scale: RatingScale) -> int | None:
+    labels = [one.casefold() for one in scale.point_labels]
+    return (
+        scale.low + labels.index(label.casefold()) if label and label.casefold() in labels else None
+    )
+
+
+def _contradiction(text: str, value: int, scale: RatingScale) -> str:
+    """What is wrong if the label beside a number belongs elsewhere on the scale."""
+    label = re.sub(r"^[\W\d]+|[\W\d]+$", "", text).casefold()
+    side = 2 * value - scale.low - scale.high
+    is_end, ends = value in (scale.low, scale.high), (scale.low, scale.high)
+    if _point(text, scale) is not None:
+        return ""
+    if (point := _point(label, scale)) is not None:
+        # A survey may call its ends just "implausible" and "plausible".
+        is_near = is_end and point not in ends and (2 * point - sum(ends)) * side > 0
+        return "" if point == value or is_near else f"{quoted(label)} is the study’s {point}"
+    leaning = -1 if _AGAINST.search(label) else 1 if _FOR.search(label) else 0
+    if is_end and leaning * side < 0 and not _HEDGED.search(label):
+        return f"in the study {scale.high} is the most plausible"
+    return ""
 
 
 class _Reader:
-    def __init__(self, table: FileTable, scale: RatingScale) -> None:
-        self._table, self._scale = table, scale
-        self._found = RatingFile(columns=dict(table.columns))
-        self._check = ScaleCheck(scale, "ratings")
-        labels = zip(scale.point_labels, scale.points, strict=True)
-        self._labelled = {label.casefold(): point for label, point in labels if label}
-        self._questions, self._rows = _without_survey_headers(table)
+    def __init__(self, table: FileTable, study: StudyItems | None) -> None:
+        self._table, self._study, self._options = table, study, table.schema.options
+        self._found = RatingFile(unit=table.faults.unit, is_export=is_export(table.headings))
+        self._check = ScaleCheck(self._options.scale, "ratings")
+        self._values: dict[str, tuple[float | None, str]] = {}
+        self._ignoring_time = ""
 
-    def long(self) -> RatingFile:
-        ends = [one[6:] for one in self._table.columns if one.startswith("rating")]
-        scores, scored = ScoreColumns(self._table.extra), set()
-        for row in self._responses():
+    def read(self) -> RatingFile:
+        table, found = self._table, self._found
+        questions = surveys.take_questions(table)
+        responses = None if found.is_export else surveys.Responses(table)
+        columns = table.sample()
+        passed_over = surveys.passed_over(table)
+        if found.is_export:  # its other columns are the items' and the raters' own
+            passed_over = [one for one in table.headings if not describes_a_rating(one)]
+        chosen = table.choose(columns, passed_over)
+        if not table.peek(1):
+            left_out = responses.notes() if responses else []
+            raise InputError(" ".join(["It has no row with ratings.", *left_out]))
+        table.require("rater")
+        is_survey = self._options.in_order or any(":" in role for role, _ in self._options.columns)
+        if not (is_survey or table.schema.missing(chosen, _LONG)):
+            unused = self._read_long(chosen)
+        elif self._study:
+            table.columns = {"rater": table.columns["rater"]}
+            unused = self._read_survey(chosen, columns, questions, self._study)
+        else:
+            raise table.schema.refusal(chosen, table.headings)
+        self._check.check()
+        found.columns = table.columns | found.columns
+        found.notes += responses.notes() if responses else []
+        if unused:
+            found.notes.append(f"These columns are not used: {all_quoted(unused)}.")
+        self._note_a_narrow_range()
+        return found
+
+    def _read_long(self, chosen: Chosen) -> list[str]:
+        """Return the headings that are not used."""
+        table, found = self._table, self._found
+        if chosen["rater"] is chosen.get("item"):  # `id` cannot be both
+            raise table.schema.refusal(chosen.keys() - {"rater"}, table.headings)
+        self._ignoring_time = self._options.advice(IGNORE, table.columns.get("time", "time"))
+        fields = ["rating"] if "rating" in chosen else numbered(chosen, "rating")
+        if "rating" in chosen and "filler" not in chosen and "rating1" in chosen:
+            fields = numbered(chosen, "rating")
+        scores, mentions = ScoreColumns(table.extra), dict[Mention, Mention]()
+        read_back = [one for one in READ_BACK if one in table.written]
+        for row in table.rows:
             self._check_stated_scale(row)
-            for end in ends:
-                if end and not (row.text(f"filler{end}") or row.text(f"rating{end}")):
+            for rating in fields:
+                filler = rating.replace("rating", "filler")
+                if rating != "rating" and not (row.shown(filler) or row.shown(rating)):
                     continue
-                if (value := self._value(row, f"rating{end}")) is not None:
-                    self._found.rows.append(rating := _rating(row, value, f"filler{end}"))
-                    if (key := (rating.item, rating.sentence, rating.filler)) not in scored:
-                        scored.add(key)
-                        self._found.scores[row.number] = scores.read(row)
-        known = (*scores.headings, *(_OF_THE_ITEM if self._found.is_export else ()))
-        return self._finished([one for one in self._table.unused if one not in known])
+                if (value := self._rating(row, rating)) is None or self._is_of_no_item(row):
+                    continue
+                about = mention(row, filler)
+                if about not in mentions:
+                    found.scores[row.number] = scores.read(row)
+                about = mentions.setdefault(about, about)
+                found.rows.append(self._row(row, about, value, read_back))
+        known = (*scores.headings, *read_back)
+        return [
+            one
+            for one in table.unused
+            if one not in known and not (found.is_export and describes_a_rating(one))
+        ]
 
-    def wide(self, identify: Identify) -> RatingFile:
-        roles, fillers = self._table.schema.roles(self._table.headings), {}
-        for heading in self._table.extra:
-            if heading in roles:
-                target = identify(roles[heading])
-                if ":" in roles[heading] and not target:
-                    raise InputError(
-                        f"The study has no item and filler {quoted(roles[heading])}. Write an "
-                        "item’s id, a colon and one of its fillers."
+    def _is_of_no_item(self, row: FileRow) -> bool:
+        """Ibex logs the scales of other trials too, and a file of pairs may have lone sentences."""
+        item, sentence = row.shown("item"), row.shown("sentence")
+        is_other = surveys.is_ibex(self._table) and not (item or sentence)
+        if self._options.pairs and self._study:
+            is_other = not self._study.fitting(Mention(sentence=sentence))
+        if is_other:
+            row.remark("rating", "Left out, since it is a rating of none of the items.")
+        return is_other
+
+    def _row(self, row: FileRow, about: Mention, value: int, read_back: Sequence[str]) -> RatingRow:
+        seconds = number(row.shown("seconds"))
+        return RatingRow(
+            rater=_rater(row),
+            about=about,
+            rating=value,
+            row=row.number,
+            time=row.time("time", self._ignoring_time),
+            blind=row.flag("blind"),
+            excluded=row.flag("excluded"),
+            reason=row.text("reason"),
+            seconds=seconds if seconds is not None and seconds >= 0 else None,
+            exported={one: row.text(extra_field(one)) for one in read_back},
+        )
+
+    def _read_survey(
+        self,
+        chosen: Chosen,
+        columns: Sequence[Column],
+        questions: dict[str, str],
+        study: StudyItems,
+    ) -> list[str]:
+        """Return the headings that are not used."""
+        table, found, scale = self._table, self._found, self._options.scale
+        finder = surveys.FillerColumns(
+            table, questions, study, lambda one: holds_ratings(one, scale)
+        )
+        if not (mentions := finder.find(columns)):
+            raise table.schema.refusal(chosen, table.headings)
+        fillers = {heading: study.fitting(about)[0] for heading, about in mentions.items()}
+        times: Counter[str] = Counter()
+        for row in table.rows:
+            values = {one: self._rating(row, extra_field(one)) for one in mentions}
+            given = {heading: value for heading, value in values.items() if value is not None}
+            rater = _rater(row) if given else ""
+            times[rater] += chosen["rater"].word in _FORM_TIMES
+            if times[rater] > 1:  # two people can send a form in the same second
+                rater += f" ({times[rater]})"
+            firsts: dict[tuple[str, str], str] = {}
+            for heading, value in given.items():
+                if given[first := firsts.setdefault(fillers[heading], heading)] != value:
+                    raise self._asked_twice(first, heading, fillers[heading], row)
+                if first == heading:
+                    found.rows.append(
+                        RatingRow(rater, mentions[heading], value, row.number, column=heading)
                     )
-            else:
-                target = identify(self._questions.get(heading, "")) or identify(heading)
-            if target:
-                fillers[heading] = target
-        if not fillers:
-            raise MissingColumns("No column is a filler’s.")
-        for row in self._responses():
-            for heading, target in fillers.items():
-                if (value := self._value(row, extra_field(heading))) is not None:
-                    rater = _required(row, "rater")
-                    self._found.rows.append(RatingRow(rater, *target, value, row.number))
-        self._found.columns |= {":".join(target): one for one, target in fillers.items()}
-        self._found.notes.append(
-            f"Each row is read as one rater, named in {quoted(self._table.columns['rater'])}. "
+        found.columns = {":".join(filler): heading for heading, filler in fillers.items()}
+        found.notes.append(
+            f"Each row is read as one rater, named in {quoted(table.columns['rater'])}. "
             f"Columns that are read as fillers: {len(fillers):,}."
         )
-        return self._finished([one for one in self._table.extra if one not in fillers])
+        return [one for one in table.unused if one not in fillers]
 
-    def _responses(self) -> Iterator[FileRow]:
-        previews = 0
-        for row in self._rows:
-            self._found.unit = row.faults.unit
-            if row.cells.get(extra_field("DistributionChannel")) == "preview":
-                previews += 1
-            else:
-                yield row
-        if previews:
-            self._found.notes.append(f"Previews of the survey, passed over: {previews:,}.")
+    def _asked_twice(
+        self, first: str, second: str, filler: tuple[str, str], row: FileRow
+    ) -> Question:
+        return Question(
+            f"{quoted(first)} and {quoted(second)} both ask about {quoted(filler[1])} in "
+            f"{quoted(filler[0])}, and {row.label} has another rating in each.",
+            [
+                Answer("Use the first", ((IGNORE, second),)),
+                Answer("Use the second", ((IGNORE, first),)),
+            ],
+            self._options,
+        )
 
-    def _value(self, row: FileRow, field: str) -> int | None:
-        text = row.text(field)
+    def _rating(self, row: FileRow, field: str) -> int | None:
+        text, scale = row.text(field), self._options.scale
         if is_missing(text):
             self._found.missing += 1
             return None
-        value = self._labelled.get(text.casefold(), number(text))
+        if text not in self._values:
+            value = _value(text, scale)
+            wrong = _contradiction(text, int(value), scale) if value in scale.points else ""
+            self._values[text] = value, wrong
+        value, wrong = self._values[text]
         if value is None or value != int(value):
-            remedy = f"Give a whole number from {self._scale.low} to {self._scale.high}."
+            remedy = f"Give a whole number from {scale.low} to {scale.high}."
             row.fault(field, f"{quoted(text)} is not a rating. {remedy}")
-            return self._scale.low  # so that the row's other faults are found too
+            return scale.low  # so that the row's other faults are found too
+        if wrong:
+            remedy = "Convert the file to the study’s scale, or change the study’s."
+            row.fault(field, f"This is {quoted(text)}, but {wrong}. {remedy}")
         self._check.see(value, row, field)
         return int(value)
 
     def _check_stated_scale(self, row: FileRow) -> None:
-        stated = re.fullmatch(r"(\d) to (\d)", row.shown("scale"))
-        if stated and tuple(map(int, stated.groups())) != (self._scale.low, self._scale.high):
+        stated, scale = re.fullmatch(r"(\d) to (\d+)", row.shown("scale")), self._options.scale
+        if stated and tuple(map(int, stated.groups())) != (scale.low, scale.high):
             raise InputError(
                 f"Its ratings are on the scale {stated[1]}–{stated[2]}, but the study’s is "
-                f"{self._scale}. Import it into a study with `--scale {stated[1]}-{stated[2]}`."
+                f"{scale}. Import it into a study with `--scale {stated[1]}-{stated[2]}`."
             )
 
-    def _finished(self, unused: list[str]) -> RatingFile:
-        seen, scale = self._check, self._scale
-        seen.check()
-        if unused:
-            self._found.notes.append(f"These columns are not used: {listed(unused)}.")
+    def _note_a_narrow_range(self) -> None:
+        seen, scale = self._check, self._options.scale
         is_narrower = seen.high - seen.low <= scale.high - scale.low - 2
         is_telling = len(self._found.rows) >= _ENOUGH_TO_SEE_THE_SCALE
-        if is_narrower and is_telling and "scale" not in self._table.fields:
+        if is_narrower and is_telling and "scale" not in self._table.columns:
             self._found.notes.append(
                 f"The ratings run only from {seen.low:g} to {seen.high:g}. They are taken as they "
                 f"are, on the study’s scale of {scale}."
             )
-        return self._found
 
 
-def _without_survey_headers(table: FileTable) -> tuple[dict[str, str], Iterator[FileRow]]:
-    """Qualtrics puts each column's question below the headings, and then a row of its own ids."""
-    first = list(islice(table.rows, 2))
-    texts = [table.texts(row) for row in first]
-    is_ids = [any(cell.startswith('{"ImportId"') for cell in one.values()) for one in texts]
-    if is_ids == [False, True] or texts[0].get("ResponseId") == "Response ID":
-        return texts[0], chain(first[1 + any(is_ids) :], table.rows)
-    return {}, chain(first[is_ids[0] :], table.rows)
+def _rater(row: FileRow) -> str:
+    is_time = isinstance(row.cell("rater"), datetime)
+    if not (name := row.shown("rater") if is_time else row.name("rater")):
+        row.fault("rater", EMPTY)
+    return name
 
 
-def _required(row: FileRow, field: str) -> str:
-    if not (text := row.name(field)):
-        row.fault(field, _EMPTY)
-    return text
-
-
-def _rating(row: FileRow, value: int, filler_field: str) -> RatingRow:
-    sentence = row.text("sentence")
-    item, filler = (
-        row.name(one) if sentence else _required(row, one) for one in ("item", filler_field)
-    )
-    seconds = number(row.shown("seconds"))
-    return RatingRow(
-        rater=_required(row, "rater"),
-        item=item,
-        filler=filler,
-        rating=value,
-        row=row.number,
-        time=row.time("time"),
-        blind=row.flag("blind"),
-        excluded=row.flag("excluded"),
-        reason=row.text("reason"),
-        sentence=sentence,
-        seconds=seconds if seconds is not None and seconds >= 0 else None,
-    )
+def mention(row: FileRow, filler_field: str = "filler") -> Mention:
+    """What a row says of its filler. With a sentence, it need not give the item or the filler."""
+    sentence, item, filler = row.text("sentence"), row.name("item"), row.name(filler_field)
+    for role, text in (("item", item), (filler_field, filler)):
+        if not (text or sentence):
+            row.fault(role if role in row.headings else "sentence", EMPTY)
+    if filler and blanks.is_cut_off(sentence) and not blanks.has_blank(sentence):
+        sentence = blanks.continued(sentence)
+    context = ((one, row.text(one)) for one in CONTEXT if row.cell(one) and not row.is_bare_na(one))
+    return Mention(item, sentence, filler, context=tuple(context))

@@ -4,30 +4,20 @@ import math
 import re
 import unicodedata
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
-from clozeplaus.formats.encodings import decode
-from clozeplaus.formats.headers import Schema
-from clozeplaus.formats.numbers import is_missing
-from clozeplaus.formats.rows import Faults, FileRow, listed, quoted
-from clozeplaus.formats.tables import name_of, named, open_table, read_bytes
+from clozeplaus.formats.headings import Column, Role, Schema
+from clozeplaus.formats.item_columns import CONTEXT
+from clozeplaus.formats.options import DEFAULT_OPTIONS, ReadOptions
+from clozeplaus.formats.ratings import mention
+from clozeplaus.formats.rows import Faults, FileRow, Mention, all_quoted, is_missing, quoted
+from clozeplaus.formats.tables import as_text, name_of, named, open_table, read_bytes
 from clozeplaus.items import Verdict
 
 ROLES = ("item", "filler", "score", "sentence")
-_SCHEMA = Schema(
-    spellings={
-        "item": ("item", "itemid", "id"),
-        "filler": ("filler", "candidate", "option", "target", "choice", "word"),
-        "score": ("score", "prediction", "value", "surprisal", "logprob", "probability", "raw"),
-        "sentence": ("sentence",),
-    },
-    required=[("item",), ("filler",), ("score",)],
-    advice=(
-        "Give it a header with “item”, “filler” and “score”, or SemEval rows such as "
-        "42_1, a tab and a score. Or say which column is which (`--column score=HEADING`)."
-    ),
-)
+
+_LAYOUT = "item|sentence filler|sentence score"
 # A comma after the key rules out a decimal comma, or the row `a_1,10,5` would pass for a score.
 _SEMEVAL_ROW = re.compile(
     r'"?(?P<item>[^\t]{1,200}?)_(?P<place>[0-9]{1,4})"?'
@@ -35,18 +25,19 @@ _SEMEVAL_ROW = re.compile(
 )
 _NUMBER = re.compile(r"[+-]?([0-9]+([.,][0-9]*)?|[.,][0-9]+)([eE][+-]?[0-9]+)?")
 _SCORE_OF = {Verdict.IMPLAUSIBLE: 1.0, Verdict.NEUTRAL: 3.0, Verdict.PLAUSIBLE: 5.0}
-_NOT_TEXT = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
 @dataclass(frozen=True, slots=True)
 class ScoreRow:
-    """`filler` is its text, or its place in the item counted from 1. `value` is None if missing."""
+    """`value` is None if it is missing."""
 
     row: int
-    item: str
-    filler: str | int
+    about: Mention
     value: float | None
-    sentence: str = ""
+
+    item = property(lambda self: self.about.item)  # OLD NAME
+    sentence = property(lambda self: self.about.sentence)  # OLD NAME
+    filler = property(lambda self: self.about.number or self.about.filler)  # OLD NAME
 
 
 @dataclass(frozen=True)
@@ -58,31 +49,80 @@ class ScoreFile:
     notes: list[str]
 
 
-def schema(columns: tuple[tuple[str, str], ...]) -> Schema:
-    """`columns` holds (role, heading) for each column that is assigned by hand."""
-    assigned = replace(_SCHEMA, assigned=columns)
-    assigned.check_roles(ROLES)
-    return assigned
+def schema(options: ReadOptions) -> Schema:
+    options = ReadOptions(options) if isinstance(options, tuple) else options  # OLD NAME
+
+    def holds_scores(column: Column, _: object) -> bool:
+        return column.mostly(lambda cell: _score(cell) is not None)
+
+    roles = {
+        "item": Role("item | itemid itemnum itemnumber | id"),
+        "sentence": Role("sentence"),
+        "filler": Role(
+            "filler | candidate option target choice word",
+            lambda column, _: bool(column.filled) and not column.holds_marks,
+        ),
+        "score": Role("score prediction value surprisal logprob probability | raw", holds_scores),
+        **{field: Role(field) for field in CONTEXT},
+    }
+    advice = (
+        "Give it a header with “item”, “filler” and “score”, or SemEval rows such as "
+        f"42_1, a tab and a score. Or say which column is which ({options.advice('score')})."
+    )
+    return Schema(roles, [_LAYOUT], ROLES, advice, options)
 
 
 def read_scores(
-    source: Path | bytes, name: str = "", columns: tuple[tuple[str, str], ...] = ()
+    source: Path | bytes, name: str = "", options: ReadOptions = DEFAULT_OPTIONS
 ) -> ScoreFile:
     """Every row of a file, or an InputError that lists every fault. `name` is an upload's."""
-    name = name_of(source, name)
-    values = _Values()
+    name, values = name_of(source, name), _Values()
     with named(name):
         content = read_bytes(source)
-        text = "" if content.startswith(_NOT_TEXT) else decode(content)
-        if _is_semeval(text):
+        if _is_semeval(text := as_text(content)):
             faults = Faults()
-            rows = list(_semeval_rows(text, values, faults))
+            keyed = semeval_rows(text, faults)
+            rows = [ScoreRow(row.number, about, values.read(row)) for about, row in keyed]
             faults.check()
             return ScoreFile(rows, values.first_kind == "a verdict", [])
-    with open_table(content, name, schema(columns)) as table:
-        rows = [_table_row(row, values) for row in table.rows]
-    notes = [f"These columns are not used: {listed(table.unused)}."] if table.unused else []
-    return ScoreFile(rows, values.first_kind == "a verdict", notes)
+    with open_table(content, name, schema(options)) as table:
+        table.choose(table.sample())
+        table.require(_LAYOUT)
+        rows = [ScoreRow(row.number, mention(row), values.read(row)) for row in table.rows]
+    notes = [f"These columns are not used: {all_quoted(table.unused)}."] if table.unused else []
+    return ScoreFile(rows, values.first_kind == "a verdict", notes + table.notes)
+
+
+def semeval_rows(text: str, faults: Faults) -> Iterator[tuple[Mention, FileRow]]:
+    """Each line such as `42_1<TAB>value`, with the value as its field "score"."""
+    for index, (number, line) in enumerate(_lines(text)):
+        if found := _SEMEVAL_ROW.fullmatch(line):
+            row = FileRow(
+                number, {"": found["value"] or found["plain"] or ""}, {"score": ""}, faults
+            )
+            yield Mention(found["item"].strip(), number=int(found["place"])), row
+        elif index:  # the first line may be a header
+            faults.add(number, "", "This is not a key like 42_1, a tab and a score.")
+
+
+def _lines(text: str) -> Iterator[tuple[int, str]]:
+    for number, line in enumerate(text.split("\n"), 1):
+        if line.strip("\t ,;"):
+            yield number, line.strip(" ")
+
+
+def _is_semeval(text: str) -> bool:
+    """Whether most of the first lines are a key and one value."""
+    first = [_SEMEVAL_ROW.fullmatch(line[:300]) for _, line in _lines(text[:5000])][:20]
+    return bool(first) and 2 * sum(map(bool, first)) >= len(first)
+
+
+def _score(written: str) -> float | None:
+    text = unicodedata.normalize("NFKC", written).replace("−", "-")
+    if text.upper() in _SCORE_OF:
+        return _SCORE_OF[Verdict(text.upper())]
+    value = float(text.replace(",", ".")) if _NUMBER.fullmatch(text) else math.nan
+    return value if math.isfinite(value) else None
 
 
 class _Values:
@@ -93,52 +133,18 @@ class _Values:
         self._first_mark = ""
 
     def read(self, row: FileRow) -> float | None:
-        written = row.text("score")
-        text = unicodedata.normalize("NFKC", written).replace("−", "-")
+        text = row.text("score")
         if is_missing(text):
             return None
-        if text.upper() in _SCORE_OF:
-            kind, value = "a verdict", _SCORE_OF[Verdict(text.upper())]
-        elif _NUMBER.fullmatch(text) and math.isfinite(value := float(text.replace(",", "."))):
-            kind = "a number"
-        else:
-            row.fault("score", f"{quoted(written)} is not a finite number. Mend it or empty it.")
+        if (value := _score(text)) is None:
+            row.fault("score", f"{quoted(text)} is not a finite number. Mend it or empty it.")
             return None
+        kind = "a verdict" if text.isalpha() else "a number"
         mark = "," if "," in text else "." if "." in text else ""
         self.first_kind, self._first_mark = self.first_kind or kind, self._first_mark or mark
         if kind != self.first_kind:
             row.fault("score", f"This is {kind}, but the first score is {self.first_kind}.")
         elif mark and mark != self._first_mark:
             cause = f"has “{mark}” where a score above has “{self._first_mark}”"
-            row.fault("score", f"{quoted(written)} {cause}. Write all with a decimal point alone.")
+            row.fault("score", f"{quoted(text)} {cause}. Write all with a decimal point alone.")
         return value
-
-
-def _table_row(row: FileRow, values: _Values) -> ScoreRow:
-    item, filler = row.name("item"), row.text("filler")
-    for field, text in (("item", item), ("filler", filler)):
-        if not text:
-            row.fault(field, "This is empty. Fill it in or remove the row.")
-    return ScoreRow(row.number, item, filler, values.read(row), row.text("sentence"))
-
-
-def _lines(text: str) -> Iterator[tuple[int, str]]:
-    for number, line in enumerate(text.split("\n"), 1):
-        if line.strip("\t ,;"):
-            yield number, line.strip(" \r")
-
-
-def _is_semeval(text: str) -> bool:
-    """Whether most of the first lines are a key and one value."""
-    first = [_SEMEVAL_ROW.fullmatch(line[:300]) for _, line in _lines(text[:5000])][:20]
-    return bool(first) and 2 * sum(map(bool, first)) >= len(first)
-
-
-def _semeval_rows(text: str, values: _Values, faults: Faults) -> Iterator[ScoreRow]:
-    for index, (number, line) in enumerate(_lines(text)):
-        if found := _SEMEVAL_ROW.fullmatch(line):
-            cells = {"item": found["item"], "score": found["value"] or found["plain"] or ""}
-            row = FileRow(number, cells, {}, faults)
-            yield ScoreRow(number, row.name("item"), int(found["place"]), values.read(row))
-        elif index:  # the first line may be a header
-            faults.add(number, "", "This is not a key like 42_1, a tab and a score.")

@@ -12,9 +12,16 @@ from typing import IO, Any
 import openpyxl
 
 from clozeplaus.errors import InputError
-from clozeplaus.formats.headers import Header, Schema
-from clozeplaus.formats.limits import MAX_COLUMNS, MAX_ROWS, MAX_UNPACKED_BYTES, check_limit
-from clozeplaus.formats.rows import Cell, Grid, Unreadable, quoted
+from clozeplaus.formats.rows import (
+    MAX_COLUMNS,
+    MAX_ROWS,
+    MAX_UNPACKED_BYTES,
+    Cell,
+    Grid,
+    Unreadable,
+    check_limit,
+    quoted,
+)
 
 # XML elements: in one row, in the shared texts, and in any other part that is not a sheet.
 _MAX_IN_ROW, _MAX_IN_TEXTS, _MAX_IN_OTHERS = 250_000, 10_000_000, 1_000_000
@@ -26,25 +33,14 @@ _TYPED_FORMAT = re.compile(r'(?:["\\]?([$€£])"?)?(#,##)?(0+)(?:\.(0+))?(%?)(?
 _UNCALCULATED = re.compile(rb"</f>(?:<v ?/>|<v></v>)?</c>")
 
 
-def read(content: bytes, schema: Schema) -> tuple[Header, Grid]:
-    """The header and the rows of the one visible sheet that has the columns of `schema`."""
+def sheets(content: bytes) -> dict[str, Grid]:
+    """The rows of each visible sheet, by its title."""
     with _explained():
         uncalculated = _survey(content)
         book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
-        sheets = {one.title: one for one in book.worksheets if one.sheet_state == "visible"}
-        grids = {title: _grid(sheet) for title, sheet in sheets.items()}
-        if uncalculated:
-            formulas = openpyxl.load_workbook(io.BytesIO(content), read_only=True)
-            grids = {title: _grid(sheet, formulas[title]) for title, sheet in sheets.items()}
-    headers = {title: schema.find_header(grid) for title, grid in grids.items()}
-    fitting = [title for title, header in headers.items() if not schema.missing(header.headings)]
-    if len(fitting) > 1:
-        raise InputError(
-            f"The sheets {' and '.join(map(quoted, fitting))} each hold such a table. "
-            "Hide or delete all but one."
-        )
-    schema.require(schema.likeliest(headers.values()).headings)
-    return headers[fitting[0]], grids[fitting[0]]
+        formulas = uncalculated and openpyxl.load_workbook(io.BytesIO(content), read_only=True)
+        visible = (one for one in book.worksheets if one.sheet_state == "visible")
+        return {one.title: _grid(one, formulas and formulas[one.title]) for one in visible}
 
 
 @contextmanager
@@ -101,7 +97,7 @@ def _elements(xml: bytes) -> int:
     return xml.count(b"<") - xml.count(b"</")
 
 
-def _grid(sheet: Any, formulas: Any = None) -> Grid:
+def _grid(sheet: Any, formulas: Any) -> Grid:
     sources = _rows(formulas) if formulas else None
     with _explained():
         for number, row in enumerate(_rows(sheet), 1):

@@ -8,7 +8,7 @@ import pytest
 
 from clozeplaus.errors import InputError
 from clozeplaus.formats.items import read_items
-from clozeplaus.formats.limits import MAX_COLUMNS, MAX_FILE_BYTES, MAX_ROWS, MAX_UNPACKED_BYTES
+from clozeplaus.formats.rows import MAX_COLUMNS, MAX_FILE_BYTES, MAX_ROWS, MAX_UNPACKED_BYTES
 from tests.formats.books import workbook
 
 HEAD = ["sentence", "filler1"]

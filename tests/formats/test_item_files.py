@@ -14,13 +14,13 @@ from tests.formats.books import workbook
 
 ROWS = [
     ["id", "title", "sentence", "filler1", "filler2", "filler3"],
-    ["007", "How to Cook", "Add ___, then stir;\nit’s done.", 'salt, "coarse" café', "None", "NA"],
+    ["007", "How to Cook", "Add ___, then stir;\nit’s done.", 'salt, "coarse" café', "NA", "None"],
     ["b", "", "Call agent ___.", "007", "", ""],
 ]
 ITEMS = [
     Item(
         "Add ______, then stir;\nit’s done.",
-        ('salt, "coarse" café', "None", "NA"),
+        ('salt, "coarse" café', "NA", "None"),
         title="How to Cook",
         id="007",
     ),

@@ -11,9 +11,9 @@ import pytest
 from clozeplaus.errors import InputError
 from clozeplaus.formats import item_columns
 from clozeplaus.formats.items import read_item_file, read_items
-from clozeplaus.formats.limits import MAX_CELLS, MAX_JSON_CONTAINERS, MAX_LINE_LENGTH
 from clozeplaus.formats.options import ReadOptions, parse_columns
-from clozeplaus.formats.preview import file_columns
+from clozeplaus.formats.tables import file_columns
+from clozeplaus.formats.text_tables import MAX_CELLS, MAX_JSON_CONTAINERS, MAX_LINE_LENGTH
 from tests.formats.books import workbook
 
 BIKE = ("Pump up the ______.", ("tire", "chain", "bell"))
@@ -165,7 +165,7 @@ def test_unknown_headings_are_quoted_one_by_one_and_can_be_previewed():
     with pytest.raises(InputError, match="“Timestamp”, “Name”, “Q1”, “Q2”"):
         read_items(content.replace(b"title", b"Q2"))
     columns = file_columns(content, "", item_columns.schema(ReadOptions()))
-    assert [(one.heading, one.role, one.sample) for one in columns[2:]] == [
+    assert [(one.heading, role, one.cells) for one, role in columns[2:]] == [
         ("Q1", "", ["4"]),
         ("title", "title", ["Tea"]),
     ]

@@ -4,6 +4,7 @@ import pytest
 
 from clozeplaus.errors import InputError
 from clozeplaus.formats.ratings import RatingRow, read_rating_file
+from clozeplaus.formats.rows import Mention
 from clozeplaus.formats.writing import write_table
 from tests.formats.books import workbook
 
@@ -17,7 +18,9 @@ def read_ratings(content):
 @pytest.mark.parametrize("rating", ["4", "4.0", "4,0", " 4 ", "4.00E+00", "４．０"])
 def test_ratings_in_any_spelling(rating):
     content = f"Week 1\n\nRating;Annotator;Item ID;Filler;Note\n{rating};NA;007;None;x\n"
-    assert read_ratings(content.encode()) == [RatingRow("NA", "007", "None", 4, row=4)]
+    assert read_ratings(content.encode()) == [
+        RatingRow("NA", Mention("007", filler="None"), 4, row=4)
+    ]
 
 
 @pytest.mark.parametrize(
@@ -33,7 +36,8 @@ def test_an_export_reads_back(suffix):
     rating = {"rater": "@ann", "item": "-1", "filler": "=salt", "rating": 5, "time": NOON}
     rating |= {"blind": False, "excluded": True, "reason": "too fast"}
     [row] = read_ratings(write_table([rating, {"item": "2", "filler": "unrated"}], suffix))
-    assert row == RatingRow(**rating, row=row.row)
+    about = Mention(rating.pop("item"), filler=rating.pop("filler"))
+    assert row == RatingRow(**rating, about=about, row=row.row)
 
 
 @pytest.mark.parametrize("time", [datetime(2026, 1, 31, 12), "2026/01/31 13:00+01:00"])

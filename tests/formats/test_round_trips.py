@@ -16,7 +16,8 @@ from clozeplaus.errors import InputError
 from clozeplaus.formats.items import read_items, template
 from clozeplaus.formats.ratings import read_rating_file
 from clozeplaus.formats.writing import write_table
-from clozeplaus.items import BLANK, BLANK_SPELLINGS, Item
+from clozeplaus.items import BLANK, Item
+from clozeplaus.text.blanks import BLANK_SPELLINGS
 
 SUFFIXES = [".csv", ".xlsx", ".jsonl"]
 FORMULAS = [
