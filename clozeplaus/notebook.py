@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from clozeplaus.batches.feedback import bars, warn
+from clozeplaus.batches.many import bars, warn
 from clozeplaus.errors import InputError, ModelError
 from clozeplaus.report import summary
 from clozeplaus.studies import data, manage, model_choice, scoring_jobs

@@ -22,7 +22,8 @@ MANUAL = Path(__file__).parents[2] / "docs" / "development.md"
 
 
 def test_the_worked_example_of_a_new_kind_of_model(tmp_path, monkeypatch, toy_claire):
-    module, row = re.findall(r"```python\n(.*?)```", MANUAL.read_text("utf-8"), re.DOTALL)[:2]
+    section = MANUAL.read_text("utf-8").partition("## Adding a kind of model")[2]
+    module, row = re.findall(r"```python\n(.*?)```", section, re.DOTALL)[:2]
     (tmp_path / "repetition.py").write_text(module, "utf-8")
     monkeypatch.setattr(signals, "__path__", [*signals.__path__, str(tmp_path)])
     monkeypatch.setattr(sys, "dont_write_bytecode", True)
