@@ -5,7 +5,7 @@ from collections.abc import Set
 import pandas as pd
 from sqlalchemy import select
 
-from clozeplaus.store import item_changes
+from clozeplaus.store import counted, item_changes
 from clozeplaus.store.db.database import reading, study_transaction
 from clozeplaus.store.frames import frame
 from clozeplaus.store.schema.item_tables import items
@@ -14,12 +14,12 @@ from clozeplaus.store.schema.work_tables import merged_spellings, own_words
 
 
 def typed_and_merged(study_id: int, item_id: int | None) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """What raters who are not excluded typed, and the merges: of one item, or of all in use."""
+    """What raters who count typed, and the merges: of one item, or of all in use."""
     which = items.c.study_id == study_id, items.c.id == item_id if item_id else ~items.c.retired
     typed = (
         select(own_words.c.item_id, own_words.c.text)
         .select_from(own_words.join(items).join(raters, raters.c.id == own_words.c.rater_id))
-        .where(*which, raters.c.excluded_at.is_(None))
+        .where(*which, counted.RATER_COUNTS)
     )
     merged = select(merged_spellings).join(items).where(*which)
     with reading() as connection:

@@ -6,14 +6,10 @@ import pandas as pd
 
 from clozeplaus.errors import InputError
 from clozeplaus.items import MAX_FILLER_LENGTH, check_text
+from clozeplaus.names import spelling as spelling  # OLD NAME
 from clozeplaus.store import spellings
-from clozeplaus.store.keys import name_key
+from clozeplaus.store.records import Study
 from clozeplaus.studies import manage
-
-
-def spelling(text: str) -> str:
-    """Case, spacing and a closing punctuation mark make no difference."""
-    return name_key(text).rstrip(".,!?; ") or name_key(text)
 
 
 def with_words(typed: pd.DataFrame, merged: pd.DataFrame) -> pd.DataFrame:
@@ -24,10 +20,10 @@ def with_words(typed: pd.DataFrame, merged: pd.DataFrame) -> pd.DataFrame:
     return rows.rename(columns={"text": "typed"})
 
 
-def counts(study: str, item_id: int | None = None) -> pd.DataFrame:
+def counts(study: Study | str, item_id: int | None = None) -> pd.DataFrame:
     """item_id, word, raters, share (its cloze probability), spellings; commonest first.
 
-    Excluded raters are left out.
+    Only raters who count are counted.
     """
     rows = with_words(*spellings.typed_and_merged(manage.find(study).id, item_id))
     table = rows.groupby(["item_id", "word"], as_index=False).agg(
@@ -37,7 +33,7 @@ def counts(study: str, item_id: int | None = None) -> pd.DataFrame:
     return table.sort_values(["item_id", "raters"], ascending=[True, False], ignore_index=True)
 
 
-def merge(study: str, item_id: int, words: Sequence[str], into: str) -> None:
+def merge(study: Study | str, item_id: int, words: Sequence[str], into: str) -> None:
     """Count these words of the item as `into`. Merging a spelling into itself undoes its merge."""
     check_text("word", into, MAX_FILLER_LENGTH)
     if not into.strip() or not words:
@@ -50,6 +46,6 @@ def merge(study: str, item_id: int, words: Sequence[str], into: str) -> None:
     spellings.merge(study_id, item_id, set(map(spelling, words)), spelling(into))
 
 
-def unmerge(study: str, item_id: int) -> None:
+def unmerge(study: Study | str, item_id: int) -> None:
     """Count each of the item's spellings by itself again."""
     spellings.unmerge(manage.find(study).id, item_id)

@@ -7,25 +7,25 @@ from clozeplaus.formats.items import read_item_file
 from clozeplaus.formats.options import ReadOptions
 from clozeplaus.items import Item, typed_item
 from clozeplaus.store.keys import fingerprint
-from clozeplaus.store.records import PracticeItem
+from clozeplaus.store.records import PracticeItem, Study
 from clozeplaus.studies import editing, manage
 from clozeplaus.studies.manage import Added
 
 _EXPLANATION = ("explanation", "why")
 
 
-def add(study: str, text: str, filler: str, expected: int, explanation: str) -> Added:
+def add(study: Study | str, text: str, filler: str, expected: int, explanation: str) -> Added:
     item = typed_item(text, [filler])
     return _extend(study, [PracticeItem(item, expected, explanation.strip())])
 
 
-def add_file(study: str, source: Path | bytes, name: str = "") -> Added:
+def add_file(study: Study | str, source: Path | bytes, name: str = "") -> Added:
     """A practice item for each filler. `gold` is its expected answer, and `explanation` why."""
     items = read_item_file(source, name, ReadOptions(scale=manage.find(study).scale)).items
     return _extend(study, [_one(item, n) for item in items for n in range(len(item.fillers))])
 
 
-def remove(study: str, number: int) -> None:
+def remove(study: Study | str, number: int) -> None:
     """Counting from 1."""
     stored = manage.practice(study)
     if not 1 <= number <= len(stored):
@@ -45,7 +45,7 @@ def _one(item: Item, position: int) -> PracticeItem:
     return PracticeItem(editing.reworded(item, [filler]), int(item.gold[position]), why)
 
 
-def _extend(study: str, new: list[PracticeItem]) -> Added:
+def _extend(study: Study | str, new: list[PracticeItem]) -> Added:
     """One with the text and filler of a stored one replaces it."""
     stored = manage.practice(study)
     merged = {fingerprint(one.item): one for one in [*stored, *new]}

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from clozeplaus.studies import raters as invites
-from clozeplaus.studies import rating_session
+from tests.store.tabs import Tab
 
 _IMPORT = """if True:
     import pathlib, sys
@@ -42,22 +42,25 @@ def rate_during_import(
     file = folder / "items.json"
     file.write_text(json.dumps(rows))
 
-    def sit(token: str) -> list[Save]:
-        _, rater = invites.invited(token)
+    def sit(name: str) -> list[Save]:
+        tab = Tab(invite=tokens[name])
         saves: list[Save] = []
         while (importing := importer.poll() is None) or len(saves) < fillers_each:
-            if turn := rating_session.current(rater):
-                value, start = (turn.filler_id + rater.id) % 5 + 1, time.perf_counter()
-                rating_session.rate(rater, turn.filler_id, value)
-                saves.append(Save(rater.name, turn.filler_id, value, time.perf_counter() - start))
+            if turn := tab.turn:
+                assert turn.filler_id
+                value, start = (turn.filler_id + len(name)) % 5 + 1, time.perf_counter()
+                # It is refused only where another rater took over an item that they had not begun.
+                if tab.press("rate", value=value).kind == "saved":
+                    saves.append(Save(name, turn.filler_id, value, time.perf_counter() - start))
                 time.sleep(pause)
             elif importing:
                 time.sleep(0.5)
+                tab.press("open")
             else:
                 break
         return saves
 
-    tokens = invites.invite_all(study, [f"simulated {n}" for n in range(raters)]).values()
+    tokens = invites.invite_all(study, [f"simulated {n}" for n in range(raters)])
     command = [sys.executable, "-c", _IMPORT, study, str(file)]
     with subprocess.Popen(command, stdout=subprocess.PIPE) as importer:
         assert importer.stdout is not None

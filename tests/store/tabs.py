@@ -5,13 +5,13 @@ from typing import Any
 
 from clozeplaus.items import BLANK, Item
 from clozeplaus.studies import raters
-from clozeplaus.studies.rating_card import preview, replies
-from clozeplaus.studies.rating_card.messages import Link, Press, Status
+from clozeplaus.studies.rate import preview, replies
+from clozeplaus.studies.rate.messages import Link, Press, Status
 
 Json = dict[str, Any]
 STUDY = "Pilot"
 
-_ECHOED = ("item", "edition", "rules", "step", "given", "total")
+_ECHOED = ("item", "edition", "rules", "points", "step", "given", "total")
 
 
 def press_on(screen: Json, action: str, **more: Any) -> Json:
@@ -46,10 +46,10 @@ class Turn:
 
 
 class Tab:
-    def __init__(self, **link: str) -> None:
+    def __init__(self, first: str = "open", **link: Any) -> None:
         self.link = Link(**link)
         self.screen: Json = {}
-        self.press("open")
+        self.status = self.press(first)
 
     @classmethod
     def of(cls, name: str, study: str = STUDY) -> "Tab":
@@ -74,7 +74,9 @@ class Tab:
     def press(self, action: str, **more: Any) -> Status:
         press = Press(**press_on(self.screen, action, **more))
         token = self.link.preview
-        reply = preview.reply_to(token, press) if token else replies.reply_to(self.link, press)
+        reply = (
+            preview.reply_to(token, press) if token else replies.reply_to(self.link, press).result()
+        )
         self.screen = screen_after(self.screen, reply.screen)
         return reply.status
 

@@ -17,10 +17,10 @@ import pytest
 from clozeplaus.errors import InputError, StoreError
 from clozeplaus.store.db import backups
 from clozeplaus.store.db import database as store
-from clozeplaus.studies import data, manage, rating_session
+from clozeplaus.studies import data, manage
 from tests.servers import ROOT
 from tests.store.crowd import rate_during_import
-from tests.store.making import STUDY, items, rate, rater, raters_per_item, study
+from tests.store.making import STUDY, current, items, rate, rater, raters_per_item, study, tab
 
 
 def sql(path, statement):
@@ -47,7 +47,7 @@ def test_processes_that_start_together_share_one_new_database(database):
         from tests.store.making import *
         print(flush=True), input()
         manage.add_items(manage.DEFAULT_STUDY, items(12))
-        rate(raters.invited(raters.invite(manage.DEFAULT_STUDY, sys.argv[1]))[1])"""
+        rate(rater(sys.argv[1], manage.DEFAULT_STUDY))"""
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "cwd": ROOT}
     children = [subprocess.Popen([sys.executable, "-c", code, name], **pipes) for name in "ABCD"]
     for child in children:
@@ -71,9 +71,9 @@ def test_twenty_kills_in_the_middle_of_saves_lose_nothing(home):
                 os.wait()
                 os.write(1, b"dead\\n")
                 continue
-            who = rater("Anna")
-            while turn := rating_session.current(who):
-                rating_session.rate(who, turn.filler_id, turn.filler_id % 5 + 1)
+            opened = Tab.of("Anna")
+            while turn := opened.turn:
+                opened.rate(1, turn.filler_id % 5 + 1)
                 os.write(1, b"%d %d\\n" % (os.getpid(), turn.filler_id))"""
     study(2_000)
     store.close()
@@ -106,14 +106,14 @@ def test_a_full_disk_refuses_the_write_and_keeps_the_rest():
     study(1)
     anna = rater("Anna")
     rate(anna, 1)
-    turn = rating_session.current(anna)
+    opened = tab(anna)
     with pytest.raises(StoreError, match="Free some space"), no_room_to_write():
-        rating_session.rate(anna, turn.filler_id, 5)
+        opened.rate(1, 5)
     with pytest.raises(StoreError, match="Free some space"), no_room_to_write():
         manage.add_items(STUDY, items(500))
     with pytest.raises(StoreError, match="Free some space"), no_room_to_write():
         backups.back_up()
-    assert rating_session.current(anna) == turn
+    assert current(anna) == opened.turn
     assert len(rate(anna)) == 2
 
 
@@ -181,15 +181,15 @@ def test_postgres_goes_away_and_comes_back(postgres, monkeypatch):
     study(1)
     anna = rater("Anna")
     rate(anna, 1)
-    turn = rating_session.current(anna)
+    opened = tab(anna)
     postgres.stop()
     try:
         with pytest.raises(StoreError, match="Check that the server is running") as caught:
-            rating_session.rate(anna, turn.filler_id, 5)
+            opened.rate(1, 5)
     finally:
         postgres.start()
     assert "secret" not in str(caught.value)
-    assert rating_session.current(anna) == turn
+    assert current(anna) == opened.turn
     assert len(rate(anna)) == 2
 
 

@@ -8,13 +8,17 @@ from sqlalchemy import event, func, select
 
 from clozeplaus.items import make_item
 from clozeplaus.rating_scale import RatingScale
-from clozeplaus.store import schema, snapshots, standing
+from clozeplaus.store import rater_tallies, schema
+from clozeplaus.store.assignment import queue
 from clozeplaus.store.db import database as store
-from clozeplaus.store.records import PracticeItem, Question, StudyStatus
+from clozeplaus.store.records import PracticeItem
 from clozeplaus.store.schema import rater_tables, work_tables
-from clozeplaus.studies import admission, data, editing, manage, raters
+from clozeplaus.studies import data, editing, manage, raters
+from clozeplaus.studies.rate import admission, replies
+from clozeplaus.studies.rate.messages import Press
+from clozeplaus.study_rules import Question, StudyStatus
 from tests.store.making import STUDY, items, study
-from tests.store.tabs import Tab
+from tests.store.tabs import Tab, press_on
 
 pytestmark = pytest.mark.usefixtures("database")
 
@@ -55,8 +59,8 @@ def test_a_press_is_one_transaction_and_can_be_sent_twice():
 
 
 def test_a_long_studys_total_is_counted_anew_now_and_then(monkeypatch):
-    monkeypatch.setattr(standing, "_MANY", 3)
-    monkeypatch.setattr(standing, "_RECOUNT_EVERY", 2)
+    monkeypatch.setattr(queue, "_MANY_LEFT", 3)
+    monkeypatch.setattr(queue, "_RECOUNT_EVERY", 2)
     study(9)
     tab = Tab.of("Anna")
     manage.add_items(STUDY, items(1, start=9))
@@ -73,7 +77,7 @@ def test_a_stale_tab_overwrites_nothing_until_the_rater_confirms():
     status = second.press("rate", value=1, comment="odd")
     assert status.text == "Not saved. You rated that filler 5 in another window."
     assert (second.screen["given"], rows(rater_tables.ratings)[0].value) == (5, 5)
-    assert snapshots.flagged(manage.find(STUDY).id)["comment"].tolist() == ["odd"]
+    assert rater_tallies.flagged(manage.find(STUDY).id)["comment"].tolist() == ["odd"]
     second.rate(1, 1)
     assert rows(rater_tables.ratings)[0].value == 1
 
@@ -99,7 +103,7 @@ def test_consent_questions_practice_and_an_own_word_come_before_any_filler():
     assert tab.press("answer", answers={"language": "Welsh"}).kind == "problem"
     tab.press("decline")
     assert tab.screen["headline"] == "You chose not to take part"
-    assert rows(rater_tables.raters)[0].consented is False
+    assert rows(rater_tables.raters) == []
     tab.press("reconsider")
     manage.change(STUDY, consent="I agree to rate, unpaid.")
     assert "read it again" in tab.press("agree").text
@@ -114,7 +118,7 @@ def test_consent_questions_practice_and_an_own_word_come_before_any_filler():
     assert tab.press("word", text=" ").kind == "problem"
     second_tab = Tab(open=token, participant="P1")
     tab.press("word", text="big  plate")
-    second_tab.press("word", text="lid")
+    assert "in another window" in second_tab.press("word", text="lid").text
     assert second_tab.screen["fillers"] == tab.screen["fillers"]
 
     (stored,) = rows(rater_tables.raters)
@@ -131,7 +135,7 @@ def test_the_studys_question_and_scale_are_the_cards():
     assert tab.screen["scale"] == [(0, "Odd"), (1, ""), (2, "Natural")]
     assert all(one["question"] == f"Is {one['text']} natural?" for one in tab.screen["fillers"])
     assert "not a rating" in tab.press("rate", value=3).text
-    assert tab.press("rate", value=0).text == "✓ Saved: 0, odd"
+    assert tab.press("rate", value=0).text.startswith("✓ Saved: 0 for “")
     tab.press("back")
     assert tab.screen["given"] == 0
 
@@ -172,7 +176,8 @@ def test_erasing_leaves_nothing_of_a_participant_and_frees_their_items():
     raters.erase(STUDY, "p1")
     assert tab.press("word", text="lid").kind == "problem"
     assert "no record of “p1”" in tab.screen["advice"]
-    assert row_counts() == before
+    assert Tab(open=token, participant="P1").screen["headline"] == "You cannot rate in this study"
+    assert row_counts() | {"erasures": 0} == before
     raters.invite(STUDY, "A slip"), raters.erase(STUDY, "A slip")
     assert manage.find(STUDY).withdrawals == 1
     assert begin("p2").screen["item"] == first_item
@@ -194,14 +199,27 @@ def test_skipping_keeps_the_total_and_does_not_earn_the_code():
     assert (tab.screen["count"], tab.screen["code"]) == ("5 of 6 items done, 1 skipped", "C0DE")
 
 
-def test_skipped_items_that_others_finished_stay_skipped():
+def test_a_skipped_item_that_another_finished_does_not_withhold_the_code():
     study(2, raters_per_item=1, completion_code="C0DE")
     tab = Tab.of("Anna")
-    tab.rate(3), tab.press("skip"), Tab.of("Ben").rate(3)
-    assert "Other raters have taken" in tab.press("unskip").text
-    assert (tab.screen["count"], "code" in tab.screen) == ("1 of 2 items done, 1 skipped", False)
-    manage.change(STUDY, required_percent=50)
-    assert Tab.of("Anna").screen["code"] == "C0DE"
+    tab.rate(3), tab.press("skip")
+    assert "Finish 1 more" in tab.screen["advice"]
+    Tab.of("Ben").rate(3)
+    tab.press("unskip")
+    assert "Other raters have taken" in tab.screen["advice"]
+    assert (tab.screen["count"], tab.screen["code"]) == ("1 of 2 items done, 1 skipped", "C0DE")
+
+
+def test_closing_the_link_ends_the_work_and_keeps_the_codes_that_were_earned():
+    study(2, completion_code="C0DE")
+    token = raters.open_link(STUDY)
+    done, midway, looked = (Tab(open=token, participant=name) for name in "abc")
+    done.rate(6), midway.rate(4)
+    raters.close_link(STUDY), raters.open_link(STUDY)
+    assert midway.press("rate", value=3).kind == "problem"
+    done.press("open"), looked.press("open")
+    assert [one.screen.get("code") for one in (done, midway, looked)] == ["C0DE", "C0DE", None]
+    assert {one.screen["headline"] for one in (done, midway, looked)} == {"This link has closed"}
 
 
 def test_each_ending_says_what_happened():
@@ -228,6 +246,10 @@ def test_each_ending_says_what_happened():
     raters.exclude(STUDY, "Anna", "careless")
     assert ending(Tab.of("Anna")) == ("Your part in this study has ended", None)
     raters.close_link(STUDY)
+    assert Tab(open=token, participant="new").screen["headline"] == "This link does not work"
+    worker.press("open")
+    assert "return the task" in worker.screen["advice"]
+    raters.revoke(STUDY, "worker")
     worker.press("open")
     assert "send the researcher a message" in worker.screen["advice"]
 
@@ -255,3 +277,116 @@ def test_the_open_link_limits_who_enrols_how_many_and_how_fast(monkeypatch):
     Tab(open=token, participant="second")
     assert "all the participants" in Tab(open=token, participant="third").screen["advice"]
     assert Tab(open=token, participant="first").screen["kind"] == "rate"
+
+
+def test_a_typed_id_that_is_in_use_opens_nobody_elses_work():
+    study(2)
+    token = raters.open_link(STUDY)
+
+    def visit(name, browser, action="identify"):
+        return Tab(action, open=token, participant=name, typed=True, key=browser * 32)
+
+    assert Tab(open=token).screen["kind"] == "identify"
+    visit("Anna", "a").rate(1), Tab(open=token, participant="5f3a").rate(1)
+    for other in (
+        visit("anna ", "b"),
+        visit("Anna", "a"),
+        visit("Anna", "b", "open"),
+        visit("5F3A", "b"),
+    ):
+        assert other.screen["kind"] == "identify"
+        assert "already in use" in other.status.text
+    assert Tab(open=token, participant="Anna").screen["kind"] == "ending"
+    assert visit("Anna", "a", "open").turn.place == 2
+    assert len(raters.list_raters(STUDY)) == 2
+
+
+def test_of_a_visitor_who_does_not_consent_only_the_refusal_is_counted():
+    study(1, consent="I agree to rate.")
+    token = raters.open_link(STUDY)
+    before, tab = row_counts(), Tab(open=token, participant="p1", prolific_session="x1")
+    tab.press("decline")
+    tab.press("open", declined=True)
+    assert tab.screen["headline"] == "You chose not to take part"
+    tab.press("reconsider"), tab.press("decline", declined=True)
+    assert (row_counts(), manage.find(STUDY).refusals) == (before, 1)
+    tab.press("reconsider"), tab.press("agree", declined=True)
+    assert (rows(rater_tables.raters)[0].prolific_session, manage.find(STUDY).refusals) == ("x1", 0)
+
+
+def test_declining_a_consent_text_that_was_added_midway_frees_the_raters_items():
+    study(2, raters_per_item=1)
+    anna = Tab.of("Anna")
+    anna.rate(4)
+    manage.change(STUDY, consent="I agree to rate.")
+    assert "consent first" in anna.press("rate", value=3).text
+    anna.press("decline")
+    assert data.load(STUDY).ratings["excluded"].all()
+    ben = Tab.of("Ben")
+    ben.press("agree")
+    assert ben.screen["total"] == 2
+    manage.change(STUDY, consent="")
+    assert Tab.of("Anna").screen["headline"] == "You chose not to take part"
+
+
+def test_a_rating_keeps_the_rules_of_its_screen_and_is_refused_on_another_scale():
+    study(1)
+    tab = Tab.of("Anna")
+    manage.change(STUDY, scale=RatingScale(1, 7))
+    assert "scale has just changed" in tab.press("rate", value=5).text
+    shown = tab.screen["rules"]
+    manage.change(STUDY, question="Is {filler} natural?")
+    tab.rate(1)
+    assert tab.screen["fillers"][0]["question"].endswith("natural?")
+    tab.rate(1)
+    versions = [row.rules_version for row in sorted(rows(rater_tables.ratings))]
+    assert versions == [shown, shown + 1]
+
+
+def test_a_rater_sees_an_items_answers_and_goes_to_any_of_them():
+    study(2, own_word=True)
+    tab = Tab.of("Anna")
+    tab.press("flag", comment="no idea")
+    tab.press("word", text="4bowl")
+    for value in (1, 2, 3):
+        tab.rate(1, value)
+    tab.press("word", text="plate"), tab.rate(3)
+    for _ in range(5):
+        tab.press("back")
+        assert tab.screen["count"].startswith("Looking back at item")
+    assert (tab.screen["count"], tab.screen["done"]) == ("Looking back at item 1 of 2", 0)
+    word, first, *_ = answers = tab.screen["answers"]
+    assert [one.get("value") for one in answers] == [None, 1, 2, 3]
+    tab.press("show", next=word["id"])
+    assert "since been shown" in tab.press("word", text="cloth").text
+    assert tab.screen["word"] == "4bowl"
+    tab.press("word", text="bowl")
+    tab.press("back"), tab.press("show", item=1, next=first["id"])
+    assert (tab.turn.filler, tab.turn.given) == (first["text"], 1)
+    assert sorted(row.text for row in rows(work_tables.own_words)) == ["bowl", "plate"]
+    assert [(row.item_id, row.filler_id) for row in rows(rater_tables.flags)] == [(1, None)]
+
+
+def test_presses_that_wait_together_share_a_commit_and_a_faulty_one_fails_alone(monkeypatch):
+    study(9)
+    token, commits = raters.open_link(STUDY), []
+    tabs = [Tab(open=token, participant=str(number)) for number in range(9)]
+    event.listen(store.engine(), "commit", commits.append)
+
+    def all_press(value):
+        with store.study_transaction(manage.find(STUDY).id):
+            commits.clear()
+            presses = [Press(**press_on(tab.screen, "rate", value=value(tab))) for tab in tabs]
+            waiting = list(map(replies.reply_to, (tab.link for tab in tabs), presses))
+            assert not any(one.done() for one in waiting)
+        return [one.exception() or one.result().status.kind for one in waiting]
+
+    assert all_press(lambda tab: 4) == ["saved"] * 9
+    assert len(commits) <= 3  # the lead's, that of the first press, and that of all the others
+    for tab in tabs:
+        tab.press("open")
+    checked = RatingScale.checked
+    monkeypatch.setattr(RatingScale, "checked", lambda scale, value: checked(scale, 4 // value))
+    *others, last = all_press(lambda tab: 0 if tab is tabs[-1] else 1)
+    assert (others, type(last)) == (["saved"] * 8, ZeroDivisionError)
+    assert len(rows(rater_tables.ratings)) == 17

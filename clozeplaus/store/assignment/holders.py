@@ -3,24 +3,31 @@
 Each filler needs `raters_per_item` raters, plus its item's `extra_raters`. A filler's holders are
 the raters whose rating of it counts, and those who have reserved it. `items.holders` keeps the
 lowest such count among the item's fillers, less the extra raters, so an item has room exactly
-while `holders < raters_per_item`.
+while `holders < raters_per_item`. An item with no fillers is held by those who type a word for it.
 
 Statements that run at every press are built once, since building one costs more than running it.
 """
 
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 
 from sqlalchemy import ColumnElement, Connection, bindparam, case, exists, func, select
 
+from clozeplaus.store import counted
 from clozeplaus.store.db.database import now
 from clozeplaus.store.records import AssignmentState, Study
 from clozeplaus.store.schema.item_tables import fillers, items
 from clozeplaus.store.schema.rater_tables import raters, ratings
+from clozeplaus.store.schema.study_tables import studies
 from clozeplaus.store.schema.work_tables import assignments
 
+DONE, OPEN = AssignmentState.DONE, AssignmentState.OPEN
+SKIPPED, LAPSED = AssignmentState.SKIPPED, AssignmentState.LAPSED
+
 IDS_AT_ONCE = 5_000  # well inside both databases' limits on parameters
-# The holders of a retired item. No study has room for so many, so the queue's index skips it.
-_RETIRED = 2**30
+# The holders of an item that nobody is to get. No study has room for so many, so the queue's index
+# skips it.
+_UNAVAILABLE = 2**30
 
 
 def state_is(state: AssignmentState) -> ColumnElement[bool]:
@@ -28,14 +35,10 @@ def state_is(state: AssignmentState) -> ColumnElement[bool]:
     return assignments.c.state.concat("") == state
 
 
-# Looked up for each rating. Given a join, PostgreSQL walks through all raters for each filler until
-# it has gathered statistics, and those are a new study's busiest minutes.
-_EXCLUDED_AT = select(raters.c.excluded_at).filter_by(id=ratings.c.rater_id).scalar_subquery()
 _COUNTED = (
     select(func.count())
     .select_from(ratings)
-    .where(ratings.c.filler_id == fillers.c.id, ratings.c.finished, ratings.c.left_out.is_(None))
-    .where(_EXCLUDED_AT.is_(None))
+    .where(ratings.c.filler_id == fillers.c.id, counted.USABLE)
     .correlate(fillers)
     .scalar_subquery()
 )
@@ -47,28 +50,47 @@ _RATED_EARLIER = exists().where(
 _RESERVED = (
     select(func.count())
     .select_from(assignments)
-    .where(assignments.c.item_id == fillers.c.item_id, state_is(AssignmentState.OPEN))
+    .where(assignments.c.item_id == fillers.c.item_id, state_is(OPEN))
     .where(func.coalesce(assignments.c.filler_id, fillers.c.id) == fillers.c.id)
     .where(~_RATED_EARLIER.correlate(assignments, fillers))
     .correlate(fillers)
     .scalar_subquery()
 )
 _LOWEST = select(func.min(_COUNTED + _RESERVED)).where(fillers.c.item_id == items.c.id)
+_GIVING_WORDS = (
+    select(func.count())
+    .select_from(assignments.join(raters))
+    .where(assignments.c.item_id == items.c.id, state_is(OPEN) | state_is(DONE))
+    .where(counted.RATER_COUNTS)
+)
+_ASKS_WORDS = select(studies.c.own_word).where(studies.c.id == items.c.study_id)
+_OF_ITEM = func.coalesce(
+    _LOWEST.correlate(items).scalar_subquery(),
+    case(
+        (
+            _ASKS_WORDS.correlate(items).scalar_subquery(),
+            _GIVING_WORDS.correlate(items).scalar_subquery(),
+        ),
+        else_=_UNAVAILABLE,
+    ),
+)
 _RECOUNT = (
     items.update()
     .where(~items.c.is_check)
-    .values(
-        holders=case(
-            (items.c.retired, _RETIRED),
-            else_=_LOWEST.correlate(items).scalar_subquery() - items.c.extra_raters,
-        )
-    )
+    .values(holders=case((items.c.retired, _UNAVAILABLE), else_=_OF_ITEM - items.c.extra_raters))
 )
 _RECOUNT_ONE = _RECOUNT.where(items.c.id == bindparam("item"))
-_HOLDERS_BY_FILLER = (
-    select(fillers.c.id, _COUNTED + _RESERVED - items.c.extra_raters)
-    .select_from(fillers.join(items))
-    .where(items.c.id == bindparam("item"))
+_BY_FILLER = (
+    select(
+        items.c.id,
+        fillers.c.id,
+        case(
+            (fillers.c.id.is_(None), items.c.holders),
+            else_=_COUNTED + _RESERVED - items.c.extra_raters,
+        ),
+    )
+    .select_from(items.outerjoin(fillers))
+    .where(items.c.id.in_(bindparam("items", expanding=True)))
     .order_by(fillers.c.id)
 )
 _UPDATE = assignments.update().where(
@@ -90,7 +112,7 @@ def set_state(
     which, change = {"rater": rater_id, "item": item_id}, {"state": state, "active_at": now()}
     if not connection.execute(_UPDATE, which | change | more).rowcount:
         connection.execute(_INSERT, {"rater_id": rater_id, "item_id": item_id} | change | more)
-    if state is AssignmentState.DONE:
+    if state is DONE:
         connection.execute(_FINISH, which)
     connection.execute(_RECOUNT_ONE, {"item": item_id})
 
@@ -100,9 +122,15 @@ def renew(connection: Connection, rater_id: int, item_id: int) -> None:
     connection.execute(_UPDATE, {"rater": rater_id, "item": item_id, "active_at": now()})
 
 
-def holders_by_filler(connection: Connection, item_id: int) -> dict[int, int]:
-    """Less the item's extra raters, as in `items.holders`, and in the fillers' stored order."""
-    return dict(connection.execute(_HOLDERS_BY_FILLER, {"item": item_id}).all())
+def by_filler(connection: Connection, item_ids: Sequence[int]) -> dict[int, dict[int | None, int]]:
+    """For each item, its fillers' holders in stored order, less the item's extra raters.
+
+    An item with no fillers has its own, under None.
+    """
+    found: dict[int, dict[int | None, int]] = defaultdict(dict)
+    for item_id, filler_id, held in connection.execute(_BY_FILLER, {"items": item_ids}):
+        found[item_id][filler_id] = held
+    return found
 
 
 def items_of(connection: Connection, rater_id: int) -> list[int]:
@@ -124,15 +152,16 @@ def rebalance(connection: Connection, study: Study, item_ids: Iterable[int] | No
 
 def _rebalance(connection: Connection, study: Study, which: ColumnElement[bool]) -> None:
     connection.execute(_RECOUNT.where(which))
+    has_fillers = exists().where(fillers.c.item_id == items.c.id).correlate(items)
     unfit = (
         items.c.retired
         | (~items.c.is_check & (items.c.holders > study.raters_per_item))
-        | (assignments.c.filler_id.is_(None) == study.latin_square)
+        | (has_fillers & (assignments.c.filler_id.is_(None) == study.latin_square))
     )
     end = assignments.update().where(
-        assignments.c.state == AssignmentState.OPEN,
+        assignments.c.state == OPEN,
         exists().where(items.c.id == assignments.c.item_id, which, unfit),
     )
-    ended = end.values(state=AssignmentState.LAPSED).returning(assignments.c.item_id)
+    ended = end.values(state=LAPSED).returning(assignments.c.item_id)
     for item_id in set(connection.scalars(ended)):
         connection.execute(_RECOUNT_ONE, {"item": item_id})

@@ -9,7 +9,7 @@ from sqlalchemy import URL, Connection, Engine, Table, select
 from sqlalchemy.dialects import postgresql, sqlite
 
 from clozeplaus.errors import InputError
-from clozeplaus.store.db import engines, upgrade
+from clozeplaus.store.db import backups, engines
 from clozeplaus.store.records import Study, record
 from clozeplaus.store.schema.study_tables import studies
 
@@ -26,11 +26,16 @@ def engine() -> Engine:
         if url not in _engines:
             opened = engines.connect(url)
             try:
-                upgrade.to_latest(opened)
+                backups.upgrade(opened)
             finally:
                 opened.dispose()
             _engines[url] = opened
         return _engines[url]
+
+
+def has_one_writer() -> bool:
+    """SQLite writes for one study at a time; PostgreSQL for several at once."""
+    return engines.is_sqlite(engines.configured_url())
 
 
 def close() -> None:
@@ -40,14 +45,15 @@ def close() -> None:
             _engines.popitem()[1].dispose()
 
 
-def empty_log() -> None:
-    """SQLite's log still holds deleted rows. If a long read is using it, it stays as it is."""
+def empty_log() -> bool:
+    """SQLite's log still holds deleted rows. False if a long read is using it, so that it stays."""
     opened = engine()
-    if engines.is_sqlite(opened.url):
-        with _sqlite_writer, engines.explained(opened.url), opened.connect() as connection:
-            connection.detach()  # so that the short wait does not go back into the pool
-            connection.exec_driver_sql(f"PRAGMA busy_timeout = {1000 * _LOG_WAIT_SECONDS}")
-            connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+    if not engines.is_sqlite(opened.url):
+        return True
+    with _sqlite_writer, engines.explained(opened.url), opened.connect() as connection:
+        connection.detach()  # so that the short wait does not go back into the pool
+        connection.exec_driver_sql(f"PRAGMA busy_timeout = {1000 * _LOG_WAIT_SECONDS}")
+        return not connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar()
 
 
 @contextmanager

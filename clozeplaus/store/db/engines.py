@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -82,7 +82,7 @@ def _check_sqlite_version() -> None:
 def connect(url: URL) -> Engine:
     if is_sqlite(url):
         _check_sqlite_version()
-        Path(str(url.database)).parent.mkdir(parents=True, exist_ok=True)
+        _make_private(Path(str(url.database)))
         # With no isolation level the driver starts no transaction of its own; `transaction` does.
         options = {"timeout": WAIT_SECONDS, "isolation_level": None}
         engine = create_engine(url, connect_args=options, max_overflow=-1, hide_parameters=True)
@@ -104,6 +104,17 @@ def connect(url: URL) -> Engine:
         ) from error
     event.listen(engine, "connect", _prepare_statements_if_direct)
     return engine
+
+
+def _make_private(path: Path) -> None:
+    """SQLite gives the log that it makes the mode of the database."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    if not path.exists():  # closing a file would end this process's locks on it
+        path.touch(0o600)
+    for suffix in ("", "-wal", "-shm"):
+        with suppress(OSError):
+            file = Path(f"{path}{suffix}")
+            file.chmod(file.stat().st_mode & 0o700)
 
 
 def _prepare_statements_if_direct(connection: Any, _: object) -> None:

@@ -1,4 +1,4 @@
-"""The work that raters are given: their places on items, practice and own words."""
+"""What raters do besides rating: their way in, places on items, practice and own words."""
 
 from sqlalchemy import Column, DateTime, ForeignKey, Index, Integer, Table, Text
 
@@ -14,6 +14,15 @@ assignments = Table(
     # In a Latin square, the one filler that this rater sees. Null means all of the item's.
     Column("filler_id", Integer, ForeignKey("fillers.id", ondelete="CASCADE"), index=True),
     Index(None, "state", "rater_id"),
+)
+
+# How those who came by an open link get back in. These are secrets, so no archive holds them.
+visitors = Table(
+    "visitors",
+    metadata,
+    owner("rater_id", "raters", key=True),
+    Column("link", Text, nullable=False, index=True),  # kept, so that it works once it is closed
+    Column("key", Text),  # of the browser in which they typed their id; null if a site gave the id
 )
 
 practice_items = Table(

@@ -30,9 +30,9 @@ class Drawing {
     const hasItem = ["rate", "practice", "word"].includes(kind);
     this.root.dataset.kind = kind;
     for (const id of TEXTS) this.part(id).textContent = screen[id] ?? "";
-    const who = screen.preview ? "preview, nothing is stored" : `rating as ${screen.rater}`;
+    const who = screen.preview ? "preview, nothing is stored" : screen.rater && `rating as ${screen.rater}`;
     this.part("study").textContent = screen.study ?? "";
-    this.part("who").textContent = screen.study ? ` · ${who}` : "";
+    this.part("who").textContent = who ? ` · ${who}` : "";
     this.part("filler").textContent = kind === "word" ? "______" : (filler?.text ?? "");
     this.part("question").textContent = filler?.question ?? screen.question ?? "";
     this.part("place").textContent = screen.size > 1 ? `Filler ${screen.place} of ${screen.size}` : "";
@@ -49,6 +49,7 @@ class Drawing {
       scale: screen.scale,
       word: kind === "word",
       questions: screen.questions,
+      identify: kind === "identify",
       completion: screen.code,
       onward: url,
       redirect: false,
@@ -61,7 +62,9 @@ class Drawing {
     // Back keeps its place, so that the buttons beside it do not move.
     this.button("back").disabled = this.button("back").hidden;
     if (kind === "rate" || kind === "word") this.button("back").hidden = false;
-    for (const id of ["comment", "own-word"]) this.part(id).maxLength = screen.longest_text ?? 0;
+    for (const id of ["participant", "own-word"]) this.part(id).maxLength = screen.longest_text ?? 0;
+    this.part("comment").maxLength = screen.longest_comment ?? 0;
+    this.itemAnswers(screen.answers ?? [], screen.given == null ? null : (filler?.id ?? 0));
     if (screen.scale) this.scale(screen.scale);
     if (screen.questions) this.questions(screen);
     this.select(screen.given);
@@ -89,7 +92,33 @@ class Drawing {
     this.part("legend").classList.toggle("ends", labelled.length === 2);
   }
 
+  // The rater's own word, whose id is 0, and their ratings of the item so far.
+  itemAnswers(answers, shown) {
+    const buttons = answers.map(({ id, text, value }) => {
+      const parts = [element("span", {}, id ? text : "Your word"), " ", element("b", {}, id ? `${value}` : text)];
+      const button = element("button", { title: "Change it" }, ...parts);
+      button.dataset.show = id;
+      button.setAttribute("aria-current", id === shown);
+      return button;
+    });
+    this.part("answers").replaceChildren(...buttons);
+  }
+
+  knownIds(ids) {
+    const buttons = ids.map((id) => element("button", { type: "button", name: id }, `Continue as ${id}`));
+    this.part("known").replaceChildren(...buttons);
+  }
+
+  timeLeft(seconds) {
+    const minutes = Math.round(seconds / 60);
+    const long = minutes < 100 ? `${minutes} min` : `${Math.round(minutes / 60)} hours`;
+    this.part("time").textContent = !seconds ? "" : seconds < 60 ? "under a minute left" : `about ${long} left`;
+  }
+
   questions({ questions, longest_text: maxLength }) {
+    const form = this.part("questions");
+    if (form.dataset.asked === JSON.stringify(questions)) return; // what was typed stays
+    form.dataset.asked = JSON.stringify(questions);
     const fields = questions.map(({ name, text, options }) => {
       const choices = [new Option("No answer", ""), ...options.map((option) => new Option(option, option))];
       const field = options.length ? element("select", {}, ...choices) : element("input", { maxLength, autocomplete: "off" });
@@ -97,12 +126,15 @@ class Drawing {
       field.setAttribute("aria-label", text);
       return element("label", {}, text, field);
     });
-    this.part("questions").replaceChildren(...fields);
+    form.replaceChildren(...fields);
   }
 
   answers() {
-    const fields = this.part("questions").querySelectorAll("[data-name]");
-    return Object.fromEntries([...fields].map((field) => [field.dataset.name, field.value]));
+    return Object.fromEntries(this.questionFields().map((field) => [field.dataset.name, field.value]));
+  }
+
+  questionFields() {
+    return [...this.part("questions").querySelectorAll("[data-name]")];
   }
 
   feedback({ expected, explanation }, value) {
@@ -137,6 +169,7 @@ class Drawing {
     if (open) return this.part("comment").focus();
     this.part("comment").value = "";
     this.part("comment").blur();
+    if (this.root.dataset.kind === "word") this.part("own-word").focus({ preventScroll: true });
   }
 }
 

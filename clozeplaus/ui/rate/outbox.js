@@ -1,21 +1,48 @@
 // Sends presses to the server one at a time, in order, and sends each again until it is answered.
-// Unanswered presses are kept in the tab's storage, so they outlast a reload too.
+// Unanswered ones are kept in the browser's storage, and the next tab on the same link sends them.
 
 const TIMEOUT_MS = 15000;
 const RETRY_MS = 1500;
+const SAVING = ["rate", "word", "flag", "agree", "decline", "answer"];
+
+const randomKey = () => [...crypto.getRandomValues(new Uint8Array(16))].map((byte) => byte.toString(16).padStart(2, "0")).join("");
+
+// The browser's storage. Where that is turned off, nothing outlasts the page.
+const kept = {
+  attempt(action) {
+    try {
+      return action(localStorage);
+    } catch {
+      return undefined;
+    }
+  },
+  get: (name) => kept.attempt((all) => JSON.parse(all.getItem(`clozeplaus ${name}`))),
+  set: (name, value) => kept.attempt((all) => all.setItem(`clozeplaus ${name}`, JSON.stringify(value))),
+  remove: (name) => kept.attempt((all) => all.removeItem(`clozeplaus ${name}`)),
+  names: (start) =>
+    kept.attempt((all) => Object.keys(all).filter((one) => one.startsWith(`clozeplaus ${start}`)).map((one) => one.replace("clozeplaus ", ""))) ?? [],
+};
+
+const whose = (link) => JSON.stringify([link.invite ?? link.open, link.participant ?? ""]);
 
 class Outbox {
   // `listener` has answered(press, reply), delayed(why) and refused(why).
-  constructor(link, listener) {
-    Object.assign(this, { link, listener, presses: [], sending: false, wake: () => {} });
-    this.url = `${location.pathname.replace(/\/rate\/*$/, "")}/api/rate`;
-    this.storageKey = `clozeplaus-outbox ${JSON.stringify(link)}`;
-    try {
-      this.presses = JSON.parse(sessionStorage.getItem(this.storageKey)) ?? [];
-    } catch {
-      // Storage may be turned off. The presses then last as long as the page.
-    }
+  constructor(link, url, listener) {
+    Object.assign(this, { link, url, listener, presses: [], sending: false, wake: () => {}, tab: randomKey() });
     addEventListener("online", () => this.wake());
+    // A rater who closes the tab may never come back, so what is left gets one more try.
+    addEventListener("pagehide", () => this.unsaved().forEach((press) => this.post(press, { keepalive: true })));
+  }
+
+  unsaved() {
+    return this.presses.filter((press) => SAVING.includes(press.action));
+  }
+
+  // Take over what other tabs left unsent. If one of them is still open, both send it, which does no harm.
+  adopt() {
+    const names = kept.names(`outbox ${whose(this.link)} `).filter((name) => !name.endsWith(this.tab));
+    this.keep([...names.flatMap((name) => kept.get(name) ?? []), ...this.presses]);
+    names.forEach(kept.remove);
   }
 
   add(press) {
@@ -26,11 +53,9 @@ class Outbox {
 
   keep(presses) {
     this.presses = presses;
-    try {
-      sessionStorage.setItem(this.storageKey, JSON.stringify(presses.filter((one) => one.action !== "open")));
-    } catch {
-      // As in the constructor.
-    }
+    const name = `outbox ${whose(this.link)} ${this.tab}`;
+    if (this.unsaved().length && !this.link.preview) kept.set(name, this.unsaved());
+    else kept.remove(name);
   }
 
   async sendAll() {
@@ -56,7 +81,7 @@ class Outbox {
     this.sending = false;
   }
 
-  async post(press) {
+  async post(press, options = {}) {
     const abort = new AbortController();
     const timer = setTimeout(() => abort.abort(), TIMEOUT_MS);
     try {
@@ -65,6 +90,7 @@ class Outbox {
         headers: { "Content-Type": "application/json" },
         body: JSON.stringify({ link: this.link, press }),
         signal: abort.signal,
+        ...options,
       });
       return { status: response.status, body: await response.json() };
     } catch {

@@ -1,22 +1,36 @@
 """Who gets which item."""
 
 import random
-from contextlib import suppress
+from collections import Counter
 from datetime import timedelta
+from itertools import product
 
 import pytest
 
-from clozeplaus.errors import InputError
-from clozeplaus.store import vacancies
+from clozeplaus.items import Item
+from clozeplaus.store.assignment import latin_square, queue
 from clozeplaus.store.db import database as store
-from clozeplaus.studies import data, editing, manage, quality, raters, rating_session
-from tests.store.making import FILLERS, STUDY, items, rate, rater, raters_per_item, study
+from clozeplaus.studies import data, editing, manage, quality, raters
+from tests.store.making import (
+    FILLERS,
+    STUDY,
+    current,
+    items,
+    press,
+    rate,
+    rate_again,
+    rater,
+    raters_per_item,
+    study,
+    tab,
+)
+from tests.store.tabs import Tab
 
 pytestmark = pytest.mark.usefixtures("database")
 
 
 def minutes_pass(monkeypatch, minutes):
-    monkeypatch.setattr(vacancies, "now", lambda: store.now() + timedelta(minutes=minutes))
+    monkeypatch.setattr(queue, "now", lambda: store.now() + timedelta(minutes=minutes))
 
 
 def test_three_raters_give_each_of_ten_items_exactly_two():
@@ -44,14 +58,13 @@ def test_an_abandoned_item_returns_once_its_reservation_expires(monkeypatch):
     study(1, raters_per_item=1)
     away, waiting = rater("Away"), rater("Waiting")
     rate(away, 1)
-    left_open = rating_session.current(away)
+    left_open = tab(away)
     minutes_pass(monkeypatch, 29)
-    assert rating_session.current(waiting) is None
-    assert rating_session.standing(waiting).waiting == 1
+    assert current(waiting) is None
+    assert "will come free later" in tab(waiting).screen["advice"]
     minutes_pass(monkeypatch, 31)
     assert len(rate(waiting)) == 3
-    with pytest.raises(InputError, match="gone back"):
-        rating_session.rate(away, left_open.filler_id, 5)
+    assert "gone back" in left_open.press("rate", value=5).text
     assert raters_per_item() == [1]
     kept = data.load(STUDY).ratings.query("rater == 'Away'")
     assert kept[["excluded", "reason"]].values.tolist() == [[True, data.UNFINISHED]]
@@ -60,21 +73,23 @@ def test_an_abandoned_item_returns_once_its_reservation_expires(monkeypatch):
 def test_an_expired_reservation_holds_while_there_is_other_work(monkeypatch):
     study(2, raters_per_item=1)
     away = rater("Away")
-    place = rating_session.current(away)
+    place = current(away)
     minutes_pass(monkeypatch, 600)
-    assert rating_session.current(rater("Other")).item != place.item
-    assert rating_session.current(away) == place
+    assert current(rater("Other")).item != place.item
+    assert current(away) == place
 
 
 def test_a_skipped_item_goes_to_others_and_comes_back_only_on_request():
     study(2, raters_per_item=1)
     anna = rater("Anna")
-    (begun,) = rate(anna, 1)
-    rating_session.skip(anna, begun.filler_id)
-    rating_session.skip(anna, begun.filler_id)  # pressed twice
+    rate(anna, 1)
+    for one in (tab(anna), tab(anna)):  # pressed twice
+        one.press("skip")
     assert len(rate(anna)) == 3
-    assert rating_session.standing(rater("Ben")).left == 1
-    rating_session.unskip(anna)
+    ben = Tab.of("Ben")
+    assert ben.screen["left"] == 1
+    ben.press("skip")
+    press(anna, "unskip")
     assert [turn.place for turn in rate(anna)] == [2, 3]
     assert not data.load(STUDY).ratings["excluded"].any()
 
@@ -82,16 +97,16 @@ def test_a_skipped_item_goes_to_others_and_comes_back_only_on_request():
 def test_exclusion_requeues_the_items_and_can_be_undone():
     study(3, raters_per_item=1)
     careless, other = rater("Careless"), rater("Other")
-    turns = rate(careless)
-    assert rating_session.current(other) is None
+    rate(careless)
+    gone_back = press(careless, "back")
+    assert current(other) is None
     raters.exclude(STUDY, "careless", "always 3")
     assert set(data.load(STUDY).ratings["reason"]) == {"always 3"}
-    assert rating_session.current(careless) is None
-    with pytest.raises(InputError, match="has ended"):
-        rating_session.rate(careless, turns[0].filler_id, 1)
+    assert current(careless) is None
+    assert "has ended" in gone_back.press("rate", value=1).text
     assert len(rate(other, 4)) == 4
     raters.include(STUDY, "Careless")
-    assert rating_session.current(other) is None
+    assert current(other) is None
     assert raters_per_item() == [2, 1, 1]
 
 
@@ -99,23 +114,22 @@ def test_changing_the_number_of_raters_takes_effect_at_once():
     study(2, raters_per_item=1)
     rate(rater("A"))
     manage.change(STUDY, raters_per_item=2)
-    assert rating_session.current(rater("B")) is not None
+    assert current(rater("B")) is not None
     manage.change(STUDY, raters_per_item=1)
-    assert rating_session.current(rater("B")) is None
+    assert current(rater("B")) is None
 
 
 def test_every_rater_gets_each_check_once_and_results_omit_it():
     study(8, raters_per_item=1, cap=4)
     checks = items(2, start=100, fillers=["lid", "moon"], gold=[5, 1])
     manage.add_items(STUDY, checks, checks=True)
-    assert rating_session.standing(rater("Careful")).left == 6
+    assert Tab.of("Careful").screen["left"] == 6
     turns = rate(rater("Careful"), value=lambda turn: 4 if turn.filler == "lid" else 2)
-    order = [len(turn.item.fillers) == 2 for turn in turns if turn.place == 1]
+    order = [turn.size == 2 for turn in turns if turn.place == 1]
     assert order == [False, False, True, False, False, True]
-    assert not any(turn.item.gold for turn in turns)
     last = rate(rater("Careless"))[-1]
-    rating_session.rate(rater("Careless"), last.filler_id, 2)
-    assert rating_session.current(rater("Too late")) is None
+    rate_again(rater("Careless"), last, 2)
+    assert current(rater("Too late")) is None
     loaded = data.load(STUDY)
     assert (len(loaded.items), len(loaded.fillers), len(loaded.ratings)) == (8, 24, 24)
     table = quality.by_rater(STUDY)[["items", "checks", "failed_checks"]]
@@ -133,15 +147,13 @@ def test_an_unfinished_item_never_counts():
 
 def test_visitors_who_only_look_hold_up_nobody():
     study(2, raters_per_item=2)
-    visitors = [rater(f"visitor {n}") for n in range(4)]
-    seen = [rating_session.current(who) for who in visitors]
-    assert rating_session.standing(rater("Anna")).left == 2
+    visitors = [Tab.of(f"visitor {n}") for n in range(4)]
+    assert Tab.of("Anna").screen["left"] == 2
     assert len(rate(rater("Anna"))) == 6
     # The first visitor lost their place to Anna, and on pressing takes that of another visitor.
-    rating_session.rate(visitors[0], seen[0].filler_id, 4)
-    with pytest.raises(InputError, match="gone back"):
-        rating_session.rate(visitors[1], seen[1].filler_id, 4)
-    assert len(rate(visitors[0])) == 5
+    visitors[0].rate(1, 4)
+    assert "gone back" in visitors[1].press("rate", value=4).text
+    assert len(rate(rater("visitor 0"))) == 5
     assert raters_per_item() == [2, 2]
 
 
@@ -149,11 +161,11 @@ def test_a_retired_item_goes_to_nobody_and_extra_raters_are_found():
     study(3, raters_per_item=1)
     anna = rater("Anna")
     (begun,) = rate(anna, 1)
+    left_open = tab(anna)
     editing.retire(STUDY, [begun.item_id])
-    with pytest.raises(InputError, match="taken that item out"):
-        rating_session.rate(anna, begun.others[0][0], 3)
+    assert "taken that item out" in left_open.press("rate", value=3).text
     last = rate(anna)[-1]
-    assert rating_session.standing(anna).total == 2
+    assert tab(anna).screen["total"] == 2
     editing.ask_more(STUDY, [last.item_id], 2)
     assert [len(rate(rater(name))) for name in ("Ben", "Cleo", "Dan")] == [3, 3, 0]
 
@@ -167,7 +179,7 @@ def test_each_rater_gets_the_items_in_a_random_order():
 
 def test_a_latin_square_shows_one_filler_of_an_item_and_fills_every_filler():
     study(6, raters_per_item=2, latin_square=True)
-    rating_session.current(rater("Only looks"))
+    current(rater("Only looks"))
     people = [rater(name) for name in "ABCDEF"]
     while any([rate(who, 1) for who in people]):  # noqa: C419 - all take their turn
         pass
@@ -191,6 +203,87 @@ def test_a_latin_square_under_a_cap_needs_no_more_raters_than_its_places():
     assert sum(len(rate(rater(str(number)))) for number in range(23)) == 90
 
 
+def at_their_own_pace(people, seed=0):
+    """How often each saw each filler. They come one after another, and some are far faster."""
+    chance, at_work, seen = random.Random(seed), {}, {}
+    while len(seen) < people or at_work:
+        if len(seen) < people and (not at_work or chance.random() < 0.5):
+            newcomer = Tab.of(f"rater {len(seen)}")
+            at_work[newcomer], seen[newcomer] = chance.uniform(1, 10), Counter()
+        (one,) = chance.choices(list(at_work), list(at_work.values()))
+        if one.turn:
+            seen[one][one.turn.filler] += 1
+            one.rate(1)
+        if not one.turn:
+            del at_work[one]
+    return [[own[filler] for filler in FILLERS] for own in seen.values()]
+
+
+@pytest.mark.parametrize("random_order", [False, True])
+def test_a_capped_latin_square_is_exact_when_raters_overlap(random_order):
+    study(12, raters_per_item=2, latin_square=True, cap=6, random_order=random_order)
+    assert at_their_own_pace(12) == [[2, 2, 2]] * 12
+    assert data.load(STUDY).ratings.groupby("filler_id").size().tolist() == [2] * 36
+
+
+def test_a_latin_square_stays_balanced_with_more_raters_than_it_needs():
+    study(12, raters_per_item=2, latin_square=True, cap=6)
+    seen = at_their_own_pace(16)
+    assert all(min(own) for own in seen if sum(own) > len(own))
+    assert sum(max(own) - min(own) > 1 for own in seen) <= 2
+    assert sum(map(sum, seen)) == 72
+
+
+def test_the_lists_of_any_latin_square_are_balanced_and_give_each_filler_once():
+    for count, size in product(range(1, 30), range(1, 7)):
+        places = [
+            (t % count, latin_square.position_at(t, count, size)) for t in range(count * size)
+        ]
+        assert len(set(places)) == count * size
+        for start in range(0, len(places), size):
+            assert len({position for _, position in places[start : start + size]}) == size
+
+
+def test_lists_do_not_go_by_ids():
+    """Restoring an archive closes the gaps between ids."""
+    manage.create(STUDY, latin_square=True), manage.create("Other")
+    for number in range(3):
+        manage.add_items(STUDY, items(1, start=number))
+        manage.add_items("Other", items(number + 1, start=10 * number))
+    assert [turn.filler for turn in rate(rater("A"))] == list(FILLERS)
+
+
+def test_a_dropped_raters_half_done_list_goes_to_their_replacement():
+    study(6, raters_per_item=1, latin_square=True, cap=3)
+    rate(rater("Returned"), 2)
+    for number in range(5):
+        rate(rater(str(number)))
+    raters.exclude(STUDY, "Returned", "returned")
+    assert sorted(turn.filler for turn in rate(rater("Replacement"))) == sorted(FILLERS)
+    assert len(data.load(STUDY).ratings.query("not excluded")) == 18
+
+
+def test_where_everybody_rates_everything_all_get_the_same_order():
+    study(3, raters_per_item=queue.EVERYBODY)
+    press(rater("Skipper"), "skip")
+    assert [turn.item_id for turn in rate(rater("A")) if turn.place == 1] == [1, 2, 3]
+
+
+@pytest.mark.parametrize("latin", [False, True])
+def test_an_item_with_no_fillers_gets_a_word_from_each_of_its_raters(latin):
+    manage.create(STUDY, own_word=True, raters_per_item=2, latin_square=latin)
+    manage.add_items(STUDY, [Item("She stirred the ______", ()), Item("He peeled the ______", ())])
+    for name in "ABC":
+        rate(rater(name), word=name)
+    assert sorted(data.load(STUDY).own_words["typed"]) == ["A", "A", "B", "B"]
+    assert Tab.of("A").screen["count"] == "2 of 2 items done"
+    assert press(rater("A"), "back").screen["word"] == "A"
+    raters.exclude(STUDY, "B", "careless")
+    assert current(rater("C")).needs_word
+    manage.change(STUDY, own_word=False)
+    assert current(rater("C")) is None
+
+
 @pytest.mark.parametrize("design", [{}, {"latin_square": True}, {"random_order": True, "cap": 3}])
 def test_whatever_raters_do_no_filler_gets_too_many_and_all_can_be_completed(design, monkeypatch):
     chance = random.Random(0)
@@ -199,15 +292,13 @@ def test_whatever_raters_do_no_filler_gets_too_many_and_all_can_be_completed(des
     for step in range(90):
         minutes_pass(monkeypatch, chance.choice([0, 0, 0, 60]))
         who, value = chance.choice(people), step % 5 + 1
-        with suppress(InputError):
-            if (turn := on_screen.pop(who, None)) is None:
-                on_screen[who] = rating_session.current(who)
-            elif chance.random() < 0.15:
-                rating_session.skip(who, turn.filler_id)
-            elif chance.random() < 0.1:
-                rating_session.unskip(who)
-            else:
-                rating_session.rate(who, turn.filler_id, value)
+        if (opened := on_screen.get(who)) is None or not opened.turn:
+            on_screen[who] = tab(who)
+            on_screen[who].press("unskip")
+        elif chance.random() < 0.15:
+            opened.press("skip")
+        else:
+            opened.press("rate", value=value)
     minutes_pass(monkeypatch, 60)
     for number in range(7):
         rate(rater(f"late {number}"))

@@ -19,6 +19,8 @@ class Link(BaseModel):
     open: str | None = None
     preview: str | None = None
     participant: str = ""
+    typed: bool = False  # the participant typed their id, and no recruiting site gave it
+    key: Annotated[str, Field(pattern="^[0-9a-f]{0,32}$")] = ""  # a secret of their browser
     prolific_study: str = ""
     prolific_session: str = ""
 
@@ -30,6 +32,7 @@ class Press(BaseModel):
 
     action: Literal[
         "open",
+        "identify",
         "agree",
         "decline",
         "reconsider",
@@ -41,20 +44,24 @@ class Press(BaseModel):
         "skip",
         "unskip",
         "back",
+        "show",
         "resume",
     ]
     item: Id = 0
     edition: Id = 0
-    filler: Id = 0
+    rules: Id | None = None  # the version of the study's rules that the screen was drawn with
+    points: str | None = None  # the range of the scale that it showed
+    filler: Id = 0  # 0 on the screen for the rater's own word
     given: Id | None = None  # the earlier rating that the screen showed
     total: Id = 0  # the number of items that the screen showed
     step: Id = 0  # of the practice or the preview
-    next: Id | None = None  # the filler that the card has moved on to by itself
+    next: Id | None = None  # the filler that the card has moved on to by itself, or is to show
     value: Id | None = None
     seconds: Annotated[float, Field(ge=0, allow_inf_nan=False)] | None = None
     comment: str = ""
     text: str = ""  # the rater's own word, or the consent text that they read
     answers: dict[str, str] = {}
+    declined: bool = False  # this browser's refusal of consent has been counted
 
 
 class Request(BaseModel):
