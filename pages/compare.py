@@ -5,7 +5,7 @@ import streamlit as st
 from clozeplaus.report import charts, headline, markup
 from clozeplaus.report.selection import Filters
 from clozeplaus.studies import manage
-from clozeplaus.ui import access, study_scoring
+from clozeplaus.ui import access, example, study_scoring
 from clozeplaus.ui.compare import choices, tabs
 from clozeplaus.ui.studies import page
 from clozeplaus.ui.style import chart
@@ -21,6 +21,7 @@ if study is None:
         st.write(
             "Once people have rated some fillers, this page says which model agrees with them."
         )
+        example.offer()
         choices.ways_to_get_ratings(None)
     st.stop()
 

@@ -233,8 +233,9 @@ class Report:
         members = [name for name in own if name != ENSEMBLE]
         items = [self.items[item_id] for item_id in pd.unique(self.item_ids)]
         found = scoring.overlap(items, members or own)
-        if found and ENSEMBLE in own:
-            uses = zip(*(astuple(one) for one in found.values()), strict=True)
+        blended = [one for name, one in found.items() if not scoring.is_learnt(name)]
+        if blended and ENSEMBLE in own:
+            uses = zip(*map(astuple, blended), strict=True)
             found = {ENSEMBLE: Overlap(*(tuple(set().union(*use)) for use in uses)), **found}
         return {name: one for name, one in found.items() if name in own}
 

@@ -103,7 +103,7 @@ def warnings(report: Report) -> list[str]:
 
 def cautions(report: Report) -> list[str]:
     """Everything to beware of, the `warnings` first."""
-    return [*warnings(report), *notes(report), *model_choice.notes(report.study)]
+    return [*warnings(report), *notes(report), *model_choice.notes_of(report.data)]
 
 
 def notes(report: Report) -> list[str]:

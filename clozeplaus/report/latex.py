@@ -44,7 +44,7 @@ _TEXT_WIDTH, _GAP = 35.4, 0.6
 _MOST_LINES = 28
 # What the first column may take before it wraps, with room to spare and without; and a heading.
 _NAME_WIDTHS, _HEADING_WIDTH = (13.0, 7.0), 4.5
-_INTERVAL_SIZE = 0.87
+_INTERVAL_SIZE = 0.84
 # No less than in Computer Modern.
 _WIDTHS = {
     **dict.fromkeys("il.,:;!'’‘[]", 0.28),
@@ -53,7 +53,7 @@ _WIDTHS = {
     **dict.fromkeys("bdhknpquvxyS", 0.56),
     **dict.fromkeys("MWÆŒ—…", 1.2),
 }
-_OTHER_WIDTH, _CODE_WIDTH = 0.85, 5.0
+_OTHER_WIDTH, _CODE_WIDTH, _KERNING = 0.85, 5.0, 1.05
 # A line may end after any of these pieces. A number is one, and so are most words.
 _PIECE = re.compile(r"\(?[−+]?\d[\d.,]{0,8}(?:e−\d+)?[%)]?|\(?[A-Za-z’]{1,10}[-_/:.,;)]?|.")
 
@@ -126,7 +126,7 @@ def _column_width(cells: Sequence[Cell], most: float) -> float:
 
 
 def _width(text: str) -> float:
-    return sum(
+    return _KERNING * sum(
         _CODE_WIDTH if "[U+" in _character(sign) else _WIDTHS.get(sign, _OTHER_WIDTH)
         for sign in text
     )

@@ -182,7 +182,7 @@ def _body(
     yield _titled(sections.versions(report))
 
 
-def _titled(content: sections.Section) -> str:
+def _titled(content: Section) -> str:
     html = section(content)
     return html and f"<h2>{escape(content.title)}</h2>{html}"
 

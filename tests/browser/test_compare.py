@@ -1,5 +1,7 @@
+import re
 from urllib.parse import parse_qs, urlsplit
 
+import numpy as np
 import pytest
 from playwright.sync_api import expect
 from scipy.stats import spearmanr
@@ -19,7 +21,8 @@ def app(server, tmp_path):
 
 
 def scored():
-    return dict.fromkeys(scoring.versions(), SCORES["poor"]) | SCORES
+    own = {name: np.roll(SCORES["poor"], at) for at, name in enumerate(scoring.versions())}
+    return own | SCORES
 
 
 def finding(ratings):
@@ -29,6 +32,7 @@ def finding(ratings):
 
 def test_from_an_empty_page_to_a_newcomers_first_item(app, page):
     page.goto(f"{app.url}/compare")
+    expect(page.get_by_role("button", name="See an example")).to_be_visible()
     page.get_by_role("button", name="Set up a study").click()
     expect(page.get_by_role("heading", name="Studies")).to_be_visible()
 
@@ -49,6 +53,26 @@ def test_from_an_empty_page_to_a_newcomers_first_item(app, page):
     assert next(iter(data.load("words").items.values())).fillers == (*FILLERS, "flour")
 
 
+def test_the_page_follows_new_ratings_and_keeps_its_readers_place(app, page):
+    study.create(given=RATINGS[:1], scores=scored())
+    page.goto(f"{app.url}/compare?study=pilot")
+    page.get_by_role("tab", name="Disagreements").click()
+    expect(page.locator(".cp-case").first).to_be_visible()
+    choose(page, "Model", "poor")
+    expect(page.locator(".cp-case").first).to_contain_text("poor gives")
+    page.get_by_test_id("stPagination").get_by_text("2", exact=True).click()
+    current = page.get_by_test_id("stPagination").locator("[aria-current]")
+    expect(current).to_have_text("2")
+    expect(page.get_by_role("tab", name="People")).to_have_count(0)
+
+    study.rate_in_person("Ben", RATINGS[1])
+    expect(page.get_by_text("72 ratings by 2 raters")).to_be_visible()
+    expect(page.get_by_role("tab", name="People")).to_be_visible()
+    expect(page.get_by_role("tab", selected=True)).to_have_text("Disagreements")
+    expect(page.locator(".cp-case").first).to_contain_text(re.compile("poor gives .* 2 raters"))
+    expect(current).to_have_text("2")
+
+
 def test_a_lead_filters_explores_and_sends_the_report(app, page, new_page, tmp_path):
     study.create(scores=scored())
     study.create("newer", given=[], scores=scored())
@@ -63,10 +87,16 @@ def test_a_lead_filters_explores_and_sends_the_report(app, page, new_page, tmp_p
     expect(page.locator(".ytick", has_text="people")).to_be_visible()
     expect(page.locator(".js-plotly-plot")).to_have_count(1)
 
+    table = page.locator(".cp-table").first
+    expect(table).to_contain_text("tuned-base")
+    expect(table).not_to_contain_text("ngram-nb")
+    page.get_by_text("Baselines", exact=True).click()
+    expect(table).to_contain_text("ngram-nb")
+
     for tab, words in [
         ("Gold", "The gold scores agree"),
         ("People", "Model minus human is"),
-        ("Groups", "metonymy"),
+        ("Groups", "The mean rating of"),
         ("For a paper", "We analysed 108 ratings"),
     ]:
         page.get_by_role("tab", name=tab).click()

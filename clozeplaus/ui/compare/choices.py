@@ -146,7 +146,9 @@ def _pick_key(shown: Report, label: str) -> str:
 def ways_to_get_ratings(study: str | None) -> None:
     on_score = study in (None, manage.DEFAULT_STUDY)
     with st.container(horizontal=True):
-        if on_score and st.button("Score and rate an example", type="primary"):
+        if on_score and st.button(
+            "Score and rate an item", type="primary" if study else "secondary"
+        ):
             st.switch_page(site_files.page("score"))
         label = "Set up a study" if on_score else "Invite raters or import ratings"
         if st.button(label, type="secondary" if on_score else "primary"):

@@ -12,7 +12,7 @@ from clozeplaus.report.figures import Report
 from clozeplaus.report.files import ReportFiles
 from clozeplaus.report.tables import Section
 from clozeplaus.ui import access
-from clozeplaus.ui.compare import choices, fillers
+from clozeplaus.ui.compare import choices, fillers, learning
 from clozeplaus.ui.style import chart
 
 _TAB = "compare-tab"
@@ -32,6 +32,7 @@ def show(report: Report, hidden: list[str]) -> None:
         ("Disagreements", lambda: fillers.disagreements(report), report.best or report.alpha.n),
         ("Own words", lambda: fillers.own_words(report), len(report.data.own_words)),
         ("Gold", lambda: _section(gold), gold.findings),
+        ("Learn", lambda: learning.draw(report.data.study), report.best),
         ("For a paper", lambda: _for_a_paper(report), compared),
     ]
     shown = {label: draw for label, draw, has_content in offered if has_content}
