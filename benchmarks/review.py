@@ -1,83 +1,125 @@
-"""How well `review` and `suggest` find what CLAIRE's editors wrote, beside simple baselines.
+"""How far the marks of `review` can be trusted, how fast they come, and how well `suggest` does.
 
-    python -m benchmarks.review marks|proposals|time [--model NAME] [--items N]
+    python -m benchmarks.review [steps] [claire] [time] [proposals] [--model NAME] [--items N]
 
-It reads a seeded sample of dev, without metonymy. Each sentence comes with its guide's title.
+With no measure named, the first three run. `steps` reads the model-labelled steps_measure.txt, or
+with --choose the steps that the rules were chosen on. `claire` and `proposals` read a seeded sample
+of CLAIRE's dev items, without metonymy.
 """
 
 import argparse
+import re
 import time
-from collections import Counter
-from collections.abc import Callable, Sequence
-from itertools import compress
-from statistics import fmean, median
+from collections.abc import Iterator, Sequence
+from itertools import compress, islice
+from pathlib import Path
+from statistics import fmean
 
-from clozeplaus import scoring
-from clozeplaus.clarify.review import MOST_PLACES, marks, review
+from clozeplaus.clarify import references
+from clozeplaus.clarify.references import Kind
+from clozeplaus.clarify.review import Mark, Reviewer
 from clozeplaus.clarify.suggestions import suggest
-from clozeplaus.datasets import claire, near_misses
+from clozeplaus.datasets import claire
 from clozeplaus.datasets.edits import edit_of
 from clozeplaus.datasets.rated import shuffled
 from clozeplaus.items import PLAUSIBLE_FROM, Item
-from clozeplaus.models.tuned.gaps import gap_offsets
 from clozeplaus.models.tuned.tagger import PLACE_KINDS
 from clozeplaus.text.sentences import sentence_spans
+from clozeplaus.text.steps import Step, steps
 
-
-def items_of(split: str) -> list[Item]:
-    return [one.item for one in shuffled(claire.load(split)) if one.item.kind in PLACE_KINDS]
+LABEL = re.compile(r"\{(\w+):(.*?)\}")
+LABELS = {Kind.OBJECT: "object", Kind.NOUN: "bare", Kind.PRONOUN: "pronoun"}
 
 
 def report(label: str, hits: Sequence[bool]) -> None:
-    print(f"{label}: {fmean(hits):.0%} of {len(hits)}", flush=True)
+    print(f"{label}: {sum(hits)} of {len(hits)} ({fmean(hits or [0]):.0%})", flush=True)
 
 
-def commonest(key: Callable[[str, int], object]) -> Callable[[str], list[int]]:
-    """The three gaps whose key most often went with an edit in the train split."""
-    edits = [edit_of(item) for item in items_of("train")]
-    edited = Counter(key(edit.before, edit.gap) for edit in edits)
-    met = Counter(key(edit.before, at) for edit in edits for at in gap_offsets(edit.before))
+def labelled(name: str) -> Iterator[tuple[Step, list[tuple[str, int, int]]]]:
+    """Each step, with the label and span of each of its unclear places."""
+    title = ""
+    for line in Path(__file__).with_name(name).read_text("utf-8").splitlines():
+        if line.startswith("="):
+            title = line[1:].strip()
+        elif not line.startswith("#"):
+            starts = {
+                one: len(LABEL.sub(r"\2", line[: one.start()])) for one in LABEL.finditer(line)
+            }
+            [step] = steps(LABEL.sub(r"\2", line), title=title)
+            yield step, [(one[1], at, at + len(one[2])) for one, at in starts.items()]
 
-    def best(text: str) -> list[int]:
-        rates = {at: edited[key(text, at)] / (met[key(text, at)] + 5) for at in gap_offsets(text)}
-        return sorted(rates, key=lambda at: -rates[at])[:MOST_PLACES]
 
-    return best
+def is_at(step: Step, mark: Mark, label: str, start: int, end: int) -> bool:
+    """Of the same kind, and at most a word away."""
+    between = step.text[min(mark.end, end) : max(mark.start, start)]
+    return LABELS.get(mark.kind, "amount") == label and len(between.split()) < 2
 
 
-def measure_marks(items: Sequence[Item], model: str) -> None:
-    def offsets(text: str, title: str) -> list[int]:
-        return [mark.offset for mark in marks(text, title, [model])]
+def measure_steps(reviewer: Reviewer, name: str, *, show: bool) -> None:
+    found, needless, clear = [], [], []
+    for step, places in labelled(name):
+        marks = reviewer.marks(step)
+        hits = [(one[0], any(is_at(step, mark, *one) for mark in marks)) for one in places]
+        wrong = [
+            (LABELS.get(mark.kind, "amount"), not any(is_at(step, mark, *one) for one in places))
+            for mark in marks
+        ]
+        found, needless = found + hits, needless + wrong
+        clear += [bool(marks)] * (not places)
+        if show and (marks or places):
+            faults = ["MISSED"] * (not all(hit for _, hit in hits))
+            faults += ["NEEDLESS"] * any(fault for _, fault in wrong)
+            print(*faults, step.text, [[one.text for one in mark.fillers] for mark in marks])
+    for name, rows in {"unclear places marked": found, "marks needless": needless}.items():
+        report(name, [hit for _, hit in rows])
+        for kind in (*LABELS.values(), "amount"):
+            report(f"  {kind}", [hit for label, hit in rows if label == kind])
+    report("clear steps marked", clear)
 
-    edits = [edit_of(item) for item in items]
-    baselines = {
-        "the commonest positions": commonest(lambda text, at: len(text[:at].split())),
-        "the commonest words before a gap": commonest(lambda text, at: (*text[:at].split()[-1:],)),
-    }
-    for name, baseline in baselines.items():
-        report(name, [edit.gap in baseline(edit.before) for edit in edits])
-    pairs = list(zip(items, edits, strict=True))
-    hits = [edit.gap in offsets(edit.before, item.title) for item, edit in pairs]
+
+def measure_claire(reviewer: Reviewer, items: Sequence[Item]) -> None:
+    """The editors' places in the items, and all marks in the text before them."""
+
+    def is_marked(item: Item) -> bool:
+        edit = edit_of(item)
+        for step in steps(edit.before, title=item.title):
+            gaps = [one for one in references.doubts(step) if one.kind is not Kind.PRONOUN]
+            spans = (step.span(mark.start, mark.end) for _, mark in reviewer.gaps(step, gaps))
+            if (edit.gap, edit.gap) in spans:
+                return True
+        return False
+
+    hits = [is_marked(item) for item in items]
     report("the editor's place is marked", hits)
     for kind in PLACE_KINDS:
-        report(
-            f"  {kind}", [hit for hit, item in zip(hits, items, strict=True) if item.kind == kind]
-        )
-    after = [(edit.span, offsets(edit.after, item.title)) for item, edit in pairs]
-    again = [any(start <= at <= end + 1 for at in own) for (start, end), own in after]
-    report("clarified, and marked at that place", again)
-    report("clarified, and marked anywhere", [bool(own) for _, own in after])
-    clear = [one.item.filled(one.item.fillers[0]) for one in near_misses.load("dev")]
-    report("model-labelled steps with any mark", [bool(offsets(text, "")) for text in clear])
+        report(f"  {kind}", list(compress(hits, (item.kind == kind for item in items))))
+    texts = ((item.previous.replace("(...)", "\n\n"), item.title) for item in items)
+    context = [step for text, title in texts for step in steps(text, title=title)]
+    sentences = sum(len(sentence_spans(step.text)) for step in context)
+    marks = sum(1 for _ in reviewer.each(context))
+    print(f"marks for each 100 of {sentences} context sentences: {100 * marks / sentences:.1f}")
 
 
-def measure_proposals(items: Sequence[Item], model: str) -> None:
+def measure_time(reviewer: Reviewer) -> None:
+    """The first 20 measuring steps as one article, after another has loaded the models."""
+    for name in ("steps_choose.txt", "steps_measure.txt"):
+        own = [step for step, _ in islice(labelled(name), 20)]
+        text = "\n".join(f"{number}. {step.text}" for number, step in enumerate(own, 1))
+        start = time.perf_counter()
+        times = [
+            time.perf_counter() - start for _ in reviewer.each(steps(text, title=own[0].title))
+        ]
+    whole = time.perf_counter() - start
+    print(f"20 steps, {len(times)} marks: {whole:.1f} s, the first after {times[0]:.1f} s")
+
+
+def measure_proposals(items: Sequence[Item], models: Sequence[str] | None) -> None:
     found, baseline = [], []
     for item in items:
         rated = zip(item.fillers, item.gold, strict=True)
         plausible = {filler.lower() for filler, gold in rated if gold >= PLAUSIBLE_FROM}
         context = {"section": item.section, "previous": item.previous, "following": item.following}
-        result = suggest(item.sentence, title=item.title, models=[model], **context)  # type: ignore[arg-type]
+        result = suggest(item.sentence, title=item.title, models=models, **context)  # type: ignore[arg-type]
         found.append(any(one.text.lower() in plausible for one in result.fillers))
         baseline.append(any(one.text.lower() in plausible for one in result.alternatives))
     report("the five alternatives hold a plausible filler", baseline)
@@ -90,36 +132,23 @@ def measure_proposals(items: Sequence[Item], model: str) -> None:
         )
 
 
-def measure_time(items: Sequence[Item], model: str) -> None:
-    """A step is the item's closed sentence with the two sentences before it and the one after."""
-
-    def sentences(text: str) -> list[str]:
-        own = [text[start:end].strip() for start, end in sentence_spans(text)]
-        return [one.replace("(...)", "").strip() for one in own if len(one) > 15]
-
-    reviews, scores = [], []
-    for item in items:
-        step = [
-            *sentences(item.previous)[-2:],
-            edit_of(item).before,
-            *sentences(item.following)[:1],
-        ]
-        if len(step) == 4:
-            start = time.perf_counter()
-            scoring.score_items([item], [model])
-            middle = time.perf_counter()
-            review(" ".join(step), title=item.title, models=[model])
-            scores.append(middle - start)
-            reviews.append(time.perf_counter() - middle)
-    one, whole = median(scores[1:]), median(reviews[1:])  # the first loads the model
-    print(f"{len(scores) - 1} steps: review {whole:.2f} s, score {one:.2f} s, {whole / one:.1f}×")
-
-
 if __name__ == "__main__":
-    measures = {"marks": measure_marks, "proposals": measure_proposals, "time": measure_time}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("measure", choices=measures)
-    parser.add_argument("--model", default="tuned-large")
-    parser.add_argument("--items", type=int)
+    parser.add_argument("measures", nargs="*", default=["steps", "claire", "time"])
+    parser.add_argument("--model", action="append", help="by default, the line-up")
+    parser.add_argument("--items", type=int, help="of CLAIRE; by default, all")
+    parser.add_argument("--choose", action="store_true", help="and print each marked step")
     options = parser.parse_args()
-    measures[options.measure](items_of("dev")[: options.items], options.model)
+    asked = Reviewer(options.model)
+    if "steps" in options.measures:
+        name = "steps_choose.txt" if options.choose else "steps_measure.txt"
+        measure_steps(asked, name, show=options.choose)
+    if "time" in options.measures:
+        measure_time(asked)
+    if {"claire", "proposals"} & set(options.measures):
+        dev = (one.item for one in shuffled(claire.load("dev")))
+        sample = [item for item in dev if item.kind in PLACE_KINDS][: options.items]
+        if "claire" in options.measures:
+            measure_claire(asked, sample)
+        if "proposals" in options.measures:
+            measure_proposals(sample, options.model)

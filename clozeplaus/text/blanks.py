@@ -10,14 +10,8 @@ BLANK_SPELLINGS = re.compile(r"_{3,}|\[mask\]|<mask>|\[blank\]", re.IGNORECASE)
 # What can be blanked as one word: also "don't", "two-inch", "1.5" and "1/2".
 WORD = re.compile(r"[^\W_]+(?:(?:['’-]|(?<=\d)[.,/](?=\d))[^\W_]+)*")
 
-_OTHER_BLANK = re.compile(r"[<{(](?i:blank)[>})]|(?<!\w)(?:_?BLANK_?|_{1,2})(?!\w)")
 _OPENING = re.compile(r"\W*(\d+[.)]\s*)?")
 _CAPITALISED = re.compile(r"(?!I\b)[A-Z][a-z]*(?!\w)")
-
-
-def with_other_blank(sentence: str) -> str:
-    """With a lone `_` or `BLANK` respelled as the blank, if the sentence has none of ours."""
-    return sentence if BLANK_SPELLINGS.search(sentence) else _OTHER_BLANK.sub(BLANK, sentence)
 
 
 def blank_out(text: str, start: int, end: int) -> str:
@@ -30,6 +24,17 @@ def blank_out(text: str, start: int, end: int) -> str:
     if word and word_kind(word[0]) is WordKind.COMMON:
         after = after[0].lower() + after[1:]
     return f"{before}{' ' * before[-1:].isalnum()}___{' ' * after[:1].isalnum()}{after}"
+
+
+def put_in(text: str, start: int, end: int, words: str) -> str:
+    """The text with `words` in place of this span, with the spaces and the capital it needs."""
+    before, after = text[:start], text[end:]
+    if start == end:
+        words = " " * (before[-1:].strip() != "" and words[:1] not in ",;:") + words
+        words += " " * after[:1].isalnum()
+    return (
+        before + (words[:1].upper() + words[1:] if text[start:end][:1].isupper() else words) + after
+    )
 
 
 def fill_in(text: str, filler: str) -> str:

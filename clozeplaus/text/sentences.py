@@ -14,6 +14,11 @@ _CLOSERS = "\"'”’)]"
 _OPENERS = "\"'“‘(["
 _STEP_LABEL = r"(?:step\s*)?\(?(?:\d{1,3}(?:\.\d{1,2})*|[a-z])"
 _STEP_NUMBER = re.compile(rf"\W*{_STEP_LABEL}\\?\.", re.IGNORECASE)
+# The number or bullet with which a step opens, and a task list's box.
+STEP_MARKER = re.compile(
+    rf"\s*(?:[-*+–—•·‣◦▪●]\s+(?:\[[ x]\]\s+)?|step\s*\d+\b[.):\s–—-]*|{_STEP_LABEL}\\?[.)]\s+)+",
+    re.IGNORECASE,
+)
 _LIST_MARKER = re.compile(
     rf"[-*+–—>#]+\s|[•·‣◦▪●]|{_STEP_LABEL}\\?[.):](?:\s|(?=(?-i:[A-Z_][a-z_])))|step\s*\d",
     re.IGNORECASE,

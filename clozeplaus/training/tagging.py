@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
 import torch
 
 from clozeplaus.datasets import claire, near_misses
@@ -17,16 +16,20 @@ from clozeplaus.models import fitted
 from clozeplaus.models.transformer.encoder import Encoder
 from clozeplaus.models.transformer.passage import as_sentence, tidy
 from clozeplaus.models.tuned.backbones import TUNED, tuned_encoder
-from clozeplaus.models.tuned.gaps import GappedText, gapped
-from clozeplaus.models.tuned.tagger import PLACE_KINDS, Tagger, tagger_bytes, tagger_name
+from clozeplaus.models.tuned.tagger import (
+    PLACE_KINDS,
+    GappedText,
+    Tagger,
+    gapped,
+    tagger_bytes,
+    tagger_name,
+)
 from clozeplaus.progress import Progress, silent
 
 # The tagger reads the encoder's middle layer, or this one if that is deeper. Chosen on dev.
 _LEAST_DEPTH = 7
 _BATCH = 32
 _LEARNING_RATE = 1.5e-3
-# The threshold lets through this share of the editors' places in a tenth of the items, held out.
-_RECALL = 0.78
 _MOST_CHARACTERS = 900
 
 
@@ -64,8 +67,6 @@ def train_tagger(
     items = [
         one for one in rated if one.kind in PLACE_KINDS and len(one.sentence) < _MOST_CHARACTERS
     ]
-    rng.shuffle(items)
-    held, items = items[: len(items) // 10 + 1], items[len(items) // 10 + 1 :]
     config, device = encoder.model.config, encoder.model.device
     layers = config.num_hidden_layers
     tagger = Tagger(config.hidden_size, min(max(layers // 2, _LEAST_DEPTH), layers)).to(device)
@@ -79,14 +80,7 @@ def train_tagger(
         torch.autograd.backward(torch.nn.functional.cross_entropy(logits, classes))
         optimiser.step()
         progress("Training the tagger", step + 1, len(batches))
-    tagger.eval().requires_grad_(False)
-    found = []
-    for tagged in (_tagged(encoder, item, rng, edited=False) for item in held):
-        if any(tagged.classes):
-            unedited = tagger(encoder, [tagged.text]).softmax(1)[:, 0]
-            found.append(1 - float(unedited[np.argmax(tagged.classes)]))
-    tagger.threshold.fill_(float(np.quantile(found, 1 - _RECALL)))
-    return tagger
+    return tagger.eval().requires_grad_(False)
 
 
 def _epoch(

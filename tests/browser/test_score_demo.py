@@ -5,7 +5,6 @@ from playwright.sync_api import expect
 import clozeplaus
 from clozeplaus.results import format_score
 from clozeplaus.studies import data
-from tests.browser.leading import type_choice
 from tests.browser.score_page import (
     card,
     expect_cards,
@@ -74,7 +73,7 @@ def test_a_plain_step_becomes_a_clearer_one_and_goes_to_a_study(server, page, ne
 
 
 def check_sending_and_applying(page, place):
-    type_choice(page, "Study to send to", "Unclear steps")
+    page.get_by_role("textbox", name="Or a new study").fill("Unclear steps")
     place.get_by_role("button", name="Send to a study").click()
     expect(page.get_by_text("The item is now in “Unclear steps”")).to_be_visible()
     [sent] = data.load("Unclear steps").items.values()

@@ -1,8 +1,10 @@
 """The tagger: in one pass, how likely an editor is to put a word into each gap of a text."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import groupby
 from pathlib import Path
 
 import torch
@@ -14,31 +16,71 @@ from clozeplaus.errors import ModelError
 from clozeplaus.items import KINDS
 from clozeplaus.models.transformer.encoder import Encoder
 from clozeplaus.models.transformer.passage import as_sentence, tidy
-from clozeplaus.models.tuned.gaps import GappedText, gapped, windows
+from clozeplaus.models.transformer.tokenizer import WindowTokenizer
 
 # Metonymy is left out: without its filler the sentence is broken, not unclear.
 PLACE_KINDS = KINDS[:3]
 _WIDTH = 192
 _LONGEST_TITLE = 200
+# A word stays whole through an apostrophe, a hyphen, a slash or a decimal mark.
+_WORD = re.compile(r"\w+(?:['’/-]\w+|[.,]\d+)*")
+_NEXT_WORD = re.compile(r"\s+\w")
+# A long text is read in parts of so many pieces, each with some of the text on either side.
+_PART, _MARGIN = 200, 24
 
 
 @dataclass(frozen=True)
-class Mark:
-    offset: int
-    probability: float
-    kind: str
+class GappedText:
+    """`following[i]` indexes the piece in `ids` that comes after the gap at `offsets[i]`."""
+
+    ids: list[int]
+    offsets: list[int]
+    following: list[int]
+
+
+def gap_offsets(text: str) -> list[int]:
+    """The start of each word after a space, and the end of each word that no word follows."""
+    offsets = []
+    for word in _WORD.finditer(text):
+        if not text[word.start() - 1 : word.start()].strip():
+            offsets.append(word.start())
+        if not _NEXT_WORD.match(text, word.end()):
+            offsets.append(word.end())
+    return offsets
+
+
+def gapped(tokenizer: WindowTokenizer, text: str, lead_in: str = "") -> GappedText:
+    """`lead_in` is read before the text, and has no gaps."""
+    offsets, following = gap_offsets(text), []
+    ids = tokenizer.opening + tokenizer.encode(lead_in)
+    for start, end in zip([0, *offsets], [*offsets, len(text)], strict=True):
+        following.append(len(ids))
+        if part := " ".join(text[start:end].split()):
+            spaced = text[start].isspace() or text[start - 1 : start].isspace() or start == 0
+            opens = len(ids) == len(tokenizer.opening)
+            ids += tokenizer.encode(f" {part}" if spaced and not opens else part)
+    return GappedText(ids + tokenizer.closing, offsets, following[1:])
+
+
+def windows(tokenizer: WindowTokenizer, text: GappedText) -> Iterator[GappedText]:
+    """Parts that an encoder can read, which share out the gaps. A text with no gap has none."""
+    first, last = len(tokenizer.opening), len(text.ids) - len(tokenizer.closing)
+    gaps = zip(text.offsets, text.following, strict=True)
+    for part, group in groupby(gaps, key=lambda gap: gap[1] // _PART):
+        start, stop = max(part * _PART - _MARGIN, first), min((part + 1) * _PART + _MARGIN, last)
+        offsets, following = zip(*group, strict=True)
+        ids = tokenizer.opening + text.ids[start:stop] + tokenizer.closing
+        yield GappedText(ids, list(offsets), [at - start + first for at in following])
 
 
 class Tagger(nn.Module):
-    """Reads the encoder's states after `depth` layers. A gap is marked from `threshold` up."""
+    """Reads the encoder's states after `depth` layers."""
 
     depth: Tensor
-    threshold: Tensor
 
     def __init__(self, hidden_size: int, depth: int = 0) -> None:
         super().__init__()
         self.register_buffer("depth", torch.tensor(depth))
-        self.register_buffer("threshold", torch.tensor(0.0))
         self.narrow = nn.Sequential(
             nn.LayerNorm(hidden_size), nn.Dropout(0.25), nn.Linear(hidden_size, _WIDTH), nn.GELU()
         )
@@ -71,22 +113,17 @@ def _states(encoder: Encoder, ids: Tensor, attention_mask: Tensor, depth: int) -
     return states.float()
 
 
-def tag(path: Path, encoder: Encoder, text: str, title: str) -> list[Mark]:
-    """The gaps that reach the threshold of the tagger in `path`, likeliest first."""
+def tag(path: Path, encoder: Encoder, text: str, title: str) -> dict[int, dict[str, float]]:
+    """By the offset of each gap, the probability of each kind of edit, by the tagger in `path`."""
     lead_in = title.strip() and as_sentence(tidy(title[:_LONGEST_TITLE]).strip())
-    marks = []
+    found = {}
     with encoder.lock, torch.no_grad():
         tagger = _load(path, path.stat().st_mtime_ns if path.exists() else 0, encoder.model.device)
         for part in windows(encoder.tokenizer, gapped(encoder.tokenizer, text, lead_in)):
-            kinds = tagger(encoder, [part]).softmax(1)[:, 1:].cpu()
-            marks += [
-                Mark(offset, float(own.sum()), PLACE_KINDS[int(own.argmax())])
-                for offset, own in zip(part.offsets, kinds, strict=True)
-            ]
-        threshold = float(tagger.threshold)
-    return sorted(
-        (one for one in marks if one.probability >= threshold), key=lambda one: -one.probability
-    )
+            rows = tagger(encoder, [part]).softmax(1)[:, 1:].tolist()
+            for offset, row in zip(part.offsets, rows, strict=True):
+                found[offset] = dict(zip(PLACE_KINDS, row, strict=True))
+    return found
 
 
 def tagger_name(model: str) -> str:
@@ -105,7 +142,7 @@ def _load(path: Path, _changed: int, device: torch.device) -> Tagger:
         weights = load_file(path)
         with torch.random.fork_rng(devices=[]):
             tagger = Tagger(len(weights["narrow.0.weight"]))
-        tagger.load_state_dict(weights, assign=True)
+        tagger.load_state_dict({name: weights[name] for name in tagger.state_dict()}, assign=True)
     except (OSError, SafetensorError, KeyError, RuntimeError) as error:
         raise ModelError(f"{path} is missing or damaged. Train the tagger again.") from error
     return tagger.to(device, torch.float32).eval().requires_grad_(False)

@@ -1,6 +1,6 @@
 """The answer for a text with no blank: its words to click, and what could be clearer."""
 
-from html import escape
+from collections.abc import Sequence
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
@@ -8,16 +8,28 @@ from streamlit.delta_generator import DeltaGenerator
 from clozeplaus.clarify.review import Place, Review, review
 from clozeplaus.errors import ClozeplausError
 from clozeplaus.formats.blanks import with_other_blank
-from clozeplaus.items import BLANK, MAX_TEXT_LENGTH, check_text, typed_item
+from clozeplaus.items import BLANK, MAX_TEXT_LENGTH, Item, check_text, typed_item
+from clozeplaus.phrases import counted
 from clozeplaus.progress import Progress
+from clozeplaus.text.blanks import put_in
+from clozeplaus.text.steps import steps
 from clozeplaus.ui import style
-from clozeplaus.ui.score import cards, picker, rating, scores, state, widgets
+from clozeplaus.ui.score import article, picker, rating, scores, state, widgets
 from clozeplaus.ui.score.request import Request, Wording
 
 
 def draw(request: Request, top: DeltaGenerator) -> None:
     wording, models = request.wording, state.chosen_models()
     check_text("text", wording.text, MAX_TEXT_LENGTH)
+    article.load_style()
+    if len(steps(wording.text)) > 2:
+        st.button(
+            "Go through it as an article",
+            type="primary",
+            help="With dismissing, undo and a download of the edited text.",
+            on_click=article.open_typed,
+            args=(wording.context,),
+        )
 
     def find(progress: Progress) -> Review | ClozeplausError:
         progress("Looking for places where a reader has to guess", 0, 1)
@@ -43,10 +55,7 @@ def draw(request: Request, top: DeltaGenerator) -> None:
             _place(wording, number, place)
     for note in found.notes:
         style.notice(note, "warning")
-    st.caption(
-        "The marks and scores judge how a step reads, **not whether it is true or safe**. "
-        "Check that a rewrite says what you mean."
-    )
+    st.caption(article.CAUTION)
     if found.places:
         rating.choose_study()
     scores.offer_light_lineup()
@@ -54,8 +63,9 @@ def draw(request: Request, top: DeltaGenerator) -> None:
 
 def _head(request: Request, top: DeltaGenerator, found: Review | None) -> None:
     places = found.places if found else ()
+    count = f"{counted(len(places), 'place')}." if places else "Nothing stands out."
     with top:
-        style.headline(f"What could be clearer? {_count(len(places)) if found else ''}")
+        style.headline(f"What could be clearer? {count if found else ''}")
     _missing_blank(request)
     marks = [(place.start, place.end) for place in places]
     picker.draw(request.wording.text, marks, request.fillers)
@@ -76,28 +86,22 @@ def _missing_blank(request: Request) -> None:
             )
 
 
-def _count(places: int) -> str:
-    if not places:
-        return "Nothing stands out."
-    return "One place." if places == 1 else f"{places} places."
-
-
 def _place(wording: Wording, number: int, place: Place) -> None:
-    item = typed_item(place.blanked, [one.text for one in place.fillers], **wording.context)
-    several = "Two readings fit" if len(place.fillers) == 2 else "At least two readings fit"
-    readings = f"<br><b>{several}</b>, so say which you mean." if place.two_readings else ""
-    st.html(f'<span class="cp-number">{number}</span> {escape(place.reason)}{readings}')
-    for at, (filler, rewrite) in enumerate(zip(place.fillers, place.rewrites, strict=True)):
-        with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
-            st.html(cards.plain_html(item, filler), width="stretch")
-            st.button(
-                "Apply", key=f"score.apply.{number}.{at}", on_click=state.rewrite, args=(rewrite,)
-            )
+    def item(fillers: Sequence[str]) -> Item:
+        return typed_item(place.blanked, fillers, **wording.context)
+
+    def apply(words: str) -> None:
+        state.rewrite(put_in(wording.text, place.start, place.end, words))
+
+    st.html(f'<span class="cp-number">{number}</span> {article.reason_html(place)}')
+    article.rewrites(widgets.digest(place.blanked), place, item, apply)
+    marked = wording.text[place.start : place.end]
     with st.container(horizontal=True, vertical_alignment="center"):
         st.button(
             "Try other words here",
             key=widgets.to_answer(f"take-{number}"),
             on_click=state.rewrite,
-            args=(place.blanked, (), wording.text[place.start : place.end]),
+            args=(place.blanked, (), marked),
         )
-        rating.send_button("Send to a study", item)
+        if fillers := [one for one in (marked, *(one.text for one in place.fillers)) if one]:
+            rating.send_button("Send to a study", item(fillers))

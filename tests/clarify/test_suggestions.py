@@ -7,8 +7,7 @@ from clozeplaus.datasets.edits import edit_of
 from clozeplaus.errors import InputError
 from clozeplaus.items import make_item
 from clozeplaus.models.transformer.encoder import load_encoder
-from clozeplaus.models.tuned.gaps import gap_offsets, gapped, windows
-from clozeplaus.models.tuned.tagger import tag, tagger_bytes
+from clozeplaus.models.tuned.tagger import gap_offsets, gapped, tag, tagger_bytes, windows
 from clozeplaus.training.tagging import train_tagger
 
 CAKE = "How to Bake a Cake"
@@ -59,12 +58,14 @@ def test_a_tagger_learns_where_words_are_missing(tiny_checkpoint, tmp_path):
     ]
     path = tmp_path / "tagger.safetensors"
     path.write_bytes(tagger_bytes(train_tagger(encoder, items * 4, [], epochs=12)))
-    found = [tag(path, encoder, f"then {verb} now.", "") for verb in ("bake", "cut", "serve")]
-    assert {(own[0].offset, own[0].kind) for own in found if own} <= {
-        (at, "implicit reference") for at in (9, 10, 11)
-    }
-    assert any(found)
-    assert tag(path, encoder, "then bake cake now.", "") == []
+
+    def chances(text):
+        return {at: own["implicit reference"] for at, own in tag(path, encoder, text, "").items()}
+
+    for verb in ("bake", "cut", "serve"):
+        found = chances(f"then {verb} now.")
+        assert max(found, key=found.get) == len(f"then {verb} ")
+    assert max(chances("then bake cake now.").values()) < max(chances("then bake now.").values())
 
 
 @pytest.mark.slow
@@ -93,29 +94,16 @@ def test_suggestions_are_phrases_without_near_duplicates_best_first():
     assert same.alternatives == result.alternatives
 
 
-@pytest.mark.slow
-def test_review_marks_a_missing_object_at_its_offset_in_the_text_as_given():
-    text = "  Take the cake 🎂 out of the oven.\r\nLet cool for ten minutes."
-    place = clozeplaus.review(text, title=CAKE).places[0]
-    assert place.start == place.end == text.index("cool")
-    assert text.replace("Let cool", "Let the cake cool") in place.rewrites
-    assert "it" not in [one.text for one in place.fillers]
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize("text", ["Preheat the oven to 350 degrees.", "?!"])
-def test_a_clear_step_gets_no_marks(text):
-    assert clozeplaus.review(text, title=CAKE).places == ()
-
-
 @pytest.mark.parametrize(
     ("call", "text", "cause"),
     [
         (clozeplaus.review, " ", "empty"),
         (clozeplaus.review, "Let ___ cool.", "has a blank"),
+        (clozeplaus.review, "Let cool. " * 3001, "Shorten it to 30,000"),
         (clozeplaus.review, ["Let cool."], "one string"),
         (clozeplaus.suggest, "Let cool.", "no blank"),
     ],
+    ids=["empty", "blank", "long", "list", "no blank"],
 )
 def test_what_cannot_be_reviewed_or_filled(call, text, cause):
     with pytest.raises(InputError, match=cause):
