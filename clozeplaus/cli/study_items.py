@@ -5,10 +5,10 @@ from typing import Annotated, Literal
 from typer import Argument, Option
 
 from clozeplaus.cli.console import say
-from clozeplaus.cli.study_output import Out, show_table
-from clozeplaus.cli.study_rules import Name
+from clozeplaus.cli.study_output import Name, Out, show_table
 from clozeplaus.errors import InputError
 from clozeplaus.items import TEXT_FIELDS
+from clozeplaus.store.records import Category, Exclusion
 
 Id = Annotated[str, Argument(metavar="ITEM", help="The item's id, as `study items` shows it.")]
 Filler = Annotated[str, Argument(help="One of its fillers.")]
@@ -28,12 +28,13 @@ def items(
     out: Out = None,
 ) -> None:
     """List the fillers with their ratings' number, mean and SD."""
-    from clozeplaus.store.item_tables import Selection
-    from clozeplaus.studies import item_views
+    from clozeplaus.store.item_summaries import Selection
+    from clozeplaus.studies import items, manage
 
-    table = item_views.fillers(name, Selection(only), search)
+    study = manage.find(name)
+    table = items.fillers(study, Selection(only), search)
     shown = ["item", "filler", "ratings", "wanted", "mean", "sd", "gold", "adjudicated"]
-    table = item_views.for_file(table) if out else table[[*shown, "state", "sentence"]]
+    table = items.for_file(table) if out else table[[*shown, "state", "sentence"]]
     if sort:
         if (column := sort.removeprefix("-")) not in table:
             raise InputError(
@@ -46,16 +47,17 @@ def items(
 
 def item(name: Name, label: Id, check: Check = False) -> None:
     """Show an item's ratings, comments, scores and history."""
-    from clozeplaus.studies import editing, item_views
+    from clozeplaus.studies import items, manage
 
-    found = item_views.detail(name, editing.find_item(name, label, check=check))
-    say(item_views.facts(name, found.stored))
+    study = manage.find(name)
+    found = items.detail(study, items.find(study, label, check=check))
+    say(items.facts(study, found.stored))
     for part in ("previous", "sentence", "following"):
         if text := getattr(found.stored.item, part):
             say(text)
-    scores = item_views.model_scores(found)
+    scores = items.model_scores(found)
     parts = {
-        "Fillers": item_views.summary(found),
+        "Fillers": items.summary(found),
         "Ratings": found.ratings,
         "Comments": found.comments[["rater", "filler", "comment", "time"]],
         "Scores": scores if scores.empty else scores.rename_axis("").reset_index(),
@@ -80,14 +82,18 @@ def correct(
     following: Text = None,
     keep_ratings: Annotated[
         bool | None,
-        Option("--keep-ratings/--rate-again", help="One is needed if the item has ratings."),
+        Option(
+            "--keep-ratings/--rate-again",
+            help="One is needed if the item has ratings. Only what is respelled keeps them.",
+        ),
     ] = None,
     check: Check = False,
 ) -> None:
     """Correct an item's text or fillers."""
-    from clozeplaus.studies import editing, item_views
+    from clozeplaus.studies import items, manage
 
-    found = item_views.detail(name, editing.find_item(name, label, check=check))
+    study = manage.find(name)
+    found = items.detail(study, items.find(study, label, check=check))
     if keep_ratings is None and not found.ratings.empty:
         raise InputError(
             "The item has ratings. Pass --keep-ratings for a typo, or --rate-again for a change "
@@ -95,16 +101,17 @@ def correct(
         )
     given = zip(TEXT_FIELDS, (title, section, previous, sentence, following), strict=True)
     texts = {part: text for part, text in given if text is not None}
-    new = editing.reworded(found.stored.item, filler, **texts)
-    done = editing.correct(name, found.stored.id, new, keep_ratings=keep_ratings is not False)
+    new = items.reworded(found.stored.item, filler, **texts)
+    done = items.correct(study, found.stored.id, new, keep_ratings=keep_ratings is not False)
     say("\n".join([*done.changes, str(done)]))
 
 
 def add_filler(name: Name, label: Id, filler: Annotated[str, Argument(help="Its text.")]) -> None:
     """Give an item another filler. It can be a rater's own word. The item's ratings stay."""
-    from clozeplaus.studies import editing
+    from clozeplaus.studies import items, manage
 
-    editing.add_filler(name, editing.find_item(name, label), filler)
+    study = manage.find(name)
+    items.add_filler(study, items.find(study, label), filler)
     say("Added. The item goes back to raters for this filler.")
 
 
@@ -115,10 +122,11 @@ def retire(
     check: Check = False,
 ) -> None:
     """Take items out of the rating and the results. Their ratings are kept."""
-    from clozeplaus.studies import editing
+    from clozeplaus.studies import items, manage
 
-    ids = editing.find_items(name, labels, check=check)
-    changed = editing.restore(name, ids) if undo else editing.retire(name, ids)
+    study = manage.find(name)
+    ids = items.find_all(study, labels, check=check)
+    changed = items.restore(study, ids) if undo else items.retire(study, ids)
     say(f"Items {'back in use' if undo else 'retired'}: {changed:,}.")
 
 
@@ -129,12 +137,13 @@ def more_raters(
     more: Annotated[int, Option(help="How many more; a negative number takes them back.")] = 2,
 ) -> None:
     """Ask for more raters on some items."""
-    from clozeplaus.studies import editing
+    from clozeplaus.studies import items, manage
 
+    study = manage.find(name)
     if not labels and not disputed:
         raise InputError("Give the items' ids, or --disputed.")
-    ids = {*editing.find_items(name, labels or ()), *(editing.disputed(name) if disputed else ())}
-    say(f"Items whose number of raters changed: {editing.ask_more(name, sorted(ids), more):,}.")
+    ids = {*items.find_all(study, labels or ()), *(items.disputed(study) if disputed else ())}
+    say(f"Items whose number of raters changed: {items.ask_more(study, sorted(ids), more):,}.")
 
 
 def gold(
@@ -146,10 +155,11 @@ def gold(
     check: Check = False,
 ) -> None:
     """Set a filler's gold score. `study add` takes many from a file."""
-    from clozeplaus.studies import editing
+    from clozeplaus.studies import items, manage
 
+    study = manage.find(name)
     _one_of(value, remove)
-    editing.set_gold(name, editing.find_item(name, label, check=check), {filler: value})
+    items.set_gold(study, items.find(study, label, check=check), {filler: value})
     say("Removed." if remove else "Saved.")
 
 
@@ -162,10 +172,11 @@ def adjudicate(
     remove: Remove = False,
 ) -> None:
     """Record your decision on a filler. It is exported beside the ratings."""
-    from clozeplaus.studies import editing
+    from clozeplaus.studies import items, manage
 
+    study = manage.find(name)
     _one_of(value, remove)
-    editing.adjudicate(name, editing.find_item(name, label), filler, value, note)
+    items.adjudicate(study, items.find(study, label), filler, value, note)
     say("Removed." if remove else "Recorded.")
 
 
@@ -174,22 +185,26 @@ def leave_out(
     label: Id,
     filler: Filler,
     rater: Annotated[str, Argument(help="Who gave the rating.")],
-    reason: Annotated[str, Option(help="Kept with the rating.")] = "",
+    reason: Annotated[str, Option(help="Your own note, which no report shows.")] = "",
+    category: Annotated[Category, Option(help="What reports say.")] = Category.OTHER,
     undo: Annotated[bool, Option("--undo", help="Count it again.")] = False,
 ) -> None:
     """Leave one rating out of the results."""
-    from clozeplaus.studies import editing
+    from clozeplaus.studies import items, manage
 
-    editing.leave_out(name, editing.find_item(name, label), filler, rater, None if undo else reason)
+    study = manage.find(name)
+    why = None if undo else Exclusion(category, reason)
+    items.leave_out(study, items.find(study, label), filler, rater, why)
     say("It is no longer left out." if undo else "Left out.")
 
 
 def words(name: Name, out: Out = None) -> None:
     """List raters' own words, with their cloze probabilities."""
-    from clozeplaus.studies import item_views
+    from clozeplaus.studies import items, manage
 
+    study = manage.find(name)
     none = "Nobody has typed a word. `clozeplaus study set --own-word` has raters asked for one."
-    show_table(item_views.words(name), out, if_empty=none)
+    show_table(items.words(study), out, if_empty=none)
 
 
 def merge_words(
@@ -200,14 +215,15 @@ def merge_words(
     undo: Annotated[bool, Option("--undo", help="Undo all of the item's merges.")] = False,
 ) -> None:
     """Count several spellings of an item's own words as one."""
-    from clozeplaus.studies import editing, own_words
+    from clozeplaus.studies import items, manage, own_words
 
-    item_id = editing.find_item(name, label)
+    study = manage.find(name)
+    item_id = items.find(study, label)
     if undo:
-        own_words.unmerge(name, item_id)
+        own_words.unmerge(study, item_id)
     else:
-        own_words.merge(name, item_id, spellings or (), into)
-    show_table(own_words.counts(name, item_id).drop(columns="item_id"))
+        own_words.merge(study, item_id, spellings or (), into)
+    show_table(own_words.counts(study, item_id).drop(columns="item_id"))
 
 
 def _one_of(value: float | None, remove: bool) -> None:

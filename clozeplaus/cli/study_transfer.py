@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from clozeplaus.cli.console import printable, progress_bars, say, warn
-from clozeplaus.cli.read_options import Columns, LastWord, NaEmpty
+from clozeplaus.cli.read_options import Columns, InOrder, LastWord, NaEmpty, Pairs
+from clozeplaus.cli.study_output import Name
 from clozeplaus.errors import InputError
 from clozeplaus.files import writing_whole
 
 if TYPE_CHECKING:
-    from clozeplaus.studies.item_imports import ItemPlan
+    from clozeplaus.studies.transfer.items import Plan
 
-Name = Annotated[str, typer.Argument(help="The study.")]
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Say what would be done; write nothing.")]
 
 _SHOWN = 10
@@ -39,34 +39,56 @@ def add(
         Literal["keep-ratings", "rate-again", "add", "skip"] | None,
         typer.Option(help="For an item with a stored one's id and nearly its text. Else it asks."),
     ] = None,
+    undo_changes: Annotated[
+        bool,
+        typer.Option("--undo-changes", help="Put items back as this earlier file has them."),
+    ] = False,
+    ratings: Annotated[
+        bool | None,
+        typer.Option(
+            "--ratings/--no-ratings",
+            help="Import the file's ratings too. By default, unless it is a study's export.",
+        ),
+    ] = None,
+    pairs: Pairs = False,
     column: Columns = None,
     last_word: LastWord = False,
     na_empty: NaEmpty = False,
     dry_run: DryRun = False,
 ) -> None:
-    """Add items to a study. A file can also correct its items and add gold scores."""
+    """Add items to a study. A file can also correct them, and bring gold scores or ratings."""
     from clozeplaus.datasets import examples as bundled
-    from clozeplaus.formats.items import read_item_file
     from clozeplaus.formats.options import ReadOptions, parse_columns
-    from clozeplaus.studies import item_imports, manage
+    from clozeplaus.studies import manage
+    from clozeplaus.studies.transfer import items
 
     if [file is not None, examples, claire is not None].count(True) != 1:
         raise InputError("Give one source of items: a FILE, --examples or --claire SPLIT.")
     study = manage.find(name)
     if file:
-        options = ReadOptions(parse_columns(column), last_word, na_empty, study.scale)
-        offer = item_imports.of_file(read_item_file(file, options=options))
+        options = ReadOptions(parse_columns(column), last_word, na_empty, pairs=pairs)
+        offer = items.read(study, file, options=options)
     else:
-        split = claire or ""
-        sample = bundled.examples() if examples else item_imports.claire_sample(split, count, seed)
-        offer = item_imports.rescaled(sample, study.scale)
-    plan = item_imports.plan(name, offer.without(drop or ()), checks=checks)
+        sample = bundled.examples() if examples else items.claire_sample(claire or "", count, seed)
+        offer = items.rescaled(sample, study.scale)
+    if ratings and not offer.has_ratings:
+        raise InputError("These items come with no raters’ ratings. Leave out --ratings.")
+    plan = items.plan(study, offer, checks=checks, drop=drop or ())
     if dry_run:
         _list_new(plan, whole=not file)
-    for note in plan.notes:
+    choices = items.Choices(
+        items.OnCorrection(_choice(plan, corrections, may_ask=not dry_run)),
+        undo=undo_changes,
+        ratings=offer.brings_ratings if ratings is None else ratings,
+    )
+    report = items.preview_ratings(plan, choices)
+    for note in dict.fromkeys([*plan.notes, *(report.notes if report else ())]):
         warn(note)
-    choice = item_imports.OnCorrection(_choice(plan, corrections, may_ask=not dry_run))
-    _report(plan.summary(choice) if dry_run else item_imports.apply(plan, choice), dry_run)
+    if plan.undoing and not undo_changes:
+        ids = _first([f"“{one.stored.item.id}”" for one in plan.undoing])
+        warn(f"To have {', '.join(ids)} as this file does again, pass --undo-changes.")
+    preview = f"{plan.summary(choices)} {report or ''}".strip()
+    _report(preview if dry_run else items.apply(plan, choices), dry_run)
 
 
 def add_ratings(
@@ -76,15 +98,17 @@ def add_ratings(
         bool, typer.Option("--blind/--not-blind", help="For rows with no `blind` column.")
     ] = True,
     column: Columns = None,
+    in_order: InOrder = False,
     dry_run: DryRun = False,
 ) -> None:
     """Add ratings that were collected elsewhere, or exported."""
     from clozeplaus.formats.options import ReadOptions, parse_columns
     from clozeplaus.formats.rows import quoted
-    from clozeplaus.studies import imports
+    from clozeplaus.studies import manage
+    from clozeplaus.studies.transfer import ratings
 
-    options = ReadOptions(parse_columns(column))
-    report = imports.add_ratings(name, file, options=options, blind=blind, dry_run=dry_run)
+    study, options = manage.find(name), ReadOptions(parse_columns(column), in_order=in_order)
+    report = ratings.add(study, file, options=options, blind=blind, dry_run=dry_run)
     replaced = [
         f"{quoted(one.rater)} on {quoted(one.filler)} in item {quoted(one.item)}: "
         f"{one.new} replaces {one.stored}."
@@ -109,20 +133,21 @@ def export(
         typer.Option(help="A row for each rating, each rater, or each word that a rater typed."),
     ] = "ratings",
     pseudonyms: Annotated[
-        bool, typer.Option("--pseudonyms", help="Numbers for names, and no Prolific ids.")
+        bool, typer.Option("--pseudonyms", help="Numbers for names; no Prolific ids or notes.")
     ] = False,
 ) -> None:
     """Write the ratings, or the whole study, to a file. Stored scores go with them."""
-    from clozeplaus.studies import exports, model_choice, scoring_jobs
+    from clozeplaus.studies import manage, model_choice, scoring_jobs
+    from clozeplaus.studies.transfer import exports
 
-    with progress_bars() as progress, writing_whole(out) as file:
-        kind = exports.Rows(rows)
-        exports.write(name, file, out.suffix, kind, pseudonyms=pseudonyms, progress=progress)
+    study, kind = manage.find(name), exports.Rows(rows)
+    with progress_bars() as progress, writing_whole(out, private=True) as file:
+        exports.write(study, file, out.suffix, kind, pseudonyms=pseudonyms, progress=progress)
     say(f"Wrote {out}")
     if out.suffix.lower() in exports.TABLE_FORMATS and kind is exports.Rows.RATINGS:
-        if left := scoring_jobs.unscored(name):
+        if left := scoring_jobs.unscored(study):
             warn(f"Items without scores: {left:,}. `clozeplaus study score` adds them.")
-        for note in model_choice.notes(name):
+        for note in model_choice.notes(study):
             warn(note)
 
 
@@ -132,16 +157,16 @@ def restore(
     dry_run: DryRun = False,
 ) -> None:
     """Create a study from a .study file. It has all that the original had."""
-    from clozeplaus.studies import restoring
+    from clozeplaus.studies.transfer import archives
 
     with progress_bars() as progress:
-        restored = restoring.restore(name, file, dry_run=dry_run, progress=progress)
+        restored = archives.restore(name, file, dry_run=dry_run, progress=progress)
     for note in restored.notes:
         warn(note)
     _report(str(restored), dry_run)
 
 
-def _list_new(plan: "ItemPlan", *, whole: bool) -> None:
+def _list_new(plan: "Plan", *, whole: bool) -> None:
     """A sample is listed whole, since the lead has no file in which to read it."""
     lines = [
         " | ".join(filter(None, (one.id, one.title, one.sentence, ", ".join(one.fillers))))
@@ -151,7 +176,7 @@ def _list_new(plan: "ItemPlan", *, whole: bool) -> None:
         print(printable(" ".join(line.split())), file=sys.stderr)
 
 
-def _choice(plan: "ItemPlan", given: str | None, *, may_ask: bool) -> str:
+def _choice(plan: "Plan", given: str | None, *, may_ask: bool) -> str:
     lines = [
         f"Item “{one.stored.item.id}”, {line}" for one in plan.corrections for line in one.lines
     ]

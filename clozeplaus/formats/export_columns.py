@@ -7,8 +7,7 @@ from enum import Enum, auto
 from operator import attrgetter
 from typing import Any
 
-from clozeplaus.formats.numbers import number
-from clozeplaus.formats.rows import FileRow, extra_field
+from clozeplaus.formats.rows import FileRow, extra_field, number
 from clozeplaus.items import TEXT_FIELDS
 from clozeplaus.rating_scale import FIVE_POINTS
 
@@ -114,8 +113,8 @@ COLUMNS = [
     Column(
         "rating_origin",
         Of.RATING,
-        lambda rating: rating.origin and str(rating.origin),
-        used=lambda snapshot: snapshot.origins() - {"rate", None},
+        attrgetter("origin"),
+        used=lambda snapshot: snapshot.origins() - {"rate page", None},
     ),
     SIMULATED,
 ]

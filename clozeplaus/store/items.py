@@ -1,58 +1,27 @@
-"""A study's items and their fillers."""
+"""A study's items and their fillers: reading them, adding them, and the history of each."""
 
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from datetime import datetime
-from itertools import groupby
 from statistics import fmean
 
 from sqlalchemy import ColumnElement, Connection, func, select
 
-from clozeplaus.items import MAX_FILLERS, Item
-from clozeplaus.store.db.database import now, reading, study_transaction
+from clozeplaus.errors import InputError
+from clozeplaus.items import TEXT_FIELDS, Item
+from clozeplaus.store import wordings
+from clozeplaus.store.db.database import now, reading, study_in, writing
 from clozeplaus.store.keys import fingerprint, sentence_key
 from clozeplaus.store.records import StoredItem, Study
-from clozeplaus.store.schema.item_tables import fillers, items
+from clozeplaus.store.schema import item_tables
+from clozeplaus.store.schema.item_tables import fillers, item_history, items
 
-_TEXTS = ("title", "section", "previous", "sentence", "following", "kind")
-_WithRow = tuple[Item, dict[str, object]]
+# The actions of history entries that are about one rating.
+LEFT_OUT, COUNTED_AGAIN = "rating left out", "rating counted again"
 
-
-def add(study_id: int, new: Sequence[Item], *, checks: bool) -> int:
-    """Add all that the study does not have yet, or none; return how many that was."""
-    prepared = _prepared(study_id, new, checks)  # raters wait while the study is locked
-    with study_transaction(study_id) as (connection, _):
-        return _add_prepared(connection, study_id, prepared)
-
-
-def add_in(connection: Connection, study: Study, new: Sequence[Item], *, checks: bool) -> int:
-    """`add`, inside `database.study_transaction`."""
-    return _add_prepared(connection, study.id, _prepared(study.id, new, checks))
-
-
-def _prepared(study_id: int, new: Sequence[Item], checks: bool) -> list[_WithRow]:
-    pairs = ((item, _row(study_id, item, checks)) for item in map(distinct, new))
-    return list({(row["fingerprint"], item.id): (item, row) for item, row in pairs}.values())
-
-
-def _add_prepared(connection: Connection, study_id: int, prepared: Sequence[_WithRow]) -> int:
-    present = set(connection.scalars(select(items.c.fingerprint).filter_by(study_id=study_id)))
-    fresh = [(item, row) for item, row in prepared if row["fingerprint"] not in present]
-    if fresh:
-        _insert(connection, study_id, fresh)
-    return len(fresh)
-
-
-def any_in(study_id: int) -> bool:
-    with reading() as connection:
-        return bool(connection.scalar(select(items.c.id).filter_by(study_id=study_id).limit(1)))
-
-
-def file_ids(study_id: int) -> list[tuple[int, bool, str]]:
-    """Each item's id, whether it is a check, and the id from its file."""
-    query = select(*items.c["id", "is_check", "source_id"]).filter_by(study_id=study_id)
-    with reading() as connection:
-        return [(row[0], row[1], row[2]) for row in connection.execute(query.order_by(items.c.id))]
+_TEXTS = (*TEXT_FIELDS, "kind")
+_IDENTITY = ("fingerprint", "source_id")  # of an item among those that are added together
+_ADDING_ITEMS = 1  # names PostgreSQL's advisory lock, together with the study's id
 
 
 def of_study(study_id: int) -> list[StoredItem]:
@@ -60,30 +29,31 @@ def of_study(study_id: int) -> list[StoredItem]:
         return where(connection, items.c.study_id == study_id)
 
 
+def with_wordings(study_id: int) -> tuple[list[StoredItem], dict[int, list[wordings.Wording]]]:
+    own = items.c.study_id == study_id
+    with reading() as connection:
+        return where(connection, own), wordings.where(connection, own)
+
+
 def with_ids(ids: Sequence[int]) -> list[StoredItem]:
     with reading() as connection:
         return where(connection, items.c.id.in_(ids))
 
 
-def set_aside_times(study_id: int) -> dict[int, datetime]:
-    """By the id of each earlier wording, when its item was corrected."""
-    query = select(items.c.id, items.c.created_at).filter_by(study_id=study_id)
+def any_in(study_id: int) -> bool:
     with reading() as connection:
-        return dict(connection.execute(query.where(items.c.replaced_by.is_not(None))).all())
+        return bool(connection.scalar(select(items.c.id).filter_by(study_id=study_id).limit(1)))
 
 
 def where(connection: Connection, *conditions: ColumnElement[bool]) -> list[StoredItem]:
-    """In the order in which they were added."""
-    parts = connection.execute(
-        select(*fillers.c["item_id", "id", "text", "gold", "extra_columns"])
-        .join(items)
-        .where(*conditions)
-        .order_by(fillers.c.item_id, fillers.c.id)
-    ).all()
-    by_item = {key: list(rows) for key, rows in groupby(parts, key=lambda row: row[0])}
+    """In the order in which they were added. An item that only asks for own words has no filler."""
+    parts = select(*fillers.c["item_id", "id", "text", "gold", "extra_columns"]).join(items)
+    by_item = defaultdict(list)
+    for item_id, *part in connection.execute(parts.where(*conditions).order_by(fillers.c.id)):
+        by_item[item_id].append(part)
     found = []
     for row in connection.execute(select(items).where(*conditions).order_by(items.c.id)).all():
-        _, ids, texts, gold, cells = zip(*by_item[row.id], strict=True)
+        ids, texts, gold, cells = tuple(zip(*by_item[row.id], strict=True)) or ((),) * 4
         item = Item(
             fillers=texts,
             id=row.source_id,
@@ -97,47 +67,137 @@ def where(connection: Connection, *conditions: ColumnElement[bool]) -> list[Stor
     return found
 
 
-def merge(connection: Connection, study_id: int, item: Item) -> dict[str, tuple[int, int]]:
-    """The item and filler id for each filler, joining a stored item with the same text.
+def one(connection: Connection, study_id: int, item_id: int) -> StoredItem:
+    found = where(connection, items.c.id == item_id, items.c.study_id == study_id)
+    if not found:
+        raise InputError("This item is not in the study. Choose another one.")
+    return found[0]
 
-    On the Score page people add fillers to an item as they go; it stays one item here.
-    """
-    stored = where(connection, *same_text(study_id, item))
-    known = {text for one in stored for text in one.item.fillers}
-    missing = tuple(text for text in dict.fromkeys(item.fillers) if text not in known)
-    if missing:
-        _extend(
-            connection, study_id, stored, replace(item, fillers=missing, gold=(), filler_columns=())
+
+def live(connection: Connection, study_id: int, item_id: int) -> StoredItem:
+    """The study's item, which must not be the earlier wording of another."""
+    found = one(connection, study_id, item_id)
+    if found.replaced_by is not None:
+        raise InputError(
+            f"“{found.item.id}” is the earlier wording of a corrected item, and stays as it "
+            "is. Change the corrected item instead."
         )
-        stored = where(connection, *same_text(study_id, item))
-    return {
-        text: (one.id, filler_id)
-        for one in reversed(stored)
-        for text, filler_id in zip(one.item.fillers, one.filler_ids, strict=True)
-    }
+    return found
 
 
-def same_text(study_id: int, item: Item) -> list[ColumnElement[bool]]:
-    """Conditions for the study's ordinary items that have this one's text, with any fillers."""
-    return [
-        items.c.study_id == study_id,
-        items.c.sentence_key == sentence_key(item),
-        ~items.c.is_check,
-        items.c.replaced_by.is_(None),
-        *(items.c[name] == getattr(item, name) for name in _TEXTS if name != "kind"),
+def filler_id_of(stored: StoredItem, text: str) -> int:
+    if text not in stored.item.fillers:
+        known = ", ".join(f"“{own}”" for own in stored.item.fillers)
+        raise InputError(f"The item “{stored.item.id}” has no filler “{text}”. It has {known}.")
+    return stored.filler_ids[stored.item.fillers.index(text)]
+
+
+def file_ids(connection: Connection, study_id: int) -> list[tuple[int, bool, str]]:
+    """Each item's id, whether it is a check, and the id from its file."""
+    query = select(*items.c["id", "is_check", "source_id"]).filter_by(study_id=study_id)
+    return [(row[0], row[1], row[2]) for row in connection.execute(query.order_by(items.c.id))]
+
+
+def labels(connection: Connection, study_id: int) -> dict[int, str]:
+    """By each item's id, what pages, commands and exports call it."""
+    return numbered(file_ids(connection, study_id))
+
+
+def numbered(ids: Sequence[tuple[int, bool, str]]) -> dict[int, str]:
+    """`labels` from `file_ids`. Items that share an id get `~1` and `~2`; checks count apart."""
+    uses = Counter((is_check, given) for _, is_check, given in ids)
+    numbers: Counter[tuple[bool, str]] = Counter()
+    found = {}
+    for item_id, is_check, given in ids:
+        key, label = (is_check, given), given
+        while uses[key] > 1 and (is_check, label) in uses:
+            numbers[key] += 1
+            label = f"{given}~{numbers[key]}"
+        found[item_id] = label
+    return found
+
+
+def log_change(
+    connection: Connection,
+    item_ids: Iterable[int],
+    action: str,
+    detail: str = "",
+    *,
+    rating_id: int | None = None,
+    replaced_details: str | None = None,
+) -> None:
+    """Add an entry to the history of each of these items."""
+    entry = {"action": action, "detail": detail, "changed_at": now()}
+    about = {"rating_id": rating_id, "replaced_details": replaced_details}
+    if rows := [entry | about | {"item_id": item_id} for item_id in item_ids]:
+        connection.execute(item_history.insert(), rows)
+
+
+def add(study_id: int, new: Sequence[Item], *, checks: bool) -> int:
+    """Add all that the study does not have and never had, or none; return how many that was."""
+    prepared = prepare(new, checks=checks)
+    with writing() as connection:
+        return add_prepared(connection, study_in(connection, study_id), prepared)
+
+
+def prepare(new: Sequence[Item], *, checks: bool) -> list[tuple[Item, dict[str, object]]]:
+    """Each item with its row. Call it before the transaction: on SQLite, raters wait for that."""
+    found = {}
+    for item in new:
+        key = fingerprint(distinct(item))
+        row = {"fingerprint": key, "sentence_key": sentence_key(item), "is_check": checks}
+        texts = {name: getattr(item, name) for name in _TEXTS}
+        found[key, item.id] = item, row | texts | {"extra_columns": item.columns, "holders": 0}
+    return list(found.values())
+
+
+def add_prepared(
+    connection: Connection, study: Study, prepared: Sequence[tuple[Item, dict[str, object]]]
+) -> int:
+    """`add`, inside `database.writing`. It leaves the study locked.
+
+    On PostgreSQL only other imports wait while the rows go in. The study's own lock, for which
+    raters wait, is taken after that.
+    """
+    if connection.dialect.name == "postgresql":
+        connection.execute(select(func.pg_advisory_xact_lock(_ADDING_ITEMS, study.id)))
+    own = items.c.study_id == study.id
+    present = set(connection.scalars(select(items.c.fingerprint).where(own)))
+    earlier = wordings.where(connection, own).values()
+    present |= {fingerprint(wording.item) for of_item in earlier for wording in of_item}
+    fresh = [(item, row) for item, row in prepared if row["fingerprint"] not in present]
+    insert(connection, study.id, fresh)
+    if study_in(connection, study.id, lock=True).scale.points != study.scale.points:
+        raise InputError("The study’s scale has just changed. Add the items again.")
+    return len(fresh)
+
+
+def insert(
+    connection: Connection, study_id: int, prepared: Sequence[tuple[Item, dict[str, object]]]
+) -> None:
+    """An item with no id gets its number in the study."""
+    if not prepared:
+        return
+    count = connection.scalar(select(func.count()).where(items.c.study_id == study_id)) or 0
+    shared = {"study_id": study_id, "created_at": now()}
+    rows = [
+        row | shared | {"source_id": item.id or str(number)}
+        for number, (item, row) in enumerate(prepared, count + 1)
     ]
-
-
-def _extend(connection: Connection, study_id: int, stored: list[StoredItem], more: Item) -> None:
-    for one in stored:
-        grown = replace(one.item, fillers=one.item.fillers + more.fillers)
-        if len(grown.fillers) <= MAX_FILLERS and not grown.gold:
-            rows = [{"item_id": one.id, "text": text} for text in more.fillers]
-            connection.execute(fillers.insert(), rows)
-            update = items.update().where(items.c.id == one.id)
-            connection.execute(update, {"fingerprint": fingerprint(grown)})
-            return
-    _insert(connection, study_id, [(more, _row(study_id, more, False))])
+    added = connection.execute(items.insert().returning(*items.c["id", *_IDENTITY]), rows)
+    ids = {tuple(identity): item_id for item_id, *identity in added}
+    parts, as_listed = [], []
+    for row, (listed, _) in zip(rows, prepared, strict=True):
+        item_id, item = ids[tuple(row[name] for name in _IDENTITY)], distinct(listed)
+        if item is not listed:
+            same = {text: text for text in item.fillers}
+            as_listed.append(wordings.row(item_id, 0, listed, item, same, None))
+        for at, text in enumerate(item.fillers):
+            gold, cells = item.gold[at] if item.gold else None, own_columns(item, at)
+            parts.append({"item_id": item_id, "text": text, "gold": gold, "extra_columns": cells})
+    for table, of_table in (fillers, parts), (item_tables.wordings, as_listed):
+        if of_table:
+            connection.execute(table.insert(), of_table)
 
 
 def distinct(item: Item) -> Item:
@@ -146,9 +206,18 @@ def distinct(item: Item) -> Item:
     if texts == item.fillers:
         return item
     pairs = list(zip(item.fillers, item.gold, strict=False))
-    gold = (fmean(value for text, value in pairs if text == one) for one in texts if pairs)
-    cells = [own_columns(item, item.fillers.index(text)) for text in texts]
-    return replace(item, fillers=texts, gold=tuple(gold), filler_columns=_by_heading(cells))
+    gold = (fmean(value for text, value in pairs if text == own) for own in texts if pairs)
+    return replace(with_fillers(item, list(map(item.fillers.index, texts))), gold=tuple(gold))
+
+
+def with_fillers(item: Item, positions: Sequence[int]) -> Item:
+    """The item with only these of its fillers, and their gold scores and columns."""
+    return replace(
+        item,
+        fillers=tuple(item.fillers[at] for at in positions),
+        gold=tuple(item.gold[at] for at in positions if item.gold),
+        filler_columns=_by_heading([own_columns(item, at) for at in positions]),
+    )
 
 
 def own_columns(item: Item, position: int) -> tuple[tuple[str, str], ...]:
@@ -160,44 +229,4 @@ def _by_heading(
     by_filler: Sequence[tuple[tuple[str, str], ...]],
 ) -> tuple[tuple[str, tuple[str, ...]], ...]:
     headings = dict.fromkeys(heading for own in by_filler for heading, _ in own)
-    return tuple((one, tuple(dict(own).get(one, "") for own in by_filler)) for one in headings)
-
-
-def _row(study_id: int, item: Item, is_check: bool) -> dict[str, object]:
-    return {
-        "study_id": study_id,
-        "fingerprint": fingerprint(item),
-        "sentence_key": sentence_key(item),
-        "is_check": is_check,
-        "extra_columns": item.columns,
-        "holders": 0,
-        "created_at": now(),
-        **{name: getattr(item, name) for name in _TEXTS},
-    }
-
-
-def _insert(connection: Connection, study_id: int, new: Sequence[_WithRow]) -> None:
-    in_study = items.c.study_id == study_id
-    count, last = connection.execute(
-        select(func.count(), func.coalesce(func.max(items.c.id), 0)).where(in_study)
-    ).one()
-    numbered = enumerate(new, count + 1)
-    connection.execute(
-        items.insert(), [row | {"source_id": item.id or str(n)} for n, (item, row) in numbered]
-    )
-    ids = connection.scalars(
-        select(items.c.id).where(in_study, items.c.id > last).order_by(items.c.id)
-    ).all()
-    connection.execute(
-        fillers.insert(),
-        [
-            {
-                "item_id": item_id,
-                "text": text,
-                "gold": item.gold[index] if item.gold else None,
-                "extra_columns": own_columns(item, index),
-            }
-            for item_id, (item, _) in zip(ids, new, strict=True)
-            for index, text in enumerate(item.fillers)
-        ],
-    )
+    return tuple((name, tuple(dict(own).get(name, "") for own in by_filler)) for name in headings)

@@ -1,4 +1,4 @@
-"""Ratings that were given in sight of the scores, and who has seen which sentence scored."""
+"""What the Score page stores: items, ratings given in sight of the scores, and who saw those."""
 
 from collections.abc import Mapping, Sequence
 
@@ -6,12 +6,12 @@ from sqlalchemy import Connection, exists, select
 
 from clozeplaus.items import Item
 from clozeplaus.results import Result
-from clozeplaus.store import items, raters, ratings, scores
+from clozeplaus.store import corrections, raters, ratings, scores
 from clozeplaus.store.assignment import holders
 from clozeplaus.store.db.database import reading, study_transaction, writing
 from clozeplaus.store.ratings import NewRating, Origin
 from clozeplaus.store.records import AssignmentState
-from clozeplaus.store.schema import item_tables, rater_tables, work_tables
+from clozeplaus.store.schema import rater_tables, work_tables
 from clozeplaus.store.schema.item_tables import fillers
 
 _given, _assigned = rater_tables.ratings, work_tables.assignments
@@ -28,15 +28,20 @@ def of_rater(study_id: int, name: str, item: Item) -> dict[str, int]:
         rater = raters.find(connection, study_id, name)
         if rater is None:
             return {}
-        query = (
-            select(fillers.c.text, _given.c.value)
-            .join_from(fillers, _given)
-            .join(item_tables.items)
-            .where(*items.same_text(study_id, item), fillers.c.text.in_(item.fillers))
-            .where(_given.c.rater_id == rater.id)
-            .order_by(fillers.c.item_id.desc())
-        )
-        return dict(connection.execute(query).all())
+        ids = {
+            one: text for text, (_, one) in corrections.located(connection, study_id, item).items()
+        }
+        own = select(*_given.c["filler_id", "value"]).filter_by(rater_id=rater.id)
+        rows = connection.execute(own.where(_given.c.filler_id.in_(ids)))
+        return {ids[filler_id]: value for filler_id, value in rows}
+
+
+def send(study_id: int, item: Item) -> tuple[int, bool]:
+    """Add what the study lacks of the item. Returns how many fillers, and if it had the text."""
+    with study_transaction(study_id) as (connection, study):
+        had_text = bool(corrections.with_same_text(connection, study_id, item))
+        before = len(corrections.located(connection, study_id, item))
+        return len(corrections.merge(connection, study, item)) - before, had_text
 
 
 def save(
@@ -54,7 +59,7 @@ def save(
     with study_transaction(study_id) as (connection, study):
         ratings.note_seen(connection, [name], item)
         rater = raters.enrol(connection, study_id, name)
-        ids = items.merge(connection, study_id, item)
+        ids = corrections.merge(connection, study, item)
         new = [
             NewRating(ids[text][1], value, origin=Origin.SCORE, blind=False)
             for text, value in given.items()

@@ -1,22 +1,34 @@
-"""Ratings given on the Score page, in sight of the scores."""
+"""What the Score page sends to a study: items, and ratings given in sight of the scores."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
 
 from clozeplaus.errors import InputError
 from clozeplaus.items import Item
+from clozeplaus.names import checked_name
+from clozeplaus.phrases import counted
 from clozeplaus.rating_scale import FIVE_POINTS
 from clozeplaus.results import Result
 from clozeplaus.store import seen_ratings as stored
 from clozeplaus.store import studies
+from clozeplaus.store.records import Study
 from clozeplaus.studies import manage, model_choice
-from clozeplaus.studies.validation import checked_name
 
 
 @dataclass(frozen=True)
 class Saved:
     stored: int
     cleared: int
+
+
+def send(study: Study, item: Item) -> str:
+    """Add the item, or its new fillers to the one with its text. Returns what to say."""
+    added, had_text = stored.send(study.id, item)
+    if not had_text:
+        return "The item is added."
+    if not added:
+        return "The study has this item already."
+    return f"The study had this sentence, which now has {counted(added, 'more filler')}."
 
 
 def seen_ratings(item: Item, rater: str) -> dict[str, int]:
@@ -47,7 +59,7 @@ def save_seen_ratings(
             f"These ratings go to the study “{study.name}”, whose scale was changed to "
             f"{study.scale}. Set it back to {FIVE_POINTS}."
         )
-    stored.save(study.id, name, item, given, cleared, model_choice.for_study(study.name, result))
+    stored.save(study.id, name, item, given, cleared, model_choice.for_study(study, result))
     return Saved(len(given), len(cleared))
 
 

@@ -4,8 +4,9 @@ import httpx
 from playwright.sync_api import expect
 
 from clozeplaus.items import make_item
-from clozeplaus.studies import data, imports, manage, model_choice
-from clozeplaus.ui.studies.exporting import AT_ONCE_UP_TO
+from clozeplaus.studies import data, manage, model_choice
+from clozeplaus.studies.transfer import ratings
+from clozeplaus.ui.studies.transfer import AT_ONCE_UP_TO
 from tests.browser.leading import choose
 
 ITEMS = """id,Satz,filler1,filer2,list
@@ -44,7 +45,7 @@ def test_files_in_and_out(server, page):
 
     page.get_by_role("tab", name="Export and import").click()
     sees("Import ratings")
-    imports.add_ratings("Pilot", b"rater,item,filler,rating\nAnn,tea,leaves,2\n")
+    ratings.add(manage.find("Pilot"), b"rater,item,filler,rating\nAnn,tea,leaves,2\n")
     upload("survey.csv", b"Name,Q1,cup\nAnn,5 - very plausible,NA\nBob,4,1\n")
     sees("These columns are not used: “Q1”")
     page.get_by_text("Columns, and how they are read").click()
@@ -83,7 +84,7 @@ def test_files_in_and_out(server, page):
     manage.add_items("Large", [make_item(text, fillers) for text in many])
     keys = [f"{n}_{at}" for n in range(1, len(many) + 1) for at in range(1, 11)]
     rows = [["rater", *keys], *([f"R{n}", *"3" * len(keys)] for n in range(21))]
-    imports.add_ratings("Large", "\n".join(map(",".join, rows)).encode())
+    ratings.add(manage.find("Large"), "\n".join(map(",".join, rows)).encode())
     page.goto(f"{server.url}/studies?study=Large")
     page.get_by_role("tab", name="Export and import").click()
     page.get_by_role("button", name="CSV").filter(visible=True).click()

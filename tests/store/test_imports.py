@@ -5,60 +5,44 @@ from typer.testing import CliRunner
 
 from clozeplaus.cli import app
 from clozeplaus.errors import InputError
-from clozeplaus.formats.items import read_item_file
-from clozeplaus.formats.options import ReadOptions, parse_columns
 from clozeplaus.items import make_item
 from clozeplaus.rating_scale import RatingScale
-from clozeplaus.studies import data, editing, exports, imports, item_imports, manage, raters
-from clozeplaus.studies.item_imports import OnCorrection
-from tests.store.making import STUDY, items, rate, rater, study
+from clozeplaus.store.records import Exclusion
+from clozeplaus.studies import data, manage, raters
+from clozeplaus.studies import items as editing
+from clozeplaus.studies.transfer import items as adding
+from clozeplaus.studies.transfer.items import Choices, OnCorrection
+from clozeplaus.studies.transfer.ratings import Replaced
+from tests.store.files import add_items, add_ratings, correct, counting, export, pilot, plan
+from tests.store.making import STUDY, items, rate, rate_again, rater, study
 
 HEADER = "rater,item,filler,rating\n"
 TEA = "id,sentence,fillers\ntea,Pour the watr over the ___.,leaves|cup\n"
 
 
-def add(text, *columns):
-    """After a dry run, which must say the same and change nothing."""
-    arguments = STUDY, text.encode(), "ratings.csv", ReadOptions(parse_columns(columns))
-    before = exports.export(STUDY, ".csv")
-    preview = imports.add_ratings(*arguments, dry_run=True)
-    assert exports.export(STUDY, ".csv") == before
-    assert imports.add_ratings(*arguments) == preview
-    return preview
-
-
-def stored():
-    """(rater, item, filler) to rating, of those that count."""
-    found = data.load(STUDY)
-    rows = found.ratings[~found.ratings["excluded"]].merge(found.fillers, on="filler_id")
-    return rows.set_index(["rater", "item", "filler"])["rating"].to_dict()
-
-
-def plan(text):
-    return item_imports.plan(STUDY, item_imports.of_file(read_item_file(text.encode())))
-
-
 def test_added_replaced_and_passed_over_are_counted_apart(database):
     study(2)
-    assert str(add(HEADER + "A,0,lid,5\nA,0,moon,1\n")) == "Ratings added: 2. New raters: 1."
-    report = add(HEADER + "a,0,lid,5\nA,0,moon,2 - implausible\nA,0,cloth,NA\nA,1,lid,\n")
+    assert (
+        str(add_ratings(HEADER + "A,0,lid,5\nA,0,moon,1\n")) == "Ratings added: 2. New raters: 1."
+    )
+    report = add_ratings(HEADER + "a,0,lid,5\nA,0,moon,2 - implausible\nA,0,cloth,NA\nA,1,lid,\n")
     assert str(report) == (
         "Ratings added: 0. Replaced: 1. Already in the study: 1. Empty or NA, passed over: 2."
     )
-    assert report.replaced == [imports.Replaced("A", "0", "moon", 1, 2)]
+    assert report.replaced == [Replaced("A", "0", "moon", 1, 2)]
 
 
 def test_an_item_is_complete_only_when_each_filler_is():
     study(2, raters_per_item=1)
-    add(HEADER + "A,0,lid,5\nA,0,cloth,3\nA,0,moon,1\nA,1,lid,5\n")
+    add_ratings(HEADER + "A,0,lid,5\nA,0,cloth,3\nA,0,moon,1\nA,1,lid,5\n")
     assert {turn.item.sentence for turn in rate(rater("B"))} == {"Cover pot 1 with a ______."}
 
 
 def test_an_excluded_row_leaves_out_only_that_rating(database):
     study(2)
     rate(rater("A"))
-    report = add("rater,item,filler,rating,excluded\nA,0,lid,3,yes\n")
-    assert (report.left_out, len(stored())) == (1, 5)
+    report = add_ratings("rater,item,filler,rating,excluded\nA,0,lid,3,yes\n")
+    assert (report.left_out, len(counting())) == (1, 5)
     assert not raters.list_raters(STUDY)[0].excluded
 
 
@@ -67,21 +51,21 @@ def test_an_older_export_does_not_change_who_is_excluded():
     for name in "AB":
         rate(rater(name))
     raters.exclude(STUDY, "A", "too quick")
-    older = exports.export(STUDY, ".csv").decode()
+    older = export()
     raters.include(STUDY, "A")
     raters.exclude(STUDY, "B", "always 3")
-    assert add(older).notes == [
+    assert add_ratings(older).notes == [
         "Excluded in the file, but they count in the study and go on counting: “A”.",
         "Not excluded in the file, but they stay excluded in the study: “B”.",
     ]
-    assert [name for name, _, _ in stored()] == ["A"] * 3
+    assert [name for name, _, _ in counting()] == ["A"] * 3
 
 
 def test_a_file_with_faults_names_them_all_and_adds_nothing():
     study(2)
     rows = "A,0,,lid,5\nA,7,,lid,5\nA,0,,hat,5\na,0,,lid,4\nA,0,Cover pot 1 with a ___.,moon,1\n"
     with pytest.raises(InputError) as caught:
-        add(f"rater,id,sentence,filler,rating\n{rows}A,0,Cover pot 5 with a ___.,cloth,1\n")
+        add_ratings(f"rater,id,sentence,filler,rating\n{rows}A,0,Cover pot 5 with a ___.,cloth,1\n")
     assert [line[:48] for line in str(caught.value).splitlines()[1:]] == [
         "Row 3, column “id”: The study has no item “7”. M",
         "Row 4, column “filler”: Item “0” has no filler “",
@@ -95,16 +79,16 @@ def test_a_file_with_faults_names_them_all_and_adds_nothing():
 def test_items_that_share_an_id_are_told_apart():
     study(2)
     manage.add_items(STUDY, [make_item("Shut the ___.", ["lid", "door"], id="1")])
-    assert add(HEADER + "A,1,door,5\nA,1~1,lid,2\n").added == 2
+    assert add_ratings(HEADER + "A,1,door,5\nA,1~1,lid,2\n").added == 2
     with pytest.raises(InputError, match=r"Several items.*1~1.*1~2"):
-        add(HEADER + "A,1,lid,5\n")
+        add_ratings(HEADER + "A,1,lid,5\n")
 
 
 def test_a_rating_of_a_check_item_is_one_of_its_raters_checks():
     study(1)
     manage.add_items(STUDY, items(1, start=9, gold=[5, 3, 1]), checks=True)
-    assert "check items" in add(HEADER + "A,9,lid,1\n").notes[0]
-    assert (stored(), data.load(STUDY).checks["rating"].tolist()) == ({}, [1])
+    assert "check items" in add_ratings(HEADER + "A,9,lid,1\n").notes[0]
+    assert (counting(), data.load(STUDY).checks["rating"].tolist()) == ({}, [1])
 
 
 @pytest.mark.parametrize(("low", "high"), [(1, 7), (0, 4)])
@@ -112,10 +96,10 @@ def test_another_scale_gets_one_message(low, high):
     study(1)
     rows = "".join(f"R{value},0,lid,{value}\n" for value in range(low, high + 1))
     with pytest.raises(InputError, match=f"--scale {low}-{high}") as caught:
-        add(HEADER + rows)
+        add_ratings(HEADER + rows)
     assert "\n" not in str(caught.value)
     manage.change(STUDY, scale=RatingScale(low, high))
-    assert add(HEADER + rows).added == high - low + 1
+    assert add_ratings(HEADER + rows).added == high - low + 1
 
 
 OTHER_TOOLS = {
@@ -147,23 +131,26 @@ OTHER_TOOLS = {
 @pytest.mark.parametrize("tool", OTHER_TOOLS)
 def test_other_tools_ratings(tool):
     study(2)
-    add(OTHER_TOOLS[tool])
-    assert stored() == {("A", "0", "lid"): 5, ("A", "1", "moon"): 1}
+    add_ratings(OTHER_TOOLS[tool])
+    assert counting() == {("A", "0", "lid"): 5, ("A", "1", "moon"): 1}
 
 
 def test_a_surveys_columns_can_be_assigned_by_hand():
     study(2)
     survey = "Timestamp,Who,Q1,Q2\nnoon,A,5,1"
     with pytest.raises(InputError, match="“Timestamp”, “Who”, “Q1”, “Q2”"):
-        add(survey)
+        add_ratings(survey)
     with pytest.raises(InputError, match="no item and filler “1:sun”"):
-        add(survey, "rater=Who", "1:sun=Q2")
-    assert "not used: “Timestamp”" in add(survey, "rater=Who", "0:lid=Q1", "1:moon=Q2").notes[-1]
-    assert stored() == {("A", "0", "lid"): 5, ("A", "1", "moon"): 1}
+        add_ratings(survey, "rater=Who", "1:sun=Q2")
+    assert (
+        "not used: “Timestamp”"
+        in add_ratings(survey, "rater=Who", "0:lid=Q1", "1:moon=Q2").notes[-2]
+    )
+    assert counting() == {("A", "0", "lid"): 5, ("A", "1", "moon"): 1}
 
 
 @pytest.mark.parametrize(
-    ("choice", "ids", "counting"),
+    ("choice", "ids", "count"),
     [
         (OnCorrection.KEEP_RATINGS, {"tea": "water"}, 2),
         (OnCorrection.RATE_AGAIN, {"tea": "water"}, 0),
@@ -171,40 +158,183 @@ def test_a_surveys_columns_can_be_assigned_by_hand():
         (OnCorrection.SKIP, {"tea": "watr"}, 2),
     ],
 )
-def test_a_corrected_file_offers_the_correction(choice, ids, counting):
+def test_a_corrected_file_offers_the_correction(choice, ids, count):
     manage.create(STUDY)
-    item_imports.apply(plan(TEA), OnCorrection.SKIP)
+    add_items(TEA)
     rate(rater("A"))
-    older = exports.export(STUDY, ".csv").decode()
+    older = export()
     offered = plan(TEA.replace("watr", "water"))
     assert (offered.new, len(offered.corrections)) == ([], 1)
-    item_imports.apply(offered, choice)
+    adding.apply(offered, Choices(choice))
     assert {one.id: one.sentence.split()[2] for one in data.load(STUDY).items.values()} == ids
-    assert (add(older).unchanged, len(stored())) == (2, counting)
+    assert (add_ratings(older).unchanged, len(counting())) == (2, count)
 
 
 def test_an_older_export_does_not_bring_back_ratings_that_were_set_aside():
     study(1)
-    add("rater,item,filler,rating,time\nA,0,lid,5,2020-01-01\nA,0,moon,1,2020-01-01\n")
-    older = exports.export(STUDY, ".csv").decode()
-    item_id = editing.find_item(STUDY, "0")
-    new = editing.reworded(editing.stored(STUDY, item_id).item, title="How to Cook Rice")
-    editing.correct(STUDY, item_id, new, keep_ratings=False)
-    assert (add(older).unchanged, stored()) == (2, {})
+    add_ratings("rater,item,filler,rating,time\nA,0,lid,5,2020-01-01\nA,0,moon,1,2020-01-01\n")
+    older = export()
+    correct("0", keep=False, title="How to Cook Rice")
+    assert (add_ratings(older).unchanged, counting()) == (2, {})
     rate(rater("A"))
-    assert add(exports.export(STUDY, ".csv").decode()).unchanged == 5
+    assert add_ratings(export()).unchanged == 5
 
 
-def test_a_studys_own_export_with_pseudonyms_is_pointed_out():
+def test_a_studys_own_export_with_pseudonyms_adds_nothing(database):
     study(1)
     rate(rater("A"))
-    report = add(exports.export(STUDY, ".csv", pseudonyms=True).decode())
-    assert "their ratings count twice" in report.notes[-1]
+    assert str(add_ratings(export(pseudonyms=True))) == "Ratings added: 0. Already in the study: 3."
+
+
+def test_an_earlier_file_never_takes_back_a_later_rating(database):
+    study(1)
+    first, *_ = rate(rater("A"))
+    older, typed = export(), HEADER + "B,0,lid,1\n"
+    rate_again(rater("A"), first, 5)
+    add_ratings(typed)
+    with_b = export()
+    assert len(add_ratings(HEADER + "B,0,lid,2\n").replaced) == 1
+    assert [add_ratings(text).older for text in (older, typed, with_b)] == [1, 1, 1]
+    assert (counting()["A", "0", "lid"], counting()["B", "0", "lid"]) == (5, 2)
+
+
+def test_an_earlier_file_does_not_leave_out_what_counts_again():
+    study(1)
+    rate(rater("A"))
+    item_id = editing.find(pilot(), "0")
+    editing.leave_out(pilot(), item_id, "lid", "A", Exclusion(note="a slip"))
+    older = export()
+    editing.leave_out(pilot(), item_id, "lid", "A", None)
+    assert (add_ratings(older).left_out, len(counting())) == (0, 3)
+
+
+def test_an_export_does_not_finish_an_excluded_raters_item():
+    study(1)
+    rate(rater("A"), 1)
+    raters.exclude(STUDY, "A", "too quick")
+    add_ratings(export())
+    raters.include(STUDY, "A")
+    assert counting() == {}
+
+
+def test_a_rater_whose_ratings_were_left_out_does_not_arrive_excluded():
+    study(1)
+    add_ratings("rater,item,filler,rating,excluded\nA,0,lid,3,1\nB,0,lid,3,1\nB,0,moon,1,1\n")
+    add_ratings(HEADER + "C,0,lid,1\n")
+    raters.exclude(STUDY, "C", "too quick")
+    exported = export()
+    manage.delete(STUDY)
+    study(1)
+    assert add_ratings(exported).notes == [
+        "New raters: “A”, “B”.",
+        "New raters who are excluded, as in the file: “C”.",
+    ]
+    assert [one.excluded for one in raters.list_raters(STUDY)] == [False, False, True]
+    assert counting() == {}
+
+
+def test_an_erased_participant_comes_back_by_no_file(database):
+    study(1)
+    rate(rater("Anna"))
+    files = export(), export(pseudonyms=True), HEADER + "ANNA,0,lid,1\n"
+    raters.erase(STUDY, "Anna")
+    for text in files:
+        [note] = add_ratings(text).notes
+        assert note.startswith("Ratings by participants who were erased, passed over")
+    assert raters.list_raters(STUDY) == []
+
+
+def test_a_latin_squares_own_export_adds_no_item():
+    study(3, latin_square=True)
+    rate(rater("A"))
+    assert add_items(export()) == "Items added: 0. Already in the study: 3."
+
+
+def test_an_earlier_file_of_items_undoes_nothing_unless_asked(database):
+    manage.create(STUDY)
+    first = "id,sentence,fillers,gold\ntea,Pour the watr over the ___.,leavs|cup,5|2\n"
+    add_items(first)
+    editing.set_gold(pilot(), editing.find(pilot(), "tea"), {"cup": 1})
+    assert add_items(first) == "Items added: 0. Changed since this file, and left so: 1."
+    correct("tea", ["leaves", "cup"], keep=True, sentence="Pour the water over the ___.")
+    assert "left so: 1" in add_items(first, OnCorrection.KEEP_RATINGS)
+    assert "Gold scores replaced: 1" in add_items(first.replace("5|2", "4|3"))
+    (item,) = data.load(STUDY).items.values()
+    assert (item.fillers, item.gold) == (("leaves", "cup"), (4, 3))
+    assert "keeping their ratings: 1" in add_items(first, undo=True)
+    (item,) = data.load(STUDY).items.values()
+    assert (item.fillers, item.gold) == (("leavs", "cup"), (5, 2))
+
+
+def test_a_file_keeps_no_ratings_for_a_sentence_of_another_meaning():
+    manage.create(STUDY)
+    add_items(TEA)
+    rate(rater("A"))
+    said = add_items(TEA.replace("Pour", "Never pour"), OnCorrection.KEEP_RATINGS)
+    assert (said, counting()) == ("Items added: 0. Corrected, to be rated again: 1.", {})
+
+
+PAIRS = """WorkerId,Score,Plausibility,ItemNum,Sentence
+w1,7,Plausible,1,The cook is peeling the potato.
+w1,1,Implausible,1,The potato is peeling the cook.
+w2,6,Plausible,1,The cook is peeling the potato.
+w2,NA,Implausible,1,The potato is peeling the cook.
+w1,7,Plausible,2,She drank the tea.
+w1,2,Implausible,2,She drank the brick.
+"""
+
+
+def test_pairs_and_their_ratings_come_in_one_step_on_their_own_scale(database):
+    manage.create(STUDY)
+    planned, choices = plan(PAIRS, pairs=True), Choices(ratings=True)
+    assert "The file is on the scale 1–7, which becomes the study’s." in planned.notes
+    preview = f"{planned.summary(choices)} {adding.preview_ratings(planned, choices)}"
+    assert adding.apply(planned, choices) == preview
+    assert (
+        preview == "Items added: 2. Ratings added: 5. Empty or NA, passed over: 1. New raters: 2."
+    )
+    loaded = data.load(STUDY)
+    assert loaded.study.scale == RatingScale(1, 7)
+    assert loaded.columns["Plausibility"].tolist() == ["Plausible", "Implausible"] * 2
+    assert counting()["w1", "2", "brick"] == 2
+    assert add_ratings(PAIRS).unchanged == 5
+    assert add_items(PAIRS, pairs=True).startswith("Items added: 0. Already in the study: 2.")
+
+
+def test_a_pair_that_is_left_out_takes_its_ratings_with_it():
+    manage.create(STUDY)
+    planned = plan(PAIRS, pairs=True)
+    adding.apply(planned.without(planned.new[:1]), Choices(ratings=True))
+    assert counting() == {("w1", "2", "tea"): 7, ("w1", "2", "brick"): 2}
+
+
+def test_a_fault_in_a_files_ratings_keeps_its_items_out_too():
+    manage.create(STUDY)
+    with pytest.raises(InputError, match="gave this filler 2"):
+        add_items(PAIRS + "w1,3,Implausible,2,She drank the brick.\n", pairs=True)
+    assert (editing.has_items(pilot()), pilot().scale) == (False, RatingScale())
+
+
+def test_a_pairs_mean_ratings_are_gold_on_their_own_scale():
+    manage.create(STUDY)
+    add_items("Sentence,Score,ItemNum\nI ate a fig.,6.7,1\nI ate a car.,1.2,1\n", pairs=True)
+    (item,) = data.load(STUDY).items.values()
+    assert (item.fillers, item.gold, str(pilot().scale)) == (("fig", "car"), (6.7, 1.2), "1–7")
+
+
+def test_fragments_enter_a_study_of_own_words(database):
+    manage.create(STUDY, own_word=True)
+    text = "id,sentence\na,She spread the bread with\n"
+    assert add_items(text) == "Items added: 1."
+    assert add_items(text) == "Items added: 0. Already in the study: 1."
+    assert editing.fillers(pilot())["item"].tolist() == ["a"]
+    editing.add_filler(pilot(), editing.find(pilot(), "a"), "jam")
+    assert editing.fillers(pilot())["filler"].tolist() == ["jam"]
 
 
 def test_an_unrelated_item_with_the_same_id_is_added():
     manage.create(STUDY)
-    item_imports.apply(plan(TEA), OnCorrection.SKIP)
+    add_items(TEA)
     offered = plan("id,sentence,fillers\ntea,Pour it into the ___.,sink|pot\n")
     assert (len(offered.new), offered.corrections) == (1, [])
     assert "another item has" in offered.notes[0]
@@ -212,19 +342,19 @@ def test_an_unrelated_item_with_the_same_id_is_added():
 
 def test_gold_and_extra_columns_can_be_added_later(database):
     manage.create(STUDY)
-    item_imports.apply(plan(TEA), OnCorrection.SKIP)
+    add_items(TEA)
     later = "sentence,fillers,gold,list\nPour the watr over the ___.,cup|leaves,2|5,B\n"
-    assert item_imports.apply(plan(later), OnCorrection.SKIP) == (
+    assert add_items(later) == (
         "Items added: 0. Given gold scores: 1. Kind or extra columns updated: 1."
     )
-    item = editing.stored(STUDY, editing.find_item(STUDY, "tea")).item
+    item = editing.stored(pilot(), editing.find(pilot(), "tea")).item
     assert (item.gold, item.columns) == ((5, 2), (("list", "B"),))
     assert plan(later).known == plan(TEA).known == 1
 
 
 def test_a_repeated_filler_is_rated_once():
     manage.create(STUDY)
-    item_imports.apply(plan("sentence,fillers,gold\n___,a|b|a,1|5|2"), OnCorrection.SKIP)
+    add_items("sentence,fillers,gold\n___,a|b|a,1|5|2")
     (item,) = data.load(STUDY).items.values()
     assert (item.fillers, item.gold) == (("a", "b"), (1.5, 5))
 
@@ -232,9 +362,9 @@ def test_a_repeated_filler_is_rated_once():
 def test_samples_of_claire_add_up_and_follow_the_scale(claire_dir):
     scale = manage.create(STUDY, scale=RatingScale(1, 7)).scale
     for split, count, new in ("dev", 20, 20), ("dev", 30, 10), ("train", 30, 30):
-        offer = item_imports.rescaled(item_imports.claire_sample(split, count), scale)
-        offered = item_imports.plan(STUDY, offer)
-        assert item_imports.apply(offered, OnCorrection.SKIP).startswith(f"Items added: {new}.")
+        offer = adding.rescaled(adding.claire_sample(split, count), scale)
+        offered = adding.plan(pilot(), offer)
+        assert adding.apply(offered, Choices()).startswith(f"Items added: {new}.")
     assert data.load(STUDY).fillers["gold"].agg(["min", "max"]).tolist() == [1, 7]
 
 
@@ -268,12 +398,12 @@ def test_the_commands(tmp_path, monkeypatch):
     )
     command = "add", STUDY, "a.csv", "--column", "sentence=Satz", "--drop", "b"
     said, warned = run(*command, "--dry-run")
-    assert said == "Items added: 1.\nThis was a dry run. Nothing was written.\n"
+    assert said == "Items added: 1. Left out by you: 1.\nThis was a dry run. Nothing was written.\n"
     assert "not used: “filer2”" in warned
-    assert run(*command)[0] == "Items added: 1.\n"
+    assert run(*command)[0] == "Items added: 1. Left out by you: 1.\n"
     command += "--column", "filler=filer2"
     said, warned = run(*command)
-    assert said == "Items added: 0. Corrections left out: 1.\n"
+    assert said == "Items added: 0. Corrections left out: 1. Left out by you: 1.\n"
     assert "filler added: “x”" in warned
     assert "keeping their ratings: 1" in run(*command, "--corrections", "keep-ratings")[0]
     (tmp_path / "r.csv").write_text("rater,item,filler,rating,mood\nA,tea,x,1,good\n")

@@ -5,18 +5,10 @@ import json
 import pytest
 
 from clozeplaus.errors import InputError
-from clozeplaus.studies import data, model_choice, uploaded_scores
+from clozeplaus.studies import data, model_choice
+from clozeplaus.studies.transfer import scores
+from tests.store.files import add_scores, pilot, score_values
 from tests.store.making import STUDY, study
-
-
-def add(text, model="mine", **options):
-    return uploaded_scores.add(STUDY, model, text.encode(), "scores.txt", **options)
-
-
-def values(column="value"):
-    loaded = data.load(STUDY)
-    rows = loaded.scores.merge(loaded.fillers)
-    return {(row.item, row.filler): getattr(row, column) for row in rows.itertuples()}
 
 
 @pytest.mark.parametrize(
@@ -33,32 +25,34 @@ def values(column="value"):
 )
 def test_every_layout_gives_the_same_values(text):
     study(2)
-    assert "covers 3 of the study’s 6 fillers (50%). Unmatched rows: 0." in add(text).summary()
-    assert values() == {("0", "lid"): -1.5, ("0", "moon"): -1200, ("1", "cloth"): 0.002}
+    assert (
+        "covers 3 of the study’s 6 fillers (50%). Unmatched rows: 0." in add_scores(text).summary()
+    )
+    assert score_values() == {("0", "lid"): -1.5, ("0", "moon"): -1200, ("1", "cloth"): 0.002}
 
 
 def test_unmatched_and_empty_rows_are_reported_and_a_second_file_replaces_the_first(database):
     study(2)
     text = "item,filler,score,fold\n0,lid,7,a\n0,hat,1,a\n9,lid,2,a\n1,lid,NA,a\n1,moon,9,a\n"
-    preview = add(text, lower_is_better=True, dry_run=True)
-    assert values() == {}
-    upload = add(text, lower_is_better=True)
+    preview = add_scores(text, lower_is_better=True, dry_run=True)
+    assert score_values() == {}
+    upload = add_scores(text, lower_is_better=True)
     assert upload == preview
     assert (upload.covered, upload.empty) == (2, 1)
     assert upload.details() == [
-        "Row 3: Item “0” has no filler “hat”.",
-        "Row 4: The study has no item “9”.",
+        "Row 3: Item “0” has no filler “hat”. It has “lid”, “cloth”, “moon”.",
+        "Row 4: The study has no item “9”. Mend the id, or add the items first.",
         "These columns are not used: “fold”.",
     ]
-    assert values() == {("0", "lid"): -7, ("1", "moon"): -9}
-    assert values("raw") == {("0", "lid"): 7, ("1", "moon"): 9}
+    assert score_values() == {("0", "lid"): -7, ("1", "moon"): -9}
+    assert score_values("raw") == {("0", "lid"): 7, ("1", "moon"): 9}
     assert data.load(STUDY).raters.empty
 
-    assert "its 2 earlier scores" in add("1_1\tPLAUSIBLE\n1_2\tNEUTRAL\n").summary()
-    assert values("score") == {("1", "lid"): 5, ("1", "cloth"): 3}
+    assert "its 2 earlier scores" in add_scores("1_1\tPLAUSIBLE\n1_2\tNEUTRAL\n").summary()
+    assert score_values("score") == {("1", "lid"): 5, ("1", "cloth"): 3}
     model_choice.choose(STUDY, ["tfidf-nb"])
     assert model_choice.status(STUDY).models["mine"].scored == 2
-    uploaded_scores.remove(STUDY, "mine")
+    scores.remove(pilot(), "mine")
     assert "mine" not in model_choice.status(STUDY).models
 
 
@@ -78,10 +72,10 @@ def test_unmatched_and_empty_rows_are_reported_and_a_second_file_replaces_the_fi
 )
 def test_a_bad_file_or_name_changes_nothing(text, model, words):
     study(1)
-    add("0_3\t4\n")
+    add_scores("0_3\t4\n")
     with pytest.raises(InputError, match=words):
-        add(text, model)
-    assert values() == {("0", "moon"): 4}
+        add_scores(text, model)
+    assert score_values() == {("0", "moon"): 4}
 
 
 @pytest.mark.slow

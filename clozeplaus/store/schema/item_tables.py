@@ -5,6 +5,7 @@ from sqlalchemy import (
     Column,
     DateTime,
     Double,
+    ForeignKey,
     Index,
     Integer,
     Table,
@@ -13,10 +14,10 @@ from sqlalchemy import (
     false,
 )
 
+from clozeplaus.items import TEXT_FIELDS
 from clozeplaus.store.schema.base import JsonText, metadata, owner
 
-# A file's other columns, as pairs of heading and cell.
-_CELLS = JsonText(tuple[tuple[str, str], ...])
+_PAIRS = JsonText(tuple[tuple[str, str], ...])
 
 items = Table(
     "items",
@@ -37,7 +38,7 @@ items = Table(
     # so that finding the next item is one step in an index.
     Column("holders", Integer, nullable=False),
     Column("created_at", DateTime, nullable=False),
-    Column("extra_columns", _CELLS, nullable=False, default=()),
+    Column("extra_columns", _PAIRS, nullable=False, default=()),  # heading and cell
     Column("retired", Boolean, nullable=False, server_default=false()),
     Column("extra_raters", Integer, nullable=False, server_default="0"),
     Column("edition", Integer, nullable=False, server_default="1"),  # raised by each correction
@@ -56,9 +57,23 @@ fillers = Table(
     owner("item_id", "items"),
     Column("text", Text, nullable=False),
     Column("gold", Double),  # on the study's scale; for a check item, the known answer
-    Column("extra_columns", _CELLS, nullable=False, default=()),
+    Column("extra_columns", _PAIRS, nullable=False, default=()),
     UniqueConstraint("item_id", "text"),
     sqlite_autoincrement=True,
+)
+
+# What an item said before each correction. `store.wordings.Wording` describes the columns.
+wordings = Table(
+    "wordings",
+    metadata,
+    owner("item_id", "items", key=True),
+    Column("edition", Integer, primary_key=True),
+    *(Column(name, Text, nullable=False) for name in TEXT_FIELDS),
+    Column("fillers", JsonText(tuple[str, ...]), nullable=False),
+    Column("kept", _PAIRS, nullable=False),
+    Column("relisted", JsonText(tuple[str, ...]), nullable=False),
+    Column("effect", Text),  # a `store.wordings.Effect`; null if nobody had rated the item
+    Column("ended_at", DateTime, nullable=False),
 )
 
 # What the lead did to an item.
@@ -70,6 +85,10 @@ item_history = Table(
     Column("action", Text, nullable=False),
     Column("detail", Text, nullable=False),
     Column("changed_at", DateTime, nullable=False),
+    # The one rating that the entry is about.
+    Column("rating_id", Integer, ForeignKey("ratings.id", ondelete="CASCADE"), index=True),
+    # The key of the gold scores, kind and extra columns that the change replaced.
+    Column("replaced_details", Text),
     sqlite_autoincrement=True,
 )
 

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO
 
-from clozeplaus import scoring
+from clozeplaus import scoring, study_rules
 from clozeplaus.errors import InputError
 from clozeplaus.formats.tables import name_of
+from clozeplaus.names import checked_name
 from clozeplaus.progress import Progress, silent
 from clozeplaus.store import archives, studies
-from clozeplaus.studies import design, model_choice
-from clozeplaus.studies.validation import checked_name
+from clozeplaus.studies import model_choice
 
 
 @dataclass(frozen=True)
@@ -38,19 +38,23 @@ def restore(
 ) -> Restored:
     """Create `study`, all or none. With None, only look at the file. `name` is an upload's."""
     study = None if study is None else checked_name(study, "study")
-    taken = InputError(f"There is a study “{study}” already. Choose another name.")
     if study and studies.named(study):
-        raise taken
+        raise InputError(archives.NAME_TAKEN.format(study))
     try:
         with _opened(source) as file, archives.opened(file) as archive:
-            design.changed(archive.study)
+            study_rules.changed(archive.study)
             # Opening the study would send its text away, which only this user can allow.
             remote = list(filter(scoring.sends_text, filter(model_choice.is_model, archive.models)))
-            if study and not dry_run and not archives.restore(archive, study, remote, progress):
-                raise taken
+            erased = (
+                archives.restore(archive, study, remote, progress) if study and not dry_run else 0
+            )
     except InputError as error:
         raise InputError(f"Cannot restore {name_of(source, name)}. {error}") from error
     notes = ["The restored study has new links. Those of the original do not lead to it."]
+    if erased:
+        notes.append(f"Participants who were erased since, and are not restored: {erased:,}.")
+    if archive.study.simulated:
+        notes.append("Its raters are simulated.")
     if remote:
         notes.append(
             f"The scores of {', '.join(remote)} are restored, but nothing is sent to such a model "

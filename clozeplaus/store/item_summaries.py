@@ -4,10 +4,9 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 import pandas as pd
-from sqlalchemy import ColumnElement, Double, Text, cast, func, or_, select, true
+from sqlalchemy import ColumnElement, Double, Text, and_, cast, func, or_, select, true
 
-from clozeplaus.errors import InputError
-from clozeplaus.store import counted, scores, snapshots
+from clozeplaus.store import counted, rater_tallies, scores
 from clozeplaus.store import items as stored_items
 from clozeplaus.store.db.database import reading
 from clozeplaus.store.frames import frame
@@ -34,22 +33,13 @@ class ItemDetail:
     stored: StoredItem
     fillers: pd.DataFrame  # as `filler_table` gives them
     ratings: pd.DataFrame  # rater, filler, rating, reason, time
-    comments: pd.DataFrame  # as `snapshots.flagged` gives them
+    comments: pd.DataFrame  # as `rater_tallies.flagged` gives them
     scores: pd.DataFrame  # as `scores.of_study` gives them
     history: pd.DataFrame  # time, action, detail; newest first
 
 
 _COUNT = func.count(ratings.c.id)
-_SPREAD = func.max(ratings.c.value) - func.min(ratings.c.value)
 _COMMENTS = select(func.count()).where(flags.c.filler_id == fillers.c.id).scalar_subquery()
-
-
-def one(study_id: int, item_id: int) -> StoredItem:
-    with reading() as connection:
-        found = stored_items.where(connection, items.c.id == item_id, items.c.study_id == study_id)
-    if not found:
-        raise InputError("This item is not in the study. Choose another one.")
-    return found[0]
 
 
 def filler_table(
@@ -83,7 +73,10 @@ def filler_table(
     # The limit comes first, so that only these fillers' ratings are read.
     first = select(fillers.c.id).join(items).where(items.c.study_id == study.id, *which)
     first = first.order_by(items.c.id, fillers.c.id).limit(limit).correlate(None)
-    return _read(_summary(study).where(fillers.c.id.in_(first)))
+    shown: ColumnElement[bool] = fillers.c.id.in_(first)
+    if study.own_word:  # an item that only asks for own words has one row, with no filler
+        shown |= and_(fillers.c.id.is_(None), *which)
+    return _read(_summary(study, with_bare_items=study.own_word).where(shown).limit(limit))
 
 
 def disputed(study: Study) -> list[int]:
@@ -93,9 +86,9 @@ def disputed(study: Study) -> list[int]:
 
 
 def detail(study: Study, item_id: int) -> ItemDetail:
-    stored = one(study.id, item_id)
     earlier = select(items.c.id).filter_by(study_id=study.id, replaced_by=item_id)
     with reading() as connection:
+        stored = stored_items.one(connection, study.id, item_id)
         wordings = [item_id, *(connection.scalars(earlier) if stored.edition > 1 else ())]
         given = select(
             raters.c.name.label("rater"),
@@ -104,30 +97,31 @@ def detail(study: Study, item_id: int) -> ItemDetail:
             counted.REASON.label("reason"),
             ratings.c.rated_at.label("time"),
         ).select_from(counted.RATINGS)
+        whose = func.coalesce(raters.c.name + ", ", "") + item_history.c.detail
         changes = select(
-            item_history.c.changed_at.label("time"), *item_history.c["action", "detail"]
-        )
+            item_history.c.changed_at.label("time"), item_history.c.action, whose.label("detail")
+        ).select_from(item_history.outerjoin(ratings).outerjoin(raters))
+        changes = changes.where(item_history.c.item_id.in_(wordings))
         return ItemDetail(
             stored,
             _read(_summary(study).where(items.c.id == item_id)),
             frame(connection, given.where(items.c.id.in_(wordings)).order_by(ratings.c.id)),
-            snapshots.flagged(study.id, item_id),
+            rater_tallies.flagged(study.id, item_id),
             frame(connection, scores.of_study(study.id).where(items.c.id == item_id)),
-            frame(
-                connection, changes.filter_by(item_id=item_id).order_by(item_history.c.id.desc())
-            ),
+            frame(connection, changes.order_by(item_history.c.id.desc())),
         )
 
 
-def _summary(study: Study) -> Query:
+def _summary(study: Study, *, with_bare_items: bool = False) -> Query:
+    own = items.join(fillers, isouter=with_bare_items).outerjoin(adjudications)
     counting = (ratings.c.filler_id == fillers.c.id) & counted.usable(study.id)
     value = cast(ratings.c.value, Double)
     return (
         select(
             items.c.id.label("item_id"),
-            fillers.c.id.label("filler_id"),
+            func.coalesce(fillers.c.id, 0).label("filler_id"),
             items.c.sentence,
-            fillers.c.text.label("filler"),
+            func.coalesce(fillers.c.text, "").label("filler"),
             _COUNT.label("ratings"),
             counted.wanted(study).label("wanted"),
             func.avg(value, type_=Double).label("mean"),
@@ -139,7 +133,7 @@ def _summary(study: Study) -> Query:
             adjudications.c.note,
             items.c.retired,
         )
-        .select_from(items.join(fillers).outerjoin(adjudications).outerjoin(ratings, counting))
+        .select_from(own.outerjoin(ratings, counting))
         .where(items.c.study_id == study.id)
         .group_by(items.c.id, fillers.c.id, adjudications.c.filler_id)
         .order_by(items.c.id, fillers.c.id)
@@ -155,7 +149,8 @@ def _read(query: Query) -> pd.DataFrame:
 
 
 def _disputed(study: Study) -> ColumnElement[bool]:
-    return (study.scale.high - study.scale.low < 2 * _SPREAD) & adjudications.c.value.is_(None)
+    sums = func.sum(ratings.c.value), func.sum(ratings.c.value * ratings.c.value)
+    return study.scale.is_disputed(_COUNT, *sums) & adjudications.c.value.is_(None)
 
 
 def _mentions(word: str) -> ColumnElement[bool]:

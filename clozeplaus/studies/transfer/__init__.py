@@ -1,0 +1,1 @@
+"""Files into a study and out of it. Importing any file again changes nothing."""
