@@ -24,7 +24,8 @@ _AXES = 8
 # This share of fillers like the study's get the whole correction. At `_FAR` times their
 # unusualness, none is left.
 _NEAR_SHARE, _FAR = 0.9, 1.5
-_PENALTIES = np.logspace(1, 8, 22)
+_PENALTIES = np.logspace(2, 6, 17)
+_RATING_SCALE = 2000
 # However little the raters agree with the rating, it is trusted as if they correlated by this much.
 _LEAST_TRUST = 0.5
 
@@ -73,15 +74,13 @@ class Correction:
         rating, states = values[:, 0], values[:, 1:]
         region = _Region.of(states)
         own, wanted = _z_scores(rating), _z_scores(people)
-        agreement = float(np.mean(own * wanted))
-        # The states are asked only for what the rating does not say.
-        features = region.standardised(states)
-        shared = own @ features / len(own)
-        features -= np.outer(own, shared)
-        weights = RidgeCV(_PENALTIES).fit(features, wanted - agreement * own).coef_
-        slope = max(agreement, _LEAST_TRUST) - shared @ weights
+        # Scaled up, the rating goes all but unpenalised: the states add only what it lacks.
+        features = np.column_stack([own * _RATING_SCALE, region.standardised(states)])
+        fitted = RidgeCV(_PENALTIES).fit(features, wanted).coef_
+        weights = fitted[1:]
+        slope = fitted[0] * _RATING_SCALE + max(_LEAST_TRUST - np.mean(own * wanted), 0)
         # The study's fillers keep the mean and the spread that the tuned model gave them.
-        stretch = rating.std() / ((slope * own + region.standardised(states) @ weights).std() or 1)
+        stretch = rating.std() / ((slope * own + features[:, 1:] @ weights).std() or 1)
         slope *= stretch / (rating.std() or 1)
         thirds = np.unique(items, return_inverse=True)[1] % 3
         unseen = [

@@ -57,8 +57,8 @@ class Gain:
     def __str__(self) -> str:
         change = self.difference
         said = (
-            f"On {counted(change.items, 'item')} that it had not learnt from, Spearman with the "
-            f"ratings went from {self.before:.3f} to {self.after:.3f}"
+            f"On {counted(change.items, 'sentence')} that it had not learnt from, Spearman with "
+            f"the ratings went from {self.before:.3f} to {self.after:.3f}"
         )
         if change.low is None or change.high is None:
             return f"{said}; these are too few to tell a gain from noise."
@@ -75,6 +75,7 @@ class Learning:
 
     model: str
     base: str
+    items: int
     gain: Gain
     curve: dict[int, float]
     files: tuple[Path, ...]
@@ -106,7 +107,7 @@ class Learning:
             "difference": change.value,
             "low": change.low,
             "high": change.high,
-            "items": change.items,
+            "items": self.items,
             "curve": [{"items": size, "spearman": value} for size, value in self.curve.items()],
             "answer": self.answer,
             "outlook": self.outlook,
@@ -147,7 +148,7 @@ def learn(study: Study | str, name: str, progress: Progress = silent) -> Learnin
     head = Learnt.after(base.head, snapshot.study.name, [whole, *corrections], folds)
     files = _save(replace(base, model=model, head=head))
     scoring_jobs.add_model(snapshot.study, name, list(rated))
-    return Learning(name, base.model.name, gain, curve, files, snapshot.study.simulated)
+    return Learning(name, base.model.name, len(rated), gain, curve, files, snapshot.study.simulated)
 
 
 @dataclass(frozen=True)
