@@ -6,11 +6,10 @@ from starlette.middleware import Middleware
 from clozeplaus.ui import access, routes
 from clozeplaus.ui.compression import CompressStaticFiles
 from clozeplaus.ui.main import main, show_error
-from clozeplaus.ui.server import lifespan
 
 app = st.App(
     main,
-    lifespan=lifespan,
+    lifespan=routes.lifespan,
     routes=routes.every(),
     middleware=[Middleware(access.LeadOnlyMedia), Middleware(CompressStaticFiles)],
     on_script_error=show_error,

@@ -1,6 +1,13 @@
 """Rate: what do I rate next, and how far am I?"""
 
-from clozeplaus.ui.rate import card, entry
+import streamlit as st
 
-if link := entry.from_address():
+from clozeplaus.ui.rate import card
+from clozeplaus.ui.room import starting
+
+if link := card.link_in_address():
     card.show(link)
+else:
+    st.title("Rate")
+    starting.offers()
+    card.ask_for_link()

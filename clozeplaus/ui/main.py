@@ -11,9 +11,9 @@ from clozeplaus.errors import ClozeplausError
 from clozeplaus.ui import access
 from clozeplaus.ui.style import notice
 
-_PAGES = ("score", "rate", "compare", "studies", "models")
-_STUDY_PAGES = ("rate", "compare", "studies")
-_NARROW = ("rate", "compare")
+_PAGES = ("score", "rate", "compare", "studies", "models", "room")
+_STUDY_PAGES = ("rate", "compare", "studies", "room")
+_NARROW = ("rate", "compare", "room")
 # A table's own download is hidden: it would let users' text run as a spreadsheet formula.
 # The open tab takes the text's colour: the primary one is too dim on the dark theme.
 _STYLE = """<style>
@@ -30,7 +30,12 @@ def main() -> None:
         st.logo(str(assets / "logo.svg"), size="large")
     # With no icons: Streamlit would fetch a page's icon from Google, as the favicon.
     pages = [
-        st.Page(site_files.page(name), title=name.capitalize(), default=name == "score")
+        st.Page(
+            site_files.page(name),
+            title=name.capitalize(),
+            default=name == "score",
+            visibility="hidden" if name == "room" else "visible",
+        )
         for name in _PAGES
     ]
     page = st.navigation(pages, position="top" if is_lead else "hidden")

@@ -1,15 +1,24 @@
 """The HTTP routes that the app serves beside its pages. Each checks access for itself."""
 
-from collections.abc import Iterable
+from collections.abc import AsyncIterator, Iterable
+from contextlib import asynccontextmanager
 
 from starlette.routing import Route
 
-from clozeplaus.ui import api, downloads
+from clozeplaus.ui import api, downloads, server
 from clozeplaus.ui.rate import route as rate
+from clozeplaus.ui.room import guests, listener, projector
 
 
 def every() -> list[Route]:
-    return _under_any_base_path([rate.ROUTE, downloads.ROUTE, *api.routes()])
+    rooms = [*guests.routes(), *projector.routes()]
+    return _under_any_base_path([rate.ROUTE, downloads.ROUTE, *api.routes(), *rooms])
+
+
+@asynccontextmanager
+async def lifespan(app: object) -> AsyncIterator[None]:
+    async with server.lifespan(app), listener.kept_running():
+        yield
 
 
 def _under_any_base_path(routes: Iterable[Route]) -> list[Route]:

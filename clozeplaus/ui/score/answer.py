@@ -8,6 +8,7 @@ from html import escape
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from clozeplaus import site_files
 from clozeplaus.errors import ClozeplausError
 from clozeplaus.items import MAX_FILLERS, Item, fillers_hint, join_fillers
 from clozeplaus.preparation import touching_note
@@ -15,6 +16,7 @@ from clozeplaus.results import FillerResult, Result, format_score
 from clozeplaus.text.blanks import fill_in
 from clozeplaus.text.words import looks_english
 from clozeplaus.ui import style, waiting
+from clozeplaus.ui.room.starting import ON_SCORE
 from clozeplaus.ui.score import cards, members, rating, scores, state, step, why, widgets
 from clozeplaus.ui.score.request import Request, Wording
 
@@ -68,9 +70,16 @@ def _with_blank(request: Request, top: DeltaGenerator) -> None:
     members.draw(result)
     members.by_context(item, result)
     rating.draw(item, result)
-    with st.expander("Add this item to a study"):
+    st.session_state[ON_SCORE] = item
+    with st.expander("Ask others: a study, or a room with phones"):
         rating.choose_study()
         rating.send_button("Add to the study", item)
+        st.page_link(
+            site_files.page("room"),
+            query_params={"from": "score"},
+            label="Let a room rate it",
+            icon=":material/groups:",
+        )
     # Last, since it takes seconds.
     for filler in result.fillers:
         if beneath_open_card and filler.text == state.page().open_card:
