@@ -4,7 +4,7 @@ import streamlit as st
 
 from clozeplaus.errors import ClozeplausError
 from clozeplaus.ui import access, style
-from clozeplaus.ui.score import answer, form, state, upload, widgets
+from clozeplaus.ui.score import answer, files, form, state, widgets
 
 access.require_lead()
 request = state.follow_address()
@@ -18,7 +18,7 @@ one_item, whole_file = st.tabs(
 
 with whole_file:
     try:
-        upload.draw()
+        files.draw()
     except ClozeplausError as error:
         style.notice(str(error), "error")
 

@@ -7,7 +7,8 @@ from difflib import SequenceMatcher
 from functools import cache
 
 from clozeplaus.datasets.examples import examples, plain_steps
-from clozeplaus.items import BLANK, BLANK_SPELLINGS, Item, join_fillers, split_fillers, typed_item
+from clozeplaus.items import BLANK, Item, join_fillers, split_fillers, typed_item
+from clozeplaus.text.blanks import BLANK_SPELLINGS
 from clozeplaus.ui.links import OPTIONAL_FIELDS
 
 Query = Mapping[str, Sequence[str]]

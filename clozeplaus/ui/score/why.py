@@ -6,9 +6,9 @@ import streamlit as st
 
 from clozeplaus.errors import ClozeplausError
 from clozeplaus.explanation import LEAST_EFFECT, PROGRESS_LABEL, Explainer, Explanation
-from clozeplaus.items import BLANK_SPELLINGS, IMPLAUSIBLE_UP_TO, PLAUSIBLE_FROM, Verdict
+from clozeplaus.items import IMPLAUSIBLE_UP_TO, PLAUSIBLE_FROM, Verdict
 from clozeplaus.results import FillerResult, Result
-from clozeplaus.text.blanks import fill_in
+from clozeplaus.text.blanks import BLANK_SPELLINGS, fill_in
 from clozeplaus.ui import style
 from clozeplaus.ui.score import scores, state, widgets
 from clozeplaus.ui.score.request import Wording
