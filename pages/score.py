@@ -4,7 +4,7 @@ import streamlit as st
 
 from clozeplaus.errors import ClozeplausError
 from clozeplaus.ui import access, style
-from clozeplaus.ui.score import answer, files, form, state, widgets
+from clozeplaus.ui.score import answer, article, files, form, state, widgets
 
 access.require_lead()
 request = state.follow_address()
@@ -12,9 +12,13 @@ with st.container(gap=None):
     widgets.load_style()
     st.title("Which words fit?")
     st.write("See which wording of a how-to step reads best, and where a reader has to guess.")
-one_item, whole_file = st.tabs(
+one_item, whole_article, whole_file = st.tabs(
     list(state.TABS.values()), key=state.TAB_KEY, on_change=state.open_tab
 )
+
+with whole_article:
+    if whole_article.open:
+        article.draw()
 
 with whole_file:
     try:

@@ -31,7 +31,7 @@ from clozeplaus.ui.score.request import (
 
 TAB_KEY = "score.tab"
 # By their name in the address.
-TABS = {"": "One instruction", "file": "A file"}
+TABS = {"": "One instruction", "article": "An article", "file": "A file"}
 
 # Web servers refuse longer addresses by default.
 _LONGEST_LINK = 8000
