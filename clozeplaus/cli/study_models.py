@@ -9,8 +9,8 @@ import typer
 from clozeplaus.cli.console import print_table, progress_bars, say, warn
 from clozeplaus.cli.read_options import Columns
 from clozeplaus.cli.score import JsonOption
+from clozeplaus.cli.study_output import Name
 
-Name = Annotated[str, typer.Argument(help="The study.")]
 ModelsOption = Annotated[
     list[str] | None,
     typer.Option(
@@ -121,17 +121,12 @@ def add_scores(
     column: Columns = None,
 ) -> None:
     """Add the scores of a model that ran elsewhere. They may be on any scale."""
-    from clozeplaus.formats.options import parse_columns
-    from clozeplaus.studies import uploaded_scores
+    from clozeplaus.formats.options import ReadOptions, parse_columns
+    from clozeplaus.studies import manage
+    from clozeplaus.studies.transfer import scores
 
-    upload = uploaded_scores.add(
-        study,
-        name,
-        file,
-        columns=parse_columns(column),
-        lower_is_better=lower_is_better,
-        dry_run=dry_run,
-    )
+    given = manage.find(study), name, file, "", ReadOptions(parse_columns(column))
+    upload = scores.add(*given, lower_is_better=lower_is_better, dry_run=dry_run)
     print(upload.summary() + (" Nothing was stored: this is a dry run." if dry_run else ""))
     for line in upload.details():
         warn(line)
@@ -141,9 +136,10 @@ def remove_scores(
     study: Name, name: Annotated[str, typer.Option(help="The uploaded model.")]
 ) -> None:
     """Delete a model that `add-scores` added."""
-    from clozeplaus.studies import uploaded_scores
+    from clozeplaus.studies import manage
+    from clozeplaus.studies.transfer import scores
 
-    uploaded_scores.remove(study, name)
+    scores.remove(manage.find(study), name)
     print(f"Removed {name} and its scores.")
 
 

@@ -14,7 +14,7 @@ from clozeplaus.errors import InputError
 from clozeplaus.items import MAX_FILLERS, TEXT_FIELDS, Item
 from clozeplaus.store import items as stored_items
 from clozeplaus.store import scores, wordings
-from clozeplaus.store.assignments import IDS_AT_ONCE, rebalance
+from clozeplaus.store.assignment.holders import IDS_AT_ONCE, rebalance
 from clozeplaus.store.db.database import now, reading, study_transaction, upsert, writing
 from clozeplaus.store.items import live, log_change
 from clozeplaus.store.keys import digest, fingerprint, sentence_key

@@ -10,9 +10,8 @@ from clozeplaus import scoring
 from clozeplaus.datasets import claire, examples
 from clozeplaus.names import name_key
 from clozeplaus.progress import Progress, silent
-from clozeplaus.store import items, ratings, scores
-from clozeplaus.store.db.database import study_transaction
-from clozeplaus.store.rater_records import ImportedRating
+from clozeplaus.store import imports, items
+from clozeplaus.store.imports import RaterRatings
 from clozeplaus.store.ratings import NewRating, Origin
 from clozeplaus.store.records import StoredItem, Study
 from clozeplaus.store.scores import NewScore
@@ -45,9 +44,7 @@ def simulated(name: str = "") -> Study:
     )
     manage.add_items(study, examples.examples())
     stored = items.of_study(study.id)
-    with study_transaction(study.id) as (connection, _):
-        ratings.import_ratings(connection, study, _simulated_ratings(stored))
-        scores.write(connection, _shipped_scores(stored))
+    imports.add(study, _simulated_ratings(stored), _shipped_scores(stored), ())
     return study
 
 
@@ -69,11 +66,11 @@ def _free_name(wanted: str) -> str:
     return next(name for name in names if name_key(name) not in taken)
 
 
-def _simulated_ratings(stored: Sequence[StoredItem]) -> list[ImportedRating]:
+def _simulated_ratings(stored: Sequence[StoredItem]) -> list[RaterRatings]:
     """A careful rater has a bias and some noise. The careless one presses any key, quickly."""
     chance, judgments, made = random.Random(0), examples.judgments(), []
     for rater in (f"simulated-{number}" for number in range(1, RATERS + 1)):
-        bias = chance.gauss(0, 0.25)
+        bias, given = chance.gauss(0, 0.25), []
         for one in stored:
             for filler_id, judgment in zip(one.filler_ids, judgments[one.item.id], strict=True):
                 if rater == CARELESS:
@@ -84,7 +81,8 @@ def _simulated_ratings(stored: Sequence[StoredItem]) -> list[ImportedRating]:
                 rating = NewRating(
                     filler_id, value, origin=Origin.SIMULATED, seconds=round(seconds, 1)
                 )
-                made.append(ImportedRating(rater, one.id, rating))
+                given.append(rating)
+        made.append(RaterRatings(rater, given, None))
     return made
 
 

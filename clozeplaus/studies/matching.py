@@ -8,7 +8,7 @@ the one that was set aside with that wording.
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import cached_property
 from itertools import pairwise
@@ -104,7 +104,10 @@ class Matcher:
         each, the newest first.
         """
         if mention not in self._located:
-            self._located[mention] = self._one_filler(self._fitting(mention))
+            meant, item = mention, mention.item
+            if item not in self._by_id and not mention.sentence and _key(item) in self._by_text:
+                meant = replace(mention, item="", sentence=item)  # a column `item` of sentences
+            self._located[mention] = self._one_filler(self._fitting(meant))
         return self._located[mention]
 
     def fitting(self, mention: Mention) -> list[tuple[str, str]]:
@@ -149,8 +152,6 @@ class Matcher:
 
     def _fitting(self, mention: Mention) -> list[Place]:
         item, sentence, filler = mention.item, mention.sentence, mention.filler
-        if item and item not in self._by_id and not sentence and _key(item) in self._by_text:
-            item, sentence = "", item
         if item and item not in self._by_id:
             cause = f"The study has no item {quoted(item)}. Mend the id, or add the items first."
             raise Unmatched("item", cause)

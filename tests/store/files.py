@@ -2,7 +2,7 @@
 
 from clozeplaus.formats.options import ReadOptions, parse_columns
 from clozeplaus.studies import data, manage
-from clozeplaus.studies import items as editing
+from clozeplaus.studies import items as study_items
 from clozeplaus.studies.transfer import exports, ratings, scores
 from clozeplaus.studies.transfer import items as adding
 from clozeplaus.studies.transfer.items import Choices, OnCorrection
@@ -14,9 +14,9 @@ def pilot():
 
 
 def correct(label, fillers=None, *, keep, edition=None, **texts):
-    stored = editing.stored(pilot(), editing.find(pilot(), label))
-    new = editing.reworded(stored.item, fillers, **texts)
-    return editing.correct(pilot(), stored.id, new, keep_ratings=keep, edition=edition)
+    stored = study_items.stored(pilot(), study_items.find(pilot(), label))
+    new = study_items.reworded(stored.item, fillers, **texts)
+    return study_items.correct(pilot(), stored.id, new, keep_ratings=keep, edition=edition)
 
 
 def export(**options):

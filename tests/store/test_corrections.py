@@ -11,7 +11,7 @@ from clozeplaus.store.db.database import reading
 from clozeplaus.store.item_summaries import Selection
 from clozeplaus.store.records import Exclusion
 from clozeplaus.studies import data, manage, ratings
-from clozeplaus.studies import items as editing
+from clozeplaus.studies import items as study_items
 from tests.store.files import add_scores, correct, pilot, score_values
 from tests.store.making import STUDY, at_work, current, items, rate, rater, result, study
 
@@ -34,13 +34,13 @@ def all_ratings():
 
 
 def history(label):
-    return editing.detail(pilot(), editing.find(pilot(), label)).history
+    return study_items.detail(pilot(), study_items.find(pilot(), label)).history
 
 
 def test_a_typo_keeps_its_ratings_and_loses_its_scores(database):
     study(1, raters_per_item=1)
     rate(rater("Anna"), value=by_filler)
-    stored = editing.stored(pilot(), editing.find(pilot(), "0"))
+    stored = study_items.stored(pilot(), study_items.find(pilot(), "0"))
     scores.save(manage.find(STUDY).id, [stored], [result(stored.item)])
     assert len(data.load(STUDY).scores) == 3
     done = correct("0", ["lid", "cloht", "moon"], keep=True, sentence="Cover the pot 0 with a ___.")
@@ -73,17 +73,17 @@ def test_an_item_that_is_rated_again_keeps_the_old_ratings_beside_the_old_text(d
     assert (corrected().rated_again, loaded.set_aside, loaded.retired_items) == (1, 3, 0)
     (item,) = loaded.items.values()
     assert (item.id, item.gold) == ("0", (5, 3, 1))
-    earlier = data.load(STUDY, with_retired=True).items[editing.find(pilot(), "0@1")]
+    earlier = data.load(STUDY, with_retired=True).items[study_items.find(pilot(), "0@1")]
     assert earlier.sentence == "Cover pot 0 with a ______."
     assert manage.add_items(STUDY, items(1)).new == 0
-    assert editing.restore(pilot(), [editing.find(pilot(), "0@1")]) == 0
+    assert study_items.restore(pilot(), [study_items.find(pilot(), "0@1")]) == 0
 
 
 def test_a_new_filler_goes_to_those_who_had_finished_and_a_removed_one_keeps_its_ratings(database):
     study(1, raters_per_item=1)
     rate(rater("Anna"), value=by_filler)
     correct("0", ["lid", "moon"], keep=True)
-    editing.add_filler(pilot(), editing.find(pilot(), "0"), "plate")
+    study_items.add_filler(pilot(), study_items.find(pilot(), "0"), "plate")
     far = manage.completion(STUDY)
     assert (far.complete, far.filled, far.wanted) == (0, 2, 3)
     assert [turn.filler for turn in rate(rater("Anna"), value=by_filler)] == ["plate"]
@@ -108,13 +108,13 @@ def test_a_retired_item_goes_to_nobody_and_comes_back_whole(database):
     study(2, raters_per_item=2)
     rate(rater("Anna"), 3)
     current(rater("Ben"))
-    first = editing.find_all(pilot(), ["0"])
-    assert (editing.retire(pilot(), first), editing.retire(pilot(), first)) == (1, 0)
+    first = study_items.find_all(pilot(), ["0"])
+    assert (study_items.retire(pilot(), first), study_items.retire(pilot(), first)) == (1, 0)
     assert {turn.item.sentence for turn in rate(rater("Ben"))} == {"Cover pot 1 with a ______."}
     loaded = data.load(STUDY)
     assert (len(loaded.items), loaded.retired_items, len(loaded.ratings)) == (1, 1, 3)
     assert {row[3] for row in all_ratings() if row[0] == "0"} == {counted.RETIRED}
-    editing.restore(pilot(), first)
+    study_items.restore(pilot(), first)
     assert manage.completion(STUDY).ratings == 6
     assert history("0")["action"].tolist() == ["restored", "retired"]
 
@@ -126,34 +126,34 @@ def test_disputed_items_get_more_raters_until_they_are_adjudicated(database):
         rater("Ben"),
         value=lambda turn: 2 if turn.item.filled(turn.filler)[10:] == "1 with a moon." else 3,
     )
-    disputed = editing.disputed(pilot())
-    assert disputed == editing.find_all(pilot(), ["1"])
-    assert editing.ask_more(pilot(), disputed, 1) == 1
+    disputed = study_items.disputed(pilot())
+    assert disputed == study_items.find_all(pilot(), ["1"])
+    assert study_items.ask_more(pilot(), disputed, 1) == 1
     assert manage.completion(STUDY).complete == 2
     assert {turn.item.sentence for turn in rate(rater("Cy"))} == {"Cover pot 1 with a ______."}
-    (row,) = editing.fillers(pilot(), Selection.DISPUTED).to_dict("records")
+    (row,) = study_items.fillers(pilot(), Selection.DISPUTED).to_dict("records")
     assert (row["filler"], row["ratings"], row["wanted"]) == ("moon", 3, 3)
     assert (row["mean"], row["sd"]) == pytest.approx((10 / 3, 1.527525))
-    editing.adjudicate(pilot(), disputed[0], "moon", 1.5, " too far ")
-    assert editing.disputed(pilot()) == []
+    study_items.adjudicate(pilot(), disputed[0], "moon", 1.5, " too far ")
+    assert study_items.disputed(pilot()) == []
     decided = data.load(STUDY).fillers.dropna(subset="adjudicated")
     assert decided[["item", "filler", "adjudicated", "adjudication_note"]].values.tolist() == [
         ["1", "moon", 1.5, "too far"]
     ]
     with pytest.raises(InputError, match="from 1 to 5"):
-        editing.adjudicate(pilot(), disputed[0], "moon", float("nan"))
+        study_items.adjudicate(pilot(), disputed[0], "moon", float("nan"))
 
 
 def test_gold_and_extra_columns_stay_with_their_fillers(database):
     manage.create(STUDY)
     (item,) = items(1, columns={"list": "50%_A"})
     manage.add_items(STUDY, [replace(item, filler_columns=(("condition", ("a", "b", "c")),))])
-    editing.set_gold(pilot(), editing.find(pilot(), "0"), {"moon": 1.5})
+    study_items.set_gold(pilot(), study_items.find(pilot(), "0"), {"moon": 1.5})
     correct("0", ["lid", "moon"], keep=True)
     loaded = data.load(STUDY)
     assert loaded.fillers["gold"].fillna(0).tolist() == [0, 1.5]
     assert loaded.columns.values.tolist() == [["50%_A", "a"], ["50%_A", "c"]]
-    found = {text: len(editing.fillers(pilot(), search=text)) for text in ("%_a MOON", "pot%0")}
+    found = {text: len(study_items.fillers(pilot(), search=text)) for text in ("%_a MOON", "pot%0")}
     assert found == {"%_a MOON": 1, "pot%0": 0}
 
 
@@ -211,7 +211,7 @@ def test_another_filler_gets_nothing_of_the_one_whose_place_it_takes(database):
     done = correct("x", ["jam", "butter"], keep=True)
     assert str(done) == "Item corrected. Ratings kept: 1. Ratings set aside: 1."
     assert all_ratings() == [("x", "jam", 5, ""), ("x@1", "gravel", 1, counted.CORRECTED)]
-    assert editing.stored(pilot(), editing.find(pilot(), "x")).gold == (5, None)
+    assert study_items.stored(pilot(), study_items.find(pilot(), "x")).gold == (5, None)
     assert score_values() == {("x", "jam"): 9}
     assert [turn.filler for turn in rate(rater("Anna"))] == ["butter"]
 
@@ -241,7 +241,7 @@ def test_leaving_a_rating_out_is_in_the_items_history(database):
     study(1)
     rate(rater("Anna"))
     for why in Exclusion(note="a slip"), None:
-        editing.leave_out(pilot(), editing.find(pilot(), "0"), "lid", "Anna", why)
+        study_items.leave_out(pilot(), study_items.find(pilot(), "0"), "lid", "Anna", why)
     assert history("0")["action"].tolist() == ["rating counted again", "rating left out"]
     assert history("0")["detail"].str.startswith("Anna, “lid”").all()
 
@@ -251,9 +251,9 @@ def test_an_item_that_score_sends_again_stays_one_item(database):
     first, more = (make_item("Boil the watr in a ___.", own) for own in (["pot"], ["pot", "hat"]))
     assert ratings.send(default, first) == "The item is added."
     ratings.save_seen_ratings(first, result(first), "Anna", {"pot": 5})
-    editing.set_gold(default, editing.find(default, "1"), {"pot": 5})
-    fixed = editing.reworded(first, sentence="Boil the water in a ___.")
-    editing.correct(default, editing.find(default, "1"), fixed, keep_ratings=True)
+    study_items.set_gold(default, study_items.find(default, "1"), {"pot": 5})
+    fixed = study_items.reworded(first, sentence="Boil the water in a ___.")
+    study_items.correct(default, study_items.find(default, "1"), fixed, keep_ratings=True)
     assert "1 more filler" in ratings.send(default, more)
     assert ratings.send(default, first) == "The study has this item already."
     ratings.save_seen_ratings(more, result(more), "Anna", {"pot": 4, "hat": 1})

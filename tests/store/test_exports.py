@@ -27,7 +27,7 @@ from clozeplaus.store.db.database import reading, study_transaction, writing
 from clozeplaus.store.records import Category, PracticeItem
 from clozeplaus.store.schema import metadata, rater_tables
 from clozeplaus.studies import data, manage, model_choice, own_words, raters, ratings
-from clozeplaus.studies import items as editing
+from clozeplaus.studies import items as study_items
 from clozeplaus.studies.transfer import archives, exports
 from clozeplaus.studies.transfer import items as adding
 from clozeplaus.studies.transfer import ratings as imports
@@ -82,14 +82,14 @@ def lab():
     found = manage.create(STUDY, scale=SEVEN, **rules)
     manage.add_items(STUDY, items(4, columns={"condition": "A", "rating": "old"}))
     manage.add_items(STUDY, items(1, start=9, gold=[7, 4, 1]), checks=True)
-    first = editing.find(pilot(), "0")
+    first = study_items.find(pilot(), "0")
     ann, turns = work("Ann", 6)
     press(work("Bob", 4, value=2)[0], "flag", comment="Which pot?")
     press(rater("Declined"), "decline")
     raters.exclude(STUDY, "Bob", "Bob was quick")
     ratings.note_seen(items(1)[0], "Ann")
     rate_again(ann, turns[2], 1)
-    editing.adjudicate(pilot(), first, "lid", 6.5, "agreed")
+    study_items.adjudicate(pilot(), first, "lid", 6.5, "agreed")
     own_words.merge(STUDY, first, ["lids"], "lid")
     correct("1", keep=False, sentence="Shut pan 1: ___.")
     work("Cem", 1)
@@ -181,7 +181,9 @@ def test_pseudonyms_leave_no_name_or_prolific_id(lab, rows):
 @pytest.mark.parametrize("rows", Rows)
 def test_with_pseudonyms_a_reason_is_its_category_and_no_note_is_left(lab, rows):
     raters.exclude(STUDY, "Bob", "the tall one copied", Category.CARELESS)
-    editing.adjudicate(pilot(), editing.find(pilot(), "0"), "lid", 6, "the tall one slipped")
+    study_items.adjudicate(
+        pilot(), study_items.find(pilot(), "0"), "lid", 6, "the tall one slipped"
+    )
     public = exported(rows=rows, pseudonyms=True)
     assert "tall" not in str(public)
     if rows is not Rows.WORDS:
@@ -289,7 +291,7 @@ def test_an_archive_restores_every_table_exactly(database, lab):
     assert {name: plain(after[name]) for name in after} == {n: plain(before[n]) for n in before}
     assert exported() == rows
     [earlier] = [one for one in after["items"] if one["replaced_by"]]
-    assert earlier["replaced_by"] == editing.find(pilot(), "1")
+    assert earlier["replaced_by"] == study_items.find(pilot(), "1")
     assert current(rater("Cem")).place == 2
 
 

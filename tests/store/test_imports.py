@@ -9,7 +9,7 @@ from clozeplaus.items import make_item
 from clozeplaus.rating_scale import RatingScale
 from clozeplaus.store.records import Exclusion
 from clozeplaus.studies import data, manage, raters
-from clozeplaus.studies import items as editing
+from clozeplaus.studies import items as study_items
 from clozeplaus.studies.transfer import items as adding
 from clozeplaus.studies.transfer.items import Choices, OnCorrection
 from clozeplaus.studies.transfer.ratings import Replaced
@@ -201,10 +201,10 @@ def test_an_earlier_file_never_takes_back_a_later_rating(database):
 def test_an_earlier_file_does_not_leave_out_what_counts_again():
     study(1)
     rate(rater("A"))
-    item_id = editing.find(pilot(), "0")
-    editing.leave_out(pilot(), item_id, "lid", "A", Exclusion(note="a slip"))
+    item_id = study_items.find(pilot(), "0")
+    study_items.leave_out(pilot(), item_id, "lid", "A", Exclusion(note="a slip"))
     older = export()
-    editing.leave_out(pilot(), item_id, "lid", "A", None)
+    study_items.leave_out(pilot(), item_id, "lid", "A", None)
     assert (add_ratings(older).left_out, len(counting())) == (0, 3)
 
 
@@ -254,7 +254,7 @@ def test_an_earlier_file_of_items_undoes_nothing_unless_asked(database):
     manage.create(STUDY)
     first = "id,sentence,fillers,gold\ntea,Pour the watr over the ___.,leavs|cup,5|2\n"
     add_items(first)
-    editing.set_gold(pilot(), editing.find(pilot(), "tea"), {"cup": 1})
+    study_items.set_gold(pilot(), study_items.find(pilot(), "tea"), {"cup": 1})
     assert add_items(first) == "Items added: 0. Changed since this file, and left so: 1."
     correct("tea", ["leaves", "cup"], keep=True, sentence="Pour the water over the ___.")
     assert "left so: 1" in add_items(first, OnCorrection.KEEP_RATINGS)
@@ -312,7 +312,7 @@ def test_a_fault_in_a_files_ratings_keeps_its_items_out_too():
     manage.create(STUDY)
     with pytest.raises(InputError, match="gave this filler 2"):
         add_items(PAIRS + "w1,3,Implausible,2,She drank the brick.\n", pairs=True)
-    assert (editing.has_items(pilot()), pilot().scale) == (False, RatingScale())
+    assert (study_items.has_items(pilot()), pilot().scale) == (False, RatingScale())
 
 
 def test_a_pairs_mean_ratings_are_gold_on_their_own_scale():
@@ -327,9 +327,9 @@ def test_fragments_enter_a_study_of_own_words(database):
     text = "id,sentence\na,She spread the bread with\n"
     assert add_items(text) == "Items added: 1."
     assert add_items(text) == "Items added: 0. Already in the study: 1."
-    assert editing.fillers(pilot())["item"].tolist() == ["a"]
-    editing.add_filler(pilot(), editing.find(pilot(), "a"), "jam")
-    assert editing.fillers(pilot())["filler"].tolist() == ["jam"]
+    assert study_items.fillers(pilot())["item"].tolist() == ["a"]
+    study_items.add_filler(pilot(), study_items.find(pilot(), "a"), "jam")
+    assert study_items.fillers(pilot())["filler"].tolist() == ["jam"]
 
 
 def test_an_unrelated_item_with_the_same_id_is_added():
@@ -347,7 +347,7 @@ def test_gold_and_extra_columns_can_be_added_later(database):
     assert add_items(later) == (
         "Items added: 0. Given gold scores: 1. Kind or extra columns updated: 1."
     )
-    item = editing.stored(pilot(), editing.find(pilot(), "tea")).item
+    item = study_items.stored(pilot(), study_items.find(pilot(), "tea")).item
     assert (item.gold, item.columns) == ((5, 2), (("list", "B"),))
     assert plan(later).known == plan(TEA).known == 1
 
