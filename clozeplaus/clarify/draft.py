@@ -17,6 +17,7 @@ from clozeplaus.text.steps import LINE_END, Step
 
 # No encoding takes more bytes than this for a character.
 _WIDEST = 4
+_CLOSING = re.compile(r"(?:[*_]|\]\([^)]*\))+")
 _TOKEN = re.compile(r"\w+|\s+|.")
 
 
@@ -107,12 +108,12 @@ class Draft:
         self._change_to(put_in(self.text, *finding.span, " ".join(words.split())))
 
     def source(self, step: Step) -> str:
-        """The step as it is written, with any markup inside it."""
-        start, end = step.span()
+        """The step as it is written, with its markup."""
+        start, end = self._written(step)
         return LINE_END.sub("\n", self.text[start:end])
 
     def reword(self, step: Step, source: str) -> None:
-        start, end = step.span()
+        start, end = self._written(step)
         if source != self.source(step):
             line_end = (LINE_END.findall(self.text) or ["\n"])[0]
             self._change_to(self.text[:start] + LINE_END.sub(line_end, source) + self.text[end:])
@@ -148,6 +149,12 @@ class Draft:
         for action in actions:
             draft._do(tuple(action))
         return draft
+
+    def _written(self, step: Step) -> tuple[int, int]:
+        """With the emphasis or link in which the step starts or ends."""
+        start, end = step.span()
+        closing = _CLOSING.match(self.text, end)
+        return len(self.text[:start].rstrip("*_[")), closing.end() if closing else end
 
     def _keyed(self) -> dict[tuple[str, int], Step]:
         """A step is known by its words, so that an edit to its neighbour does not concern it."""

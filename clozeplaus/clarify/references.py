@@ -102,13 +102,15 @@ _NOT_THINGS = _TIMES | word_set(
     "inch cm mm ml degree percent tablespoon teaspoon tbsp tsp gram ounce pound litre liter mg "
     "pinch bit lot amount couple half rest kind type way angle direction use step order example "
     "top bottom side end middle centre center edge front back left right heat temperature air "
-    "place position level room distance speed"
+    "place position level room distance speed while inside outside first"
 )
 _EMPTY_IT = word_set(
     "important best better necessary possible easy easier hard harder difficult good fine okay ok "
     "safe safer normal time helps help take takes depends rains raining snowing worth "
     "recommended advisable essential likely common helpful useful wise tempting idea"
 )
+# Things are looked for in so many sentences before a place.
+_REACH = 5
 _MOST_THINGS = 6
 _LONGEST_NOUN = 60
 
@@ -123,7 +125,7 @@ def doubts(step: Step) -> list[Doubt]:
     found: list[Doubt] = []
     for at, sentence in enumerate(own, len(earlier)):
         before = [*earlier, *own][at - 1] if at else []
-        nearest = [one for mentions in named[:at][::-1] for one in mentions]
+        nearest = [one for mentions in named[:at][::-1][:_REACH] for one in mentions]
         for clause in sentence:
             gaps = [
                 *_missing_object(step.text, clause, sentence, bool(before)),

@@ -6,7 +6,7 @@ from typing import Any
 
 from clozeplaus import scoring
 from clozeplaus.clarify import quantities, references
-from clozeplaus.clarify.references import Doubt, Kind
+from clozeplaus.clarify.references import Doubt, Kind, Mention
 from clozeplaus.clarify.suggestions import best_first, leading_model
 from clozeplaus.errors import InputError
 from clozeplaus.items import MAX_TEXT_LENGTH, PLAUSIBLE_FROM, Item, check_text, typed_item
@@ -40,10 +40,7 @@ class Mark:
     reason: str
     probability: float = 1.0
     fillers: tuple[FillerResult, ...] = ()
-
-    @property
-    def two_readings(self) -> bool:
-        return len(self.fillers) > 1
+    two_readings: bool = False
 
     def item(self, step: Step, fillers: Sequence[str]) -> Item:
         return typed_item(blank_out(step.text, self.start, self.end), fillers, **step.context)
@@ -159,9 +156,8 @@ class Reviewer:
             found.append(self._with_rewrites(step, mark, self._fitting(step, mark, doubt)))
         for doubt in doubts:
             if doubt.kind is Kind.PRONOUN and (readings := self._readings(step, doubt)):
-                reason = (
-                    f"“{step.text[doubt.start : doubt.end]}” could mean {listed(readings, 'or')}."
-                )
+                word = step.text[doubt.start : doubt.end]
+                reason = f"“{word}” could mean {listed(list(readings), 'or')}."
                 mark = Mark(doubt.kind, doubt.start, doubt.end, reason)
                 found.append(self._with_rewrites(step, mark, readings))
         return sorted(found, key=lambda mark: mark.start)
@@ -184,14 +180,14 @@ class Reviewer:
             if chances[gap] >= threshold:
                 yield doubt, Mark(doubt.kind, gap, gap, doubt.reason, chances[gap])
 
-    def _fitting(self, step: Step, mark: Mark, doubt: Doubt) -> list[str]:
-        """Those of the things that fit the gap, about as well as the best one."""
-        texts = [one.noun if mark.kind is Kind.NOUN else one.text for one in doubt.things]
-        scores = self._scores(mark.item(step, texts)) if texts else {}
+    def _fitting(self, step: Step, mark: Mark, doubt: Doubt) -> dict[str, Mention]:
+        """Those of the things that fit the gap about as well as the best one, by their words."""
+        things = {one.noun if mark.kind is Kind.NOUN else one.text: one for one in doubt.things}
+        scores = self._scores(mark.item(step, list(things))) if things else {}
         least = max(_LEAST_REWRITE, max(scores.values(), default=0) - _MARGIN)
-        return [text for text, score in scores.items() if score >= least][:_MOST_REWRITES]
+        return {text: one for text, one in things.items() if scores[text] >= least}
 
-    def _readings(self, step: Step, doubt: Doubt) -> list[str]:
+    def _readings(self, step: Step, doubt: Doubt) -> dict[str, Mention]:
         """Two things or more that a pronoun could mean, or none.
 
         They are scored after "the", which tells them apart better than the whole phrase does.
@@ -201,21 +197,27 @@ class Reviewer:
         scores = self._scores(
             typed_item(blanked, [one.noun for one in doubt.things], **step.context)
         )
-        rivals = [
-            one.text
+        readings = [first] * (scores[first.noun] >= _LEAST_FIRST) + [
+            one
             for one in others
             if scores[one.noun] >= _LEAST_RIVAL.get(one.phrase.after, _LEAST_OTHER_RIVAL)
         ]
-        readings = [first.text] * (scores[first.noun] >= _LEAST_FIRST) + rivals
-        return readings[:_MOST_REWRITES] if len(readings) > 1 else []
+        return {one.text: one for one in readings[:_MOST_REWRITES]} if len(readings) > 1 else {}
 
     def _scores(self, item: Item) -> dict[str, float]:
         [result] = scoring.score_items([item], [self.leader], progress=self.progress)
         return {one.text: one.models[self.leader].score or 0.0 for one in result.fillers}
 
-    def _with_rewrites(self, step: Step, mark: Mark, fillers: Sequence[str]) -> Mark:
-        if not fillers:
+    def _with_rewrites(self, step: Step, mark: Mark, things: dict[str, Mention]) -> Mark:
+        if not things:
             return mark
-        [result] = scoring.score_items([mark.item(step, fillers)], self.models)
+        offered = list(things)[:_MOST_REWRITES]
+        [result] = scoring.score_items([mark.item(step, offered)], self.models)
         self.notes |= dict.fromkeys(result.warnings())
-        return replace(mark, fillers=best_first(result, result.fillers).fillers)
+        # Things from different clauses may be one thing under two names: "the cake", "the sponge".
+        differ = len({things[text].clause for text in offered}) < len(offered)
+        return replace(
+            mark,
+            fillers=best_first(result, result.fillers).fillers,
+            two_readings=differ or mark.kind is Kind.PRONOUN,
+        )

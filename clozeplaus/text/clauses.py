@@ -49,7 +49,6 @@ _CAUSATIVES = word_set("let letting make makes making help helps watch")
 _TOKEN = re.compile(
     rf"`[^`]+`|\"[^\"]{{1,40}}\"|“[^”]{{1,40}}”|\w+(?:[./:_]+\w+)+|{WORD.pattern}|[,;:()—–]| - "
 )
-_NAME = Entry("N", "", frozenset())
 # After an article these are nouns or adjectives.
 _ALSO_CONTENT = word_set("while can back inside outside next first second past")
 _CONTRACTION = re.compile(r"(it|they|that|you|there)('s|'re|'ll|'ve)")
@@ -66,7 +65,7 @@ class Word:
 
     @property
     def entry(self) -> Entry:
-        return _NAME if self.is_name else look_up(self.text)
+        return Entry("N", self.text, frozenset()) if self.is_name else look_up(self.text)
 
     @property
     def is_number(self) -> bool:

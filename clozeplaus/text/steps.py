@@ -24,7 +24,7 @@ _MARKUP = re.compile(
 )
 _IGNORE = re.compile(r"<!--\s*clozeplaus:? ignore\s*-->")
 _HEADING_START = re.compile(r"(?i:how to|part \w+|method \w+)\b")
-_LONGEST_HEADING = 80
+_LONGEST_HEADING, _LONGEST_STEP = 80, 500
 # How much of its neighbours is read with a step, in characters. The time taken grows with it.
 _BEFORE, _AFTER = 200, 100
 
@@ -105,16 +105,18 @@ def _blocks(text: str) -> Iterator[tuple[str, int, int]]:
         if token.type == "heading_open":
             yield "heading", start, end
         elif token.type != "code_block" or _is_prose(token.content):
-            # In plain text a step is a line, unless it is wrapped. In a list it has a marker.
-            block = text[start:end]
-            cuts = [
-                start + opening
-                for (first, ending), (opening, _) in pairwise(sentence_spans(block))
-                if LINE_END.search(block, ending, opening)
-                and (not token.level or STEP_MARKER.match(block, opening))
-            ]
-            for first, last in pairwise([start, *cuts, end]):
+            cuts = _cuts(text[start:end], is_nested=token.level > 0)
+            for first, last in pairwise([start, *(start + at for at in cuts), end]):
                 yield "item" if STEP_MARKER.match(text, first) else "text", first, last
+
+
+def _cuts(block: str, *, is_nested: bool) -> Iterator[int]:
+    """Where a new step starts: at a marker, on a new line outside a list, or after a long one."""
+    last = 0
+    for (_, ending), (opening, _) in pairwise(sentence_spans(block)):
+        opens_line = LINE_END.search(block, ending, opening) and not is_nested
+        if opens_line or STEP_MARKER.match(block, opening) or opening - last > _LONGEST_STEP:
+            yield (last := opening)
 
 
 def _is_prose(indented: str) -> bool:

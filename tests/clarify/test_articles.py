@@ -64,6 +64,7 @@ def test_a_step_is_read_without_markup_and_with_its_title_section_and_neighbours
     "text",
     [
         "How to Make Soup\nPeel the leek.\nChop the\nleek.",
+        "How to Make Soup\n\n1. Peel the leek. 2. Chop the leek.",
         "How to Make Soup\r\r1) Peel the leek.\r2) Chop the leek.",
         "\ufeffHow to Make Soup\n\n    Peel the leek.\n    Chop the leek.\n",
         "How to Make Soup\n===\n\n• Peel the leek.\n• Chop the leek.",
@@ -143,6 +144,13 @@ def test_a_dismissed_mark_stays_dismissed_through_edits_and_a_reload():
     for _ in range(3):
         draft.undo()
     assert marked(draft) == ["", "some", "some"]
+
+
+def test_a_step_is_reworded_with_its_markup_and_the_files_line_ends():
+    draft = Draft(b"1. **Peel** the [leek](a.md)\r\n2. Chop the leek.\r\n")
+    assert draft.source(draft.steps[0]) == "**Peel** the [leek](a.md)"
+    draft.reword(draft.steps[0], "Wash the leek.\nPeel the leek.")
+    assert draft.to_bytes() == b"1. Wash the leek.\r\nPeel the leek.\r\n2. Chop the leek.\r\n"
 
 
 def test_an_open_place_becomes_an_item_with_its_context():

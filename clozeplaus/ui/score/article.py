@@ -72,7 +72,7 @@ def open_typed(context: dict[str, str]) -> None:
 
 def reason_html(mark: Mark | Place) -> str:
     is_said = mark.kind is Kind.PRONOUN or not mark.two_readings
-    return escape(mark.reason) + ("" if is_said else " <b>More than one reading fits.</b>")
+    return escape(mark.reason) + ("" if is_said else " <b>Two readings fit.</b>")
 
 
 def rewrites(
