@@ -5,16 +5,16 @@ from collections.abc import Callable
 import streamlit as st
 
 from clozeplaus.store.records import Study
-from clozeplaus.studies import editing
+from clozeplaus.studies.items import has_items
 from clozeplaus.studies.raters import list_raters
-from clozeplaus.ui import access, study_models, study_scoring
-from clozeplaus.ui.studies import items, links, overview, page, raters, rules, transfer
+from clozeplaus.ui import access, study_scoring
+from clozeplaus.ui.studies import items, links, models, overview, page, raters, rules, transfer
 
 TABS: dict[str, Callable[[Study], None]] = {
     "Raters": raters.show,
     "Items": items.show,
     "Links": links.show,
-    "Models": lambda study: study_models.draw(study.name),
+    "Models": models.show,
     "Export and import": transfer.show,
     "Settings": rules.show,
 }
@@ -28,7 +28,7 @@ if study := overview.choose():
         st.session_state["tab"] = st.session_state.pop("next-tab")
     elif st.session_state.get("tabs-of") != study.id or "tab" not in st.session_state:
         invited = "Raters" if list_raters(study) else "Links"
-        st.session_state["tab"] = invited if editing.has_items(study.name) else "Items"
+        st.session_state["tab"] = invited if has_items(study) else "Items"
     st.session_state["tabs-of"] = study.id
     tabs = st.tabs(list(TABS), key="tab", on_change="rerun")
     for tab, show in zip(tabs, TABS.values(), strict=True):

@@ -62,10 +62,9 @@ def _options(setting: Setting) -> Iterator[tuple[str, object]]:
 def _typed(setting: Setting, options: dict[str, Any]) -> object:
     value = "" if options.get(f"no_{setting.name}") else options[setting.name]
     if isinstance(value, Path):
-        from clozeplaus.formats.encodings import decode
-        from clozeplaus.formats.tables import read_bytes
+        from clozeplaus.formats.tables import read_text
 
-        return decode(read_bytes(value))
+        return read_text(value)
     return "\n".join(value) if isinstance(value, list) else value
 
 

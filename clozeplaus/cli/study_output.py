@@ -18,7 +18,7 @@ Yes = Annotated[bool, typer.Option("--yes", help="Do not ask first.")]
 
 def show_table(table: "pd.DataFrame", out: Path | None = None, *, if_empty: str = "") -> None:
     if out:
-        from clozeplaus.studies import exports
+        from clozeplaus.studies.transfer import exports
 
         write_whole(out, exports.table(table, out.suffix))
         say(f"Wrote {out}")

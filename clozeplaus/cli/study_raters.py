@@ -1,5 +1,6 @@
 """`clozeplaus study`: a study's raters and their links."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -85,6 +86,20 @@ def prolific(
         warn("That address works only on this machine. Give --url with one that others can reach.")
 
 
+def drop_returned(
+    name: Name,
+    file: Annotated[Path, typer.Argument(help="Prolific's export of demographic data.")],
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only say what would change.")] = False,
+) -> None:
+    """Exclude returned, rejected and timed-out submissions. Their items go to replacements."""
+    from clozeplaus.studies import manage
+    from clozeplaus.studies import prolific as recipe
+
+    say(recipe.drop_returned(manage.find(name), file, dry_run=dry_run))
+    if dry_run:
+        warn("Nothing was changed.")
+
+
 def list_raters(name: Name, out: Out = None) -> None:
     """Show each rater's progress and signs of carelessness."""
     from clozeplaus.studies import manage, quality
@@ -157,6 +172,7 @@ COMMANDS = (
     revoke,
     open_link,
     prolific,
+    drop_returned,
     preview,
     participants,
     comments,

@@ -1,26 +1,37 @@
 """A methods paragraph. It states only what the study has recorded, and names no rater."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterator
+from dataclasses import dataclass
+from functools import cache
 from importlib import metadata
+from pathlib import Path
 
 import pandas as pd
 
-from clozeplaus.analysis import intervals as bootstrap
-from clozeplaus.analysis.intervals import Estimate
+from clozeplaus.models import catalogue, registry
 from clozeplaus.models.table import BUILT_IN
-from clozeplaus.report import headline, latex, references
+from clozeplaus.phrases import counted, listed
+from clozeplaus.report import headline, latex, statistics
 from clozeplaus.report.figures import Report
-from clozeplaus.report.phrases import called, counted, listed, number, opening, with_interval
-from clozeplaus.report.references import Citation, cite
+from clozeplaus.report.tables import called, number, opening, with_interval
 from clozeplaus.results import ENSEMBLE
 from clozeplaus.store.ratings import Origin
 from clozeplaus.store.records import Category
+from clozeplaus.studies import model_choice
 from clozeplaus.study_rules import StudyRules
 
-_Parts = Iterator[str | Citation]
-
 _NOT_FROM_THE_PAPER = ("tuned-", "tfidf-chars-")
+# By the start of a checkpoint's own name.
+_CHECKPOINTS = {
+    "bert-": "devlin2019",
+    "electra-": "clark2020",
+    "glove": "pennington2014",
+    "gpt2": "radford2019",
+    "roberta-": "liu2019",
+    "xlnet-": "yang2019",
+}
 _ORIGINS = {
     Origin.RATE.value: "{} given on the study’s rating page",
     Origin.SCORE.value: "{} given beside the models’ scores",
@@ -28,6 +39,21 @@ _ORIGINS = {
     Origin.SIMULATED.value: "{} simulated",
     "": "{} stored with no record of the procedure",
 }
+
+
+@dataclass(frozen=True)
+class Citation:
+    keys: tuple[str, ...]
+
+    def __str__(self) -> str:
+        return f" ({'; '.join(map(_author_and_year, self.keys))})"
+
+
+def cite(*keys: str) -> Citation:
+    return Citation(keys)
+
+
+_Parts = Iterator[str | Citation]
 
 
 def as_text(report: Report) -> str:
@@ -47,14 +73,30 @@ def as_latex(report: Report) -> str:
 
 def bibtex(report: Report) -> str:
     cited = [part for part in _paragraph(report) if isinstance(part, Citation)]
-    return references.bibtex(key for one in cited for key in one.keys)
+    keys = sorted({key for one in cited for key in one.keys})
+    return "".join(f"{_entries()[key]}\n\n" for key in keys).removesuffix("\n")
 
 
 def _paragraph(report: Report) -> _Parts:
-    if report.ratings.empty or report.data.study.simulated:
+    if report.simulated or report.rated.empty:
         return
-    for part in (_ratings, _origins, _procedure, _exclusions, _reliability, _models, _analysis):
+    of_ratings = (_ratings, _origins, _procedure, _exclusions, _changes, _reliability)
+    for part in (*((_means,) if report.from_means else of_ratings), _models, _analysis):
         yield from part(report)
+
+
+def _means(report: Report) -> _Parts:
+    rated, scale = report.rated, report.scale
+    yield (
+        f" We analysed given mean ratings of {counted(len(rated), 'filler')} in "
+        f"{counted(rated['item_id'].nunique(), 'item')}, on a scale from {scale.low} to "
+        f"{scale.high}.{_narrowing(report)}"
+    )
+
+
+def _narrowing(report: Report) -> str:
+    narrowed = headline.narrowing(report.filters)
+    return narrowed and f" The analysis was {narrowed[0].lower()}{narrowed[1:]}"
 
 
 def _ratings(report: Report) -> _Parts:
@@ -69,10 +111,8 @@ def _ratings(report: Report) -> _Parts:
         f" We analysed {counted(len(report.ratings), 'rating')} by "
         f"{counted(len(report.raters), 'rater')} of {counted(len(rated), 'filler')} in "
         f"{counted(rated['item_id'].nunique(), 'item')} ({each} per filler), on a scale from "
-        f"{scale.low} to {scale.high}."
+        f"{scale.low} to {scale.high}.{_narrowing(report)}"
     )
-    if narrowed := headline.narrowing(report.filters):
-        yield f" The analysis was {narrowed[0].lower()}{narrowed[1:]}"
     if report.not_blind:
         yield f" Of these ratings, {report.not_blind:,} may have followed sight of models’ scores."
 
@@ -203,10 +243,18 @@ def _exclusions(report: Report) -> _Parts:
         yield f" {'None of the remaining raters' if withdrawn else 'No rater'} was excluded."
     if len(others := left_out["category"][~of_excluded]):
         yield f" We left out {counted(len(others), 'further rating')} ({_categories(others)})."
-    if data.corrected_items:
+
+
+def _changes(report: Report) -> _Parts:
+    data, corrected = report.data, report.data.corrected
+    changes = {
+        "corrected typos in {}": corrected.respelled,
+        "changed the context or fillers of {}": corrected.changed,
+        "reworded {} to be rated again": corrected.rated_again,
+    }
+    if made := [what.format(counted(count, "item")) for what, count in changes.items() if count]:
         aside = f", and set aside {counted(data.set_aside, 'rating')} of earlier wordings"
-        corrected = counted(len(data.corrected_items), "item")
-        yield f" We changed the text or fillers of {corrected}{aside if data.set_aside else ''}."
+        yield f" After rating had begun, we {listed(made)}{aside if data.set_aside else ''}."
     if data.retired_items:
         yield f" We retired {counted(data.retired_items, 'further item')}."
 
@@ -244,46 +292,44 @@ def _models(report: Report) -> _Parts:
         if any(not name.startswith(_NOT_FROM_THE_PAPER) for name in built_in):
             yield from (", with baselines from earlier work on it", cite("hu2021"))
         yield "."
-    if seen := {at for one in report.overlap.values() for at in (*one.training, *one.calibration)}:
+    fitted = {name: {*one.training, *one.calibration} for name, one in report.overlap.items()}
+    if seen := {at for places in fitted.values() for at in places}:
         yield (
-            f" {opening(*report.overlap)} had been trained or calibrated on up to "
+            f" {opening(*filter(fitted.get, fitted))} had been trained or calibrated on up to "
             f"{counted(len(seen), 'item')} of the study."
         )
+    for name, one in report.overlap.items():
+        if one.out_of_fold:
+            yield (
+                f" {opening(name)} learnt from {counted(len(one.out_of_fold), 'item')} of the "
+                "study, and was judged on those by its out-of-fold scores."
+            )
 
 
 def _model(report: Report, name: str) -> _Parts:
     scores, scored = report.scores[name], report.agreement.estimates[name].n
     yield f"{called(name)}, "
     yield "from uploaded scores" if scores.uploaded else f"version {listed(scores.versions)}"
-    if not scores.uploaded and name != ENSEMBLE:
-        for method, citation in references.methods(name).items():
-            yield from (f", {method}", citation)
-        for place, (checkpoint, citation) in enumerate(references.checkpoints(name).items()):
-            yield from (f"{' and' if place else ', based on'} {checkpoint}", citation)
+    if not scores.uploaded and name != ENSEMBLE and model_choice.is_model(name):
+        entry = catalogue.entry(name)
+        kinds = map(registry.kind, entry.signals)
+        for method, keys in {one.method: one.references for one in kinds if one.method}.items():
+            yield from (f", {method}", cite(*keys))
+        known = {
+            checkpoint: key
+            for checkpoint in (Path(source).name for source in entry.sources)
+            for start, key in _CHECKPOINTS.items()
+            if checkpoint.lower().startswith(start)
+        }
+        for place, (checkpoint, key) in enumerate(known.items()):
+            yield from (f"{' and' if place else ', based on'} {checkpoint}", cite(key))
     if scored < len(report.rated):
         yield f", on {counted(scored, 'filler')}"
 
 
 def _analysis(report: Report) -> _Parts:
-    if not report.agreement.contenders:
-        return
-    target = "the mean of raters’ z-scores" if report.z_scores else "the mean rating"
-    best = report.agreement.estimates[report.agreement.contenders[0]]
-    yield f" We report Spearman’s correlation with {target}, over all fillers and within items"
-    if best.low is None:
-        yield "."
-    else:
-        yield f", with 95% intervals for the former from {bootstrap.resample_count(best.n):,}"
-        yield from (" bootstrap resamples of whole items", cite("efron1993"))
-        yield ". Intervals for within-item figures and accuracy are score intervals"
-        yield from (cite("wilson1927"), ", adjusted for clustering by item.")
-    gaps: list[Estimate] = [one.difference for one in report.leave_one_out.models.values()]
-    if gaps:
-        yield " Models and single raters were compared by leaving one rater out"
-        tested = any(one.low is not None for one in gaps)
-        yield ", with a jackknife over items for their difference." if tested else "."
-    if sum(one.p is not None for one in report.agreement.differences.values()):
-        yield from (" Tests of differences have Holm’s correction", cite("holm1979"), ".")
+    for sentence, keys in statistics.methods(report):
+        yield from (f" {sentence}", cite(*keys) if keys else "", ".")
 
 
 def _release() -> str:
@@ -291,3 +337,15 @@ def _release() -> str:
         return f" {metadata.version('clozeplaus')}"
     except metadata.PackageNotFoundError:  # run from a checkout that is not installed
         return ""
+
+
+@cache
+def _entries() -> dict[str, str]:
+    entries = Path(__file__).with_name("references.bib").read_text("ascii").strip().split("\n\n")
+    return {re.split("[{,]", entry)[1]: entry for entry in entries}
+
+
+def _author_and_year(key: str) -> str:
+    fields = dict(re.findall(r"(\w+) = \{(.*)\}", _entries()[key]))
+    names = [author.partition(",")[0] for author in fields["author"].split(" and ")]
+    return f"{' and '.join(names) if len(names) < 3 else f'{names[0]} et al.'}, {fields['year']}"

@@ -45,7 +45,7 @@ def erase(rater: Rater) -> Remains:
             connection.scalars(namesakes.where(raters.c.name_key == name_key(rater.name)))
         )
         in_postgres = not engines.is_sqlite(connection.engine.url)
-    in_log = empty_log() is False
+    in_log = not empty_log()
     backups.remove_unfinished()
     holding = [path for path in backups.kept() if _remains_in(path, study, rater)]
     return Remains(others, holding, in_log, in_postgres)

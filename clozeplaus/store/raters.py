@@ -36,6 +36,13 @@ def named(study_id: int, name: str) -> Rater | None:
         return find(connection, study_id, name)
 
 
+def with_code(study_id: int) -> set[int]:
+    """The ids of those who have earned the completion code."""
+    query = select(raters.c.id).filter_by(study_id=study_id)
+    with reading() as connection:
+        return set(connection.scalars(query.where(raters.c.completed_at.is_not(None))))
+
+
 def find(
     connection: Connection, study_id: int, name: str, *, or_pseudonym: bool = False
 ) -> Rater | None:
@@ -143,7 +150,6 @@ def set_exclusions(study_id: int, by_rater: Mapping[int, Exclusion | None]) -> N
 
 def mark_exclusion(connection: Connection, rater_id: int, exclusion: Exclusion | None) -> None:
     """The caller must rebalance the study's places afterwards."""
-    exclusion = Exclusion.of(exclusion) if isinstance(exclusion, str) else exclusion  # OLD NAME
     change = {
         "exclusion_reason": exclusion and exclusion.reason,
         "exclusion_category": exclusion and exclusion.category.value,

@@ -4,10 +4,9 @@ from dataclasses import dataclass, fields
 from enum import StrEnum
 from typing import TypeVar
 
+from clozeplaus import study_rules
 from clozeplaus.items import Item
-from clozeplaus.study_rules import Question as Question  # OLD NAME
 from clozeplaus.study_rules import StudyRules
-from clozeplaus.study_rules import StudyStatus as StudyStatus  # OLD NAME
 
 
 class AssignmentState(StrEnum):
@@ -110,3 +109,6 @@ Record = TypeVar("Record", Study, Rater)
 
 def record(kind: type[Record], row: object) -> Record:
     return kind(**{field.name: getattr(row, field.name) for field in fields(kind)})
+
+
+Question = study_rules.Question  # OLD NAME

@@ -12,21 +12,20 @@ from typing import Any
 import pandas as pd
 from sqlalchemy import Connection, Row, func, select
 
-from clozeplaus.store import counted, rater_tallies, scores
+from clozeplaus.store import counted, rater_tallies, scores, wordings
 from clozeplaus.store import items as stored_items
 from clozeplaus.store.db.database import reading, study_in
 from clozeplaus.store.frames import frame
 from clozeplaus.store.records import StoredItem
 from clozeplaus.store.schema.base import Query
-from clozeplaus.store.schema.item_tables import adjudications, fillers, item_history, items
+from clozeplaus.store.schema.item_tables import adjudications, fillers, items
 from clozeplaus.store.schema.rater_tables import answers, raters, ratings
 from clozeplaus.store.schema.score_tables import study_models
 from clozeplaus.store.schema.study_tables import earlier_rules
 from clozeplaus.store.schema.work_tables import assignments, merged_spellings, own_words
 from clozeplaus.study_rules import StudyRules, rules_of
 
-flagged, changes = rater_tallies.flagged, rater_tallies.changes  # OLD NAME
-
+flagged = rater_tallies.flagged  # OLD NAME
 AnyRow = Row[*tuple[Any, ...]]
 
 _ITEMS_AT_ONCE = 500
@@ -91,11 +90,8 @@ class Snapshot:
         query = select(*study_models.c["model", "role"]).filter_by(study_id=self._study_id)
         return {row.model: row.role for row in self._rows(query.order_by(study_models.c.position))}
 
-    def corrected_after_rating(self) -> set[int]:
-        """The items whose wording changed when they had ratings, as their history says."""
-        query = select(items.c.id).join(item_history).where(self._own)
-        rated = item_history.c.action.startswith("corrected, ")
-        return set(self._connection.scalars(query.where(rated)))
+    def corrected(self) -> wordings.Corrected:
+        return wordings.after_rating(self._connection, self._study_id)
 
     def frames(self, *, with_scores: bool) -> Frames:
         """All at once, in memory."""

@@ -1,6 +1,5 @@
 """A study as pandas frames, for comparing and reporting."""
 
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
@@ -9,12 +8,13 @@ import pandas as pd
 from clozeplaus.items import Item
 from clozeplaus.names import spelling
 from clozeplaus.store import counted, snapshots
+from clozeplaus.store.items import numbered
 from clozeplaus.store.records import StoredItem, Study
+from clozeplaus.store.wordings import Corrected
 from clozeplaus.studies import manage
 from clozeplaus.study_rules import StudyRules
 
 UNFINISHED = counted.UNFINISHED  # OLD NAME
-
 _RATING_COLUMNS = ["filler_id", "item_id", "rater", "rating", "blind", "excluded", "reason"]
 _PROVENANCE = ["time", "seconds", "category", "origin", "rules_version"]
 
@@ -41,7 +41,7 @@ class StudyData:
     - `assignments`: rater, item_id, state, is_check.
     - `rules`: by `rules_version`. `model_roles`: as `store.study_models.roles` gives them.
     - `retired_items`: how many the lead has retired.
-    - `corrected_items`: the ids of those that were reworded after they had been rated.
+    - `corrected`: how many items were corrected after they had been rated.
     - `set_aside`: how many ratings corrections have set aside.
     """
 
@@ -58,7 +58,7 @@ class StudyData:
     assignments: pd.DataFrame
     check_items: int
     retired_items: int
-    corrected_items: set[int]
+    corrected: Corrected
     set_aside: int
     rules: dict[int, StudyRules]
     model_roles: dict[str, str]
@@ -69,8 +69,8 @@ def load(study: Study | str, *, with_scores: bool = True, with_retired: bool = F
     with snapshots.opened(manage.find(study).id) as snapshot:
         stored, frames = snapshot.items(with_checks=True), snapshot.frames(with_scores=with_scores)
         rules, roles = snapshot.rules(), snapshot.model_roles()
-        corrected = snapshot.corrected_after_rating()
-    labels = unique_ids(stored)
+        corrected = snapshot.corrected()
+    labels = numbered([(one.id, one.is_check, one.item.id) for one in stored])
     kept = [one for one in stored if with_retired or not one.retired]
     earlier = [each for one in stored if one.replaced_by for each in one.filler_ids]
     check_ids = [one.id for one in kept if one.is_check]
@@ -102,30 +102,11 @@ def load(study: Study | str, *, with_scores: bool = True, with_retired: bool = F
         ),
         check_items=len(check_ids),
         retired_items=sum(one.retired and one.replaced_by is None for one in stored),
-        corrected_items=corrected & set(items),
+        corrected=corrected,
         set_aside=int(frames.ratings["filler_id"].isin(earlier).sum()),
         rules=rules,
         model_roles=roles,
     )
-
-
-def unique_ids(stored: Sequence[StoredItem]) -> dict[int, str]:
-    """By `item_id`, the id from its file, numbered where items share it. Checks count apart."""
-    return numbered_ids([(one.id, one.is_check, one.item.id) for one in stored])
-
-
-def numbered_ids(items: Sequence[tuple[int, bool, str]]) -> dict[int, str]:
-    """`unique_ids` from each item's `item_id`, whether it is a check, and its file's id."""
-    uses = Counter((is_check, given) for _, is_check, given in items)
-    numbers: Counter[tuple[bool, str]] = Counter()
-    labels = {}
-    for item_id, is_check, given in items:
-        key, label = (is_check, given), given
-        while uses[key] > 1 and (is_check, label) in uses:
-            numbers[key] += 1
-            label = f"{given}~{numbers[key]}"
-        labels[item_id] = label
-    return labels
 
 
 def _labelled(item: Item, label: str) -> Item:

@@ -1,11 +1,20 @@
-"""Setting a study up for Prolific."""
+"""Setting a study up for Prolific, and dropping the submissions that it does not pay for."""
 
+from collections import defaultdict
+from dataclasses import dataclass, field
 from math import ceil
+from pathlib import Path
 from urllib.parse import urlencode
 
 from clozeplaus.errors import InputError
+from clozeplaus.formats.headings import Role, Schema, word_of
+from clozeplaus.formats.options import DEFAULT_OPTIONS
+from clozeplaus.formats.rows import shown
+from clozeplaus.formats.tables import open_table
+from clozeplaus.names import name_key
 from clozeplaus.store import completion
-from clozeplaus.store.records import Study
+from clozeplaus.store import raters as stored_raters
+from clozeplaus.store.records import Category, Exclusion, Rater, Study
 from clozeplaus.studies import manage, raters
 
 DEFAULT_CAP = 20
@@ -14,6 +23,14 @@ _PARAMETERS = "".join(
     f"&{name}={{{{%{name}%}}}}" for name in ("PROLIFIC_PID", "STUDY_ID", "SESSION_ID")
 )
 _COMPLETE = "https://app.prolific.com/submissions/complete?"
+# By the status in Prolific's export. Prolific sends a replacement for each of these.
+_DROPPED = {
+    "rejected": Category.REJECTED,
+    "returned": Category.RETURNED,
+    "timedout": Category.TIMED_OUT,
+}
+_STANDING = {"approved", "partiallyapproved", "awaitingreview", "active"}
+_LAYOUT = "participant status"
 
 
 def set_up(study: Study | str, cap: int, code: str) -> str:
@@ -42,3 +59,80 @@ def places(study: Study | str) -> int:
     found = manage.find(study)
     total, for_one_item = completion.turns_wanted(found)
     return max(ceil(total / found.cap) if found.cap else 0, for_one_item)
+
+
+@dataclass
+class Dropping:
+    """What an export of Prolific's changes. As text it is a sentence for the user."""
+
+    dropped: dict[Rater, Category] = field(default_factory=dict)
+    counted_again: list[Rater] = field(default_factory=list)  # their rejection was overturned
+    timed_out_but_finished: int = 0
+
+    @property
+    def changes(self) -> int:
+        return len(self.dropped) + len(self.counted_again)
+
+    def __str__(self) -> str:
+        categories = list(self.dropped.values())
+        counts = {f"Of those, {one}": categories.count(one) for one in _DROPPED.values()} | {
+            "Approved since, and counted again": len(self.counted_again),
+            "Timed out but earned the code, and left as they are": self.timed_out_but_finished,
+        }
+        parts = [f"{what}: {count:,}." for what, count in counts.items() if count]
+        return " ".join([f"Participants dropped: {len(self.dropped):,}.", *parts])
+
+
+def drop_returned(
+    study: Study, source: Path | bytes, name: str = "", *, dry_run: bool = False
+) -> Dropping:
+    """Exclude those whose submission came back, and free their items. `name` is an upload's."""
+    statuses, plan = _statuses(source, name), Dropping()
+    known = {name_key(one.name): one for one in raters.list_raters(study)}
+    found = {
+        rater: own
+        for participant, own in statuses.items()
+        if (
+            rater := known.get(
+                name_key(stored_raters.name_apart(participant)), known.get(participant)
+            )
+        )
+    }
+    if not found:
+        raise InputError(
+            f"None of the file’s participants is in the study “{study.name}”. Check that it is the "
+            "export of the same study on Prolific."
+        )
+    finished = stored_raters.with_code(study.id)
+    for rater, own in found.items():
+        category = next((one for status, one in _DROPPED.items() if status in own), None)
+        if own & _STANDING:  # of a second submission, or after a change of mind
+            if "approved" in own and rater.exclusion_category in _DROPPED.values():
+                plan.counted_again.append(rater)
+        elif category is Category.TIMED_OUT and rater.id in finished:
+            plan.timed_out_but_finished += 1
+        elif category and not rater.excluded:
+            plan.dropped[rater] = category
+    if not dry_run:
+        exclusions = {one.id: Exclusion(category) for one, category in plan.dropped.items()}
+        included = dict.fromkeys(one.id for one in plan.counted_again)
+        stored_raters.set_exclusions(study.id, {**exclusions, **included})
+    return plan
+
+
+def _statuses(source: Path | bytes, name: str) -> dict[str, set[str]]:
+    """By the `name_key` of each participant's id."""
+    schema = Schema(
+        roles={"participant": Role("participantid prolificpid"), "status": Role("status")},
+        layouts=[_LAYOUT],
+        assignable=(),
+        advice="Give the file that Prolific calls the study’s demographic data.",
+        options=DEFAULT_OPTIONS,
+    )
+    found = defaultdict(set)
+    with open_table(source, name, schema) as table:
+        table.choose(table.sample())
+        table.require(_LAYOUT)
+        for row in table.rows:
+            found[name_key(shown(row.cell("participant")))].add(word_of(shown(row.cell("status"))))
+    return found

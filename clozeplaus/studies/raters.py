@@ -8,9 +8,8 @@ from clozeplaus.errors import InputError
 from clozeplaus.names import checked_name, checked_note
 from clozeplaus.phrases import listed
 from clozeplaus.store import erasure, raters, ratings, studies
-from clozeplaus.store.db.database import writing
 from clozeplaus.store.records import Category, Exclusion, Rater, Study
-from clozeplaus.studies import admission, manage
+from clozeplaus.studies import manage
 
 INVITE = "invite"
 OPEN = "open"
@@ -89,7 +88,6 @@ def include(study: Study | str, name: str) -> None:
 
 def leave_out(study: Study | str, name: str, filler_id: int, why: Exclusion | None) -> None:
     """Leave one rating out of the results, or with None count it again."""
-    why = Exclusion(note=why) if isinstance(why, str) else why  # OLD NAME
     if not ratings.leave_out(find(study, name), filler_id, why and _checked(why)):
         raise InputError(f"“{name}” has not rated that filler.")
 
@@ -124,22 +122,6 @@ def preview_token(study: Study | str) -> str:
     return str(manage.find(study).id)
 
 
-def invited(token: str) -> tuple[Study, Rater]:  # OLD NAME
-    with writing() as connection:
-        return admission.by_invite(connection, token)
-
-
-def opened(token: str) -> Study:
-    with writing() as connection:
-        return admission.open_study(connection, token)
-
-
-def participant(token: str, participant_id: str) -> tuple[Study, Rater]:
-    """The rater for an id that came with an open link, added on their first visit."""
-    with writing() as connection:
-        return admission.by_open_link(connection, token, participant_id, enrol=True)
-
-
 def find(study: Study | str, name: str) -> Rater:
     found = manage.find(study)
     if rater := raters.named(found.id, checked_name(name, "rater")):
@@ -151,3 +133,7 @@ def find(study: Study | str, name: str) -> Rater:
 
 def _new_token() -> str:
     return secrets.token_hex(16)
+
+
+def invited(token: str) -> None:  # OLD NAME
+    raise NotImplementedError

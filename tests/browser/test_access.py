@@ -51,12 +51,18 @@ def test_a_password_guards_every_page_but_a_raters_own(server, page, new_page):
     assert visitor.request.post(f"{server.url}/api/rate", data=preview).status == 403
     assert page.request.post(f"{server.url}/any/base/api/rate", data=preview).status == 200
     assert page.request.post(f"{server.url}/api/rate", data={"press": 1}).status == 400
+    page.get_by_role("tab", name="Export and import").click()
+    with page.expect_download() as download:
+        page.get_by_role("button", name="CSV").filter(visible=True).click()
+    export = download.value.url
+    assert (page.request.get(export).status, visitor.request.get(export).status) == (200, 403)
     other_tab = page.context.new_page()
     other_tab.goto(f"{server.url}/rate")
     other_tab.get_by_label("Your name", exact=True).fill("Ben")
     page.reload()
     page.get_by_role("button", name="Sign out").click()
     page.wait_for_function("!document.cookie.includes('clozeplaus_lead=')")
+    assert page.request.get(export).status == 403
     page.reload()
     expect(heading(page, "Sign in")).to_be_visible()
     other_tab.get_by_role("button", name="Start rating").click()

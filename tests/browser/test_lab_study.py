@@ -36,7 +36,7 @@ def design_the_study(page):
     page.get_by_text("Latin square: each rater").click()
     page.get_by_text("Consent and questions").click()
     page.get_by_role("textbox", name="Consent text").fill(CONSENT)
-    page.get_by_role("textbox", name="Questions, one a line").fill("language: Your first language?")
+    page.get_by_role("textbox", name="Questions for raters").fill("language: Your first language?")
     button(page, "Save settings").click()
     done(page, "Settings saved")
     page.get_by_text("Practice items (0)").click()
@@ -100,6 +100,8 @@ def test_a_latin_square_with_consent_and_practice(server, page, new_page, cli, t
     choose(page, "Exclude, include or erase a rater", "Withdraws")
     page.get_by_text("Erase a participant who withdraws").click()
     page.get_by_role("button", name="Erase for good").click()
+    expect(page.get_by_role("dialog")).to_contain_text("still hold their data")
+    close_dialog(page)
     expect(page.get_by_text("2 items and no ratings yet")).to_be_visible()
 
     tab(page, "Items")

@@ -10,7 +10,8 @@ from clozeplaus import scoring
 from clozeplaus.rating_scale import RatingScale
 from clozeplaus.report import fillers, methods, summary
 from clozeplaus.report.selection import Filters
-from clozeplaus.studies import editing, own_words, raters
+from clozeplaus.studies import items as editing
+from clozeplaus.studies import manage, own_words, raters
 from clozeplaus.study_rules import Question
 from tests.report import study
 from tests.report.study import ITEMS, RATINGS, SCORES, built, rho
@@ -62,7 +63,7 @@ def test_the_methods_give_the_studys_own_facts(lab):
     )
     assert "narrowed to raters with Language = DUTCH" in dutch["methods"]
 
-    own_words.merge("pilot", editing.find_item("pilot", "i0"), ["flower"], "flour")
+    own_words.merge("pilot", editing.find(manage.find("pilot"), "i0"), ["flower"], "flour")
     first = fillers.typed_words(built())[0].words()
     assert [(one.text, one.people, one.is_filler) for one in first] == [
         ("flour", 2 / 3, False),
@@ -81,9 +82,11 @@ def test_the_methods_cite_the_method_of_a_models_signal():
 def test_the_methods_claim_no_procedure_for_imported_ratings():
     study.create(random_order=True, consent="May we?")
     text = methods.as_text(built())
-    assert "We changed" not in text
-    item_id = editing.find_item("pilot", "i0")
-    editing.correct("pilot", item_id, replace(ITEMS[0], title="Soup"), keep_ratings=False)
-    assert "of 1 item, and set aside 9 ratings" in methods.as_text(built())
+    assert "After rating" not in text
+    item_id = editing.find(manage.find("pilot"), "i0")
+    editing.correct(
+        manage.find("pilot"), item_id, replace(ITEMS[0], title="Soup"), keep_ratings=False
+    )
+    assert "1 item to be rated again, and set aside 9 ratings" in methods.as_text(built())
     assert "36 may have followed sight of models’ scores" in text
     assert not re.search("consent|random order|seconds|were asked", text)

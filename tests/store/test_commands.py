@@ -8,8 +8,8 @@ import sys
 import pytest
 
 from clozeplaus import cli as commands
-from clozeplaus.studies import data, manage, model_choice, raters, rating_session
-from tests.store.making import STUDY, rate, rater, study
+from clozeplaus.studies import data, manage, model_choice, raters
+from tests.store.making import STUDY, press, rate, rater, study
 
 
 @pytest.fixture
@@ -51,7 +51,7 @@ def test_a_study_from_creation_to_deletion(run, tmp_path, monkeypatch):
     link = run("study", "invite", "Tea", "C", "--url", "http://127.0.0.1:9/").strip()
     assert link == f"C\thttp://127.0.0.1:9/rate?invite={raters.invite('Tea', 'C')}"
     run("study", "revoke", "Tea", "C")
-    assert raters.opened(run("study", "open-link", "Tea").strip().partition("=")[2]).name == "Tea"
+    assert run("study", "open-link", "Tea").endswith(f"open={manage.find('Tea').open_token}\n")
     run("study", "exclude", "Tea", "b", "--reason", "careless")
     assert "careless" in run("study", "raters", "Tea").splitlines()[2].split()
     run("study", "export", "Tea", "--out", "out.csv")
@@ -95,11 +95,8 @@ def test_items_are_changed_and_own_words_merged(run):
         return run("study", command, STUDY, *arguments, **options)
 
     study(1, raters_per_item=4, own_word=True)
-    (item_id,) = data.load(STUDY).items
     for name, word in {"A": "Plate", "B": "plate.", "C": "plat", "D": "hat"}.items():
-        rating_session.current(rater(name))
-        rating_session.give_word(rater(name), item_id, word)
-        rate(rater(name), value=lambda turn, name=name: 1 if name == "A" else 5)
+        rate(rater(name), word=word, value=lambda turn, name=name: 1 if name == "A" else 5)
     merged = study_command("merge-words", 0, "plat", "--into", "Plate").splitlines()
     assert merged[1].split() == ["plate", "3", "0.75", "plat,", "plate"]
     assert data.load(STUDY).own_words["word"].tolist().count("plate") == 3
@@ -134,7 +131,8 @@ def test_the_raters_table_has_only_columns_that_apply_and_says_yes_or_no(run):
 def test_raters_text_cannot_steer_the_terminal(run):
     study(1)
     odd = rater("\x1b[2Jx\u202e")
-    rating_session.flag(odd, rate(odd)[0].filler_id, "\x1b]0;title\x07\nforged row")
+    press(odd, "flag", comment="\x1b]0;title\x07\nforged row")
+    rate(odd)
     for command in (["raters"], ["participants"], ["comments"], ["item", 0], ["invite", odd.name]):
         printed = run("study", command[0], STUDY, *command[1:])
         assert "\\x1b[2Jx" in printed

@@ -7,7 +7,8 @@ from streamlit.testing.v1 import AppTest
 
 from clozeplaus import site_files
 from clozeplaus.models import table
-from clozeplaus.studies import data, editing, manage, rating_session, scoring_jobs
+from clozeplaus.studies import data, manage, scoring_jobs
+from clozeplaus.studies import items as editing
 from clozeplaus.ui.studies import page
 from tests.store.making import STUDY, rate, rater, study
 
@@ -47,11 +48,12 @@ def test_a_page_that_was_open_before_it_needed_a_password_saves_nothing(settings
 
 ITEM_PAGE = """
 import streamlit as st
-from clozeplaus.ui.studies import dialogs, item_view
+from clozeplaus.studies import manage
+from clozeplaus.ui.studies import item_view, page
 
 if st.button("Open"):
-    item_view.open_item("{study}", {item_id})
-dialogs.show()
+    item_view.open_item(manage.find("{study}"), {item_id})
+page.show_dialog()
 """
 
 
@@ -60,11 +62,9 @@ def test_an_items_dialog_makes_each_change_and_stays_open():
         return next(one for one in getattr(app, kind) if one.label.startswith(label))
 
     study(1, own_word=True)
-    item_id = editing.find_item(STUDY, "0")
+    item_id = editing.find(manage.find(STUDY), "0")
     for name, word in {"A": "plate", "B": "plate", "C": "plat"}.items():
-        rating_session.current(rater(name))
-        rating_session.give_word(rater(name), item_id, word)
-        rate(rater(name))
+        rate(rater(name), word=word)
     app = AppTest.from_string(ITEM_PAGE.format(study=STUDY, item_id=item_id), default_timeout=60)
     click(app.run(), "Open")
     field("number_input", "Adjudicated value").set_value(4.5)
@@ -87,7 +87,7 @@ def test_an_items_dialog_makes_each_change_and_stays_open():
     app.radio[0].set_value("Have it rated again")
     click(app, "Save the correction")
     click(app, "Retire this item")
-    stored = editing.stored(STUDY, item_id)
+    stored = editing.stored(manage.find(STUDY), item_id)
     assert (stored.item.sentence, stored.extra_raters, stored.retired) == (
         "Uncover the ______.",
         2,

@@ -1,11 +1,13 @@
 """The Links tab: personal invites, and the open link for crowd platforms."""
 
+from functools import partial
 from urllib.parse import urlsplit
 
 import pandas as pd
 import streamlit as st
 
 from clozeplaus import study_rules
+from clozeplaus.errors import InputError
 from clozeplaus.store.records import Study
 from clozeplaus.studies import prolific, raters
 from clozeplaus.study_rules import StudyStatus
@@ -14,9 +16,6 @@ from clozeplaus.ui.studies import page
 from clozeplaus.ui.style import notice
 
 _NOTES = "invite-notes"
-
-
-address = page.address  # OLD NAME
 
 
 def show(study: Study) -> None:
@@ -116,3 +115,24 @@ def _prolific(study: Study, base: str) -> None:
             "its preview first."
         )
         st.code(prolific.link(base, study.open_token), language=None, wrap_lines=True)
+    if study.open_token or ready:
+        _drop_returned(study)
+
+
+def _drop_returned(study: Study) -> None:
+    upload = st.file_uploader(
+        "Drop returned and rejected submissions: Prolific’s export of demographic data",
+        key=page.fresh("prolific-export"),
+        help="Those participants are excluded, and their items go to their replacements.",
+    )
+    if upload is None:
+        return
+    drop = partial(prolific.drop_returned, study, upload.getvalue(), upload.name)
+    try:
+        plan = drop(dry_run=True)
+    except InputError as error:
+        notice(str(error), "error")
+        return
+    st.text(f"What this will do: {plan}" if plan.changes else "Nobody is left to drop.")
+    if plan.changes and st.button("Drop them", type="primary"):
+        page.run(drop)

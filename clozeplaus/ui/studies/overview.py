@@ -6,6 +6,7 @@ from clozeplaus import study_rules
 from clozeplaus.store.records import Study
 from clozeplaus.studies import manage, raters
 from clozeplaus.study_rules import StudyStatus
+from clozeplaus.ui import example
 from clozeplaus.ui.studies import page, transfer
 
 
@@ -17,6 +18,8 @@ def choose() -> Study | None:
             "tell which model agrees with them. Name your first one."
         )
         _creation_form()
+        st.write("Or look around first:")
+        example.offer()
         return None
     with st.container(horizontal=True, vertical_alignment="bottom"):
         study = page.choose_study()

@@ -13,7 +13,8 @@ import streamlit as st
 from clozeplaus.errors import ClozeplausError, InputError
 from clozeplaus.names import name_key
 from clozeplaus.store.records import Study
-from clozeplaus.studies import exports, manage
+from clozeplaus.studies import manage
+from clozeplaus.studies.transfer import exports
 from clozeplaus.ui import access
 from clozeplaus.ui.style import notice
 

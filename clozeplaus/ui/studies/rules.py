@@ -44,6 +44,7 @@ def _field(setting: Setting, value: Any) -> Any:
     if isinstance(setting, study_rules.Switch):
         return st.checkbox(label, value, help=hint, width=whole)
     if isinstance(setting, _LONG):
+        label += ", one a line" * isinstance(setting, study_rules.Questions)
         height = 220 if value else 120
         return st.text_area(label, value, height, help=hint, placeholder=hint, width=whole)
     return st.text_input(label, value, help=hint, width=short)

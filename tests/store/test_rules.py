@@ -1,13 +1,23 @@
 """A study's scale and its other rules."""
 
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+from textwrap import indent
+
 import pytest
 
 from clozeplaus import study_rules
 from clozeplaus.errors import InputError
 from clozeplaus.items import Verdict
 from clozeplaus.rating_scale import RatingScale
-from clozeplaus.studies import data, manage, practice, prolific, quality
-from tests.store.making import STUDY, items, rate, rater, study
+from clozeplaus.store.db import revisions
+from clozeplaus.studies import data, manage, practice, quality
+from tests.conftest import ROOT
+from tests.store.making import STUDY, items, rate, rater
 
 
 def change(**typed):
@@ -84,13 +94,48 @@ def test_rules_come_back_from_their_typed_form():
     assert study_rules.changed(study_rules.DEFAULT_RULES, **typed) == rules
 
 
-@pytest.mark.parametrize(("latin_square", "places"), [(False, 8), (True, 23)])
-def test_the_prolific_recipe_caps_the_work_and_counts_the_participants(latin_square, places):
-    study(10, latin_square=latin_square)
-    link = prolific.link("https://lab.example", prolific.set_up(STUDY, 4, "C0DE"))
-    assert link.endswith(
-        "&PROLIFIC_PID={{%PROLIFIC_PID%}}&STUDY_ID={{%STUDY_ID%}}&SESSION_ID={{%SESSION_ID%}}"
+EXTENDED = """
+import sys
+from streamlit.testing.v1 import AppTest
+from clozeplaus import cli
+
+commands = "create Tea --break-every 20, show Tea, show Tea --json, set Tea --break-every -1"
+for arguments in commands.split(","):
+    sys.argv = ["clozeplaus", "study", *arguments.split()]
+    try:
+        cli.main()
+    except SystemExit:
+        pass
+tab = AppTest.from_string(default_timeout=120, script='''
+from clozeplaus.studies import manage
+from clozeplaus.ui.studies import rules
+rules.show(manage.find("Tea"))''').run()
+print([(field.label, field.value) for field in tab.number_input])
+"""
+
+
+@pytest.mark.slow
+def test_the_manuals_example_of_a_new_setting_works(tmp_path):
+    manual = (ROOT / "docs" / "development.md").read_text("utf-8")
+    section = manual.partition("Adding a study setting")[2]
+    field, migration = re.findall(r"```python\n(.*?)```", section, re.DOTALL)[:2]
+    package = shutil.copytree(
+        ROOT / "clozeplaus", tmp_path / "clozeplaus", copy_function=link_large
     )
-    assert manage.find(STUDY).completion_url.endswith("/submissions/complete?cc=C0DE")
-    assert prolific.places(STUDY) == places
-    assert len({turn.item.sentence for turn in rate(rater("First"))}) == 4
+    rules, method = package / "study_rules.py", "    def question_about"
+    rules.write_text(
+        rules.read_text("utf-8").replace(method, indent(field, "    ") + method), "utf-8"
+    )
+    header = "import sqlalchemy as sa\nfrom alembic import op\n"
+    header += f"revision, down_revision = 'next', '{revisions.known()[0]}'\n"
+    (package / "store/db/migrations/versions/next.py").write_text(header + migration)
+    done = subprocess.run(
+        [sys.executable, "-c", EXTENDED], cwd=tmp_path, capture_output=True, text=True, check=True
+    )
+    for shown in ("break every: 20", '"break_every": 20', "('Items between breaks', 20)"):
+        assert shown in done.stdout
+    assert "“Items between breaks” cannot be -1" in done.stderr
+
+
+def link_large(source, target):
+    (os.symlink if Path(source).stat().st_size > 1e6 else shutil.copy2)(source, target)

@@ -1,3 +1,0 @@
-# FORWARD: use ui.studies.page
-# ruff: noqa: F401
-from clozeplaus.ui.studies.page import fresh, run, show_outcome
