@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, bindparam, select
 
 from clozeplaus.items import TEXT_FIELDS, Item
 from clozeplaus.store.db.database import reading, study_transaction
 from clozeplaus.store.records import PracticeItem
 from clozeplaus.store.schema.work_tables import practice_items
+
+_OF_STUDY = select(practice_items).filter_by(study_id=bindparam("study")).order_by("id")
 
 
 def of_study(study_id: int) -> list[PracticeItem]:
@@ -16,14 +18,13 @@ def of_study(study_id: int) -> list[PracticeItem]:
 
 
 def read(connection: Connection, study_id: int) -> list[PracticeItem]:
-    query = select(practice_items).filter_by(study_id=study_id).order_by(practice_items.c.id)
     return [
         PracticeItem(
             Item(fillers=(row.filler,), **{name: getattr(row, name) for name in TEXT_FIELDS}),
             row.expected,
             row.explanation,
         )
-        for row in connection.execute(query)
+        for row in connection.execute(_OF_STUDY, {"study": study_id})
     ]
 
 

@@ -111,11 +111,13 @@ def by_invite(connection: Connection, token: str) -> Visit | None:
     return Visit(study, rater) if study and rater else None
 
 
-def by_open_link(connection: Connection, token: str, name: str) -> Visit | None:
-    """Also by a link that has been closed. An empty name finds nobody."""
-    study = _study(connection, _OPEN, token) or _study(connection, _ONCE_OPEN, token)
-    if study is None:
-        return None
+def study_of_open_link(connection: Connection, token: str) -> Study | None:
+    """Also of a link that has been closed."""
+    return _study(connection, _OPEN, token) or _study(connection, _ONCE_OPEN, token)
+
+
+def by_open_link(connection: Connection, study: Study, token: str, name: str) -> Visit:
+    """An empty name finds nobody."""
     visit = Visit(study, link_is_closed=study.open_token != token)
     if not name:
         return visit
@@ -211,7 +213,7 @@ class _Work:
             if item:
                 if not item.retired and (step := item.next_step(self._study)) is not None:
                     return Place(item, step, queue.standing(changes.shown_total))
-                self._set_state(item, DONE if item.answered and not item.retired else LAPSED)
+                self._end(item, DONE if item.answered and not item.retired else LAPSED)
                 queue = self._queue()
             if visit.questions or visit.practice_step is not None:
                 return Place()
@@ -230,11 +232,11 @@ class _Work:
         if changes.rating:
             self._store_rating(item, changes.rating)
         if changes.skip:
-            self._set_state(item, SKIPPED)
+            self._end(item, SKIPPED)
         elif item.state is OPEN and (changes.rating or changes.word):
             self._visit.practice = []
             if item.next_step(self._study) is None:
-                self._set_state(item, DONE)
+                self._end(item, DONE)
             elif now() - item.active_at > _RENEW_AFTER:
                 holders.renew(self._connection, self._rater.id, item.id)
 
@@ -272,7 +274,7 @@ class _Work:
         wording = {"consent_text": self._study.consent, "consent_at": now()}
         self._connection.execute(raters.update().filter_by(id=self._rater.id), wording)
         if not consented and (item := _item(self._connection, _RESERVED, self._rater.id)):
-            self._set_state(item, LAPSED)
+            self._end(item, LAPSED)
         own = holders.items_of(self._connection, self._rater.id)
         holders.rebalance(self._connection, self._study, own)
 
@@ -295,8 +297,11 @@ class _Work:
         self._connection.execute(raters.update().filter_by(id=self._rater.id), change)
         self._rater = self._visit.rater = replace(self._rater, **change)
 
-    def _set_state(self, item: AssignedItem, state: AssignmentState) -> None:
-        holders.set_state(self._connection, self._rater.id, item.id, state)
+    def _end(self, item: AssignedItem, state: AssignmentState) -> None:
+        if state is DONE:
+            holders.finish(self._connection, self._rater.id, item.id)
+        else:
+            holders.set_state(self._connection, self._rater.id, item.id, state)
         item.state, self._has_just_ended = state, True
 
     def _queue(self) -> Queue:

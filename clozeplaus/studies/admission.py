@@ -12,8 +12,8 @@ def by_invite(connection: Any, token: str) -> Any:
 
 
 def open_study(connection: Any, token: str) -> Any:
-    if (visit := visits.by_open_link(connection, token, "")) and not visit.link_is_closed:
-        return visit.study
+    if (study := visits.study_of_open_link(connection, token)) and study.open_token == token:
+        return study
     raise InputError("This link does not work.")
 
 

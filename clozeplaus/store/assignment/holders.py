@@ -14,7 +14,7 @@ from collections.abc import Iterable, Sequence
 from sqlalchemy import ColumnElement, Connection, bindparam, case, exists, func, select
 
 from clozeplaus.store import counted
-from clozeplaus.store.db.database import now
+from clozeplaus.store.db.database import INSERTS, now
 from clozeplaus.store.records import AssignmentState, Study
 from clozeplaus.store.schema.item_tables import fillers, items
 from clozeplaus.store.schema.rater_tables import raters, ratings
@@ -96,24 +96,46 @@ _BY_FILLER = (
 _UPDATE = assignments.update().where(
     assignments.c.rater_id == bindparam("rater"), assignments.c.item_id == bindparam("item")
 )
+_INSERTS = {dialect: insert(assignments) for dialect, insert in INSERTS.items()}
+_RESERVE = {
+    dialect: insert.on_conflict_do_update(
+        index_elements=["rater_id", "item_id"],
+        set_={name: insert.excluded[name] for name in ("state", "active_at", "filler_id")},
+    )
+    for dialect, insert in _INSERTS.items()
+}
 _INSERT = assignments.insert()
 _FINISH = (
     ratings.update()
     .where(ratings.c.rater_id == bindparam("rater"))
     .where(ratings.c.filler_id.in_(select(fillers.c.id).filter_by(item_id=bindparam("item"))))
     .values(finished=True)
+    .returning(ratings.c.left_out)
 )
 
 
-def set_state(
-    connection: Connection, rater_id: int, item_id: int, state: AssignmentState, **more: int | None
-) -> None:
-    """`more` may set `filler_id`. Finishing an item makes the rater's ratings of it count."""
+def reserve(connection: Connection, rater_id: int, item_id: int, filler_id: int | None) -> None:
+    """The whole item, or in a Latin square one filler."""
+    row = {"rater_id": rater_id, "item_id": item_id, "filler_id": filler_id}
+    connection.execute(_RESERVE[connection.dialect.name], row | {"state": OPEN, "active_at": now()})
+    connection.execute(_RECOUNT_ONE, {"item": item_id})
+
+
+def finish(connection: Connection, rater_id: int, item_id: int) -> None:
+    """End a reservation whose ratings are all given. They count now, and hold its place."""
+    which = {"rater": rater_id, "item": item_id}
+    connection.execute(_UPDATE, which | {"state": DONE, "active_at": now()})
+    if any(connection.scalars(_FINISH, which).all()):  # one that is left out holds no place
+        connection.execute(_RECOUNT_ONE, {"item": item_id})
+
+
+def set_state(connection: Connection, rater_id: int, item_id: int, state: AssignmentState) -> None:
+    """Any other change, also for a rater who has not had the item."""
     which, change = {"rater": rater_id, "item": item_id}, {"state": state, "active_at": now()}
-    if not connection.execute(_UPDATE, which | change | more).rowcount:
-        connection.execute(_INSERT, {"rater_id": rater_id, "item_id": item_id} | change | more)
+    if not connection.execute(_UPDATE, which | change).rowcount:
+        connection.execute(_INSERT, {"rater_id": rater_id, "item_id": item_id} | change)
     if state is DONE:
-        connection.execute(_FINISH, which)
+        connection.execute(_FINISH, which).all()
     connection.execute(_RECOUNT_ONE, {"item": item_id})
 
 

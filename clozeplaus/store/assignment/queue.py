@@ -64,7 +64,13 @@ _HOW_MANY = bindparam("many")
 _FIRST_FREE = _FREE.order_by(items.c.id).limit(_HOW_MANY)
 _EMPTIEST = _FREE.order_by(items.c.holders, items.c.id).limit(_HOW_MANY)
 _LEVELS = _FREE.with_only_columns(items.c.holders).limit(1)
-_HIGHEST_LEVEL = _LEVELS.order_by(items.c.holders.desc())
+_HIGHEST_LEVEL = _LEVELS.order_by(items.c.holders.desc()).correlate(None).scalar_subquery()
+_FULLEST = (
+    select(items.c.id)
+    .where(_ORDINARY, items.c.holders == _HIGHEST_LEVEL, _NEW_TO_RATER)
+    .order_by(items.c.id)
+    .limit(_HOW_MANY)
+)
 _LOWEST_LEVEL = _LEVELS.order_by(items.c.holders)
 _AT_LEVEL = select(items.c.id).where(_ORDINARY, items.c.holders == bindparam("level"))
 _ENDS_OF_LEVEL = select(
@@ -308,9 +314,7 @@ class Queue:
             return self._ids(_EMPTIEST, many=many)
         if study.raters_per_item >= EVERYBODY:
             return self._ids(_FIRST_FREE, many=many)
-        for level in self._ids(_HIGHEST_LEVEL):
-            return self._ids(_FROM_START, level=level, start=0, many=many)
-        return []
+        return self._ids(_FULLEST, many=many)
 
     def _drawn(self, many: int) -> list[int]:
         """Random ones among the emptiest items."""
@@ -347,7 +351,7 @@ class Queue:
             filler_id = None
         elif filler_id is None:
             filler_id = self._square.filler_of(item_id)
-        set_state(self._connection, self._rater_id, item_id, OPEN, filler_id=filler_id)
+        holders.reserve(self._connection, self._rater_id, item_id, filler_id)
 
     def _ids(self, query: Select[Any], **more: int) -> list[int]:
         return list(self._connection.scalars(query, self._bound | more))

@@ -1,7 +1,7 @@
 """The one database of this process, opened and migrated on first use."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from datetime import UTC, datetime
 
@@ -12,6 +12,12 @@ from clozeplaus.errors import InputError
 from clozeplaus.store.db import backups, engines
 from clozeplaus.store.records import Study, record
 from clozeplaus.store.schema.study_tables import studies
+
+# By the name of the dialect, INSERTs that can take an ON CONFLICT clause.
+INSERTS: dict[str, Callable[[Table], sqlite.Insert | postgresql.Insert]] = {
+    "sqlite": sqlite.insert,
+    "postgresql": postgresql.insert,
+}
 
 _engines: dict[URL, Engine] = {}
 _opening = threading.Lock()
@@ -90,12 +96,7 @@ def study_in(connection: Connection, study_id: int, *, lock: bool = False) -> St
 
 
 def upsert(connection: Connection, table: Table) -> sqlite.Insert | postgresql.Insert:
-    """An INSERT that can take an ON CONFLICT clause."""
-    return (
-        sqlite.insert(table)
-        if engines.is_sqlite(connection.engine.url)
-        else postgresql.insert(table)
-    )
+    return INSERTS[connection.dialect.name](table)
 
 
 def now() -> datetime:

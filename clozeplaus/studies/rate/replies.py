@@ -5,15 +5,18 @@ the disk once. None is answered before its commit.
 """
 
 import threading
+from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cache, partial
 
 from sqlalchemy import Connection
 
 from clozeplaus.errors import InputError
 from clozeplaus.store import visits
 from clozeplaus.store.db import database
+from clozeplaus.store.records import Study
 from clozeplaus.store.visit_records import Visit
 from clozeplaus.studies.rate import admission, presses, screens
 from clozeplaus.studies.rate.messages import Link, Press, Reply, Status
@@ -64,7 +67,11 @@ def _serve(line: str | None) -> None:
 def _commit(group: list[_Waiting]) -> None:
     try:
         with database.writing() as connection:
-            replies = [_reply(connection, one.link, one.press, one.study_id) for one in group]
+            # The study of an open link stays locked, so it is read once for the group.
+            study_of = cache(partial(visits.study_of_open_link, connection))
+            replies = [
+                _reply(connection, _find(connection, one.link, study_of), one) for one in group
+            ]
     except Exception as error:
         if len(group) == 1:
             group[0].reply.set_exception(error)
@@ -80,11 +87,11 @@ def _commit(group: list[_Waiting]) -> None:
 
 
 def _reply(
-    connection: Connection, link: Link, press: Press, study_id: int | None
+    connection: Connection, visit: Visit | None, waiting: _Waiting
 ) -> Reply | admission.BusyError:
+    link, press = waiting.link, waiting.press
     lost = Status("problem", "Not saved.") if press.action in ("rate", "word", "flag") else Status()
-    visit = _find(connection, link)
-    if visit is None or study_id not in (None, visit.study.id):
+    if visit is None or waiting.study_id not in (None, visit.study.id):
         return Reply(lost, screens.dead_link())
     try:
         arrival = admission.admit(visit, link, press)
@@ -110,7 +117,9 @@ def _reply(
     return Reply(status, screens.after(press, visit, place) | names)
 
 
-def _find(connection: Connection, link: Link) -> Visit | None:
+def _find(
+    connection: Connection, link: Link, study_of: Callable[[str], Study | None]
+) -> Visit | None:
     token = link.open if link.invite is None else link.invite
     if token is None or not admission.is_token(token):
         return None
@@ -119,4 +128,5 @@ def _find(connection: Connection, link: Link) -> Visit | None:
     name = ""
     with suppress(admission.IdError):  # `admit` says what is wrong with it
         name = admission.checked_id(link.participant)
-    return visits.by_open_link(connection, token, name)
+    study = study_of(token)
+    return study and visits.by_open_link(connection, study, token, name)
