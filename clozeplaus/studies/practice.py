@@ -8,7 +8,8 @@ from clozeplaus.formats.options import ReadOptions
 from clozeplaus.items import Item, typed_item
 from clozeplaus.store.keys import fingerprint
 from clozeplaus.store.records import PracticeItem, Study
-from clozeplaus.studies import editing, manage
+from clozeplaus.studies import manage
+from clozeplaus.studies.items import reworded
 from clozeplaus.studies.manage import Added
 
 _EXPLANATION = ("explanation", "why")
@@ -42,7 +43,7 @@ def _one(item: Item, position: int) -> PracticeItem:
         )
     cells = {heading.strip().lower(): cell for heading, cell in item.columns_of(position).items()}
     why = next((cells[heading] for heading in _EXPLANATION if heading in cells), "")
-    return PracticeItem(editing.reworded(item, [filler]), int(item.gold[position]), why)
+    return PracticeItem(reworded(item, [filler]), int(item.gold[position]), why)
 
 
 def _extend(study: Study | str, new: list[PracticeItem]) -> Added:

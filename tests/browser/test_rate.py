@@ -9,9 +9,10 @@ from playwright.sync_api import expect
 from clozeplaus.items import make_item
 from clozeplaus.rating_scale import RatingScale
 from clozeplaus.store import items as stored_items
-from clozeplaus.store import scores, snapshots
-from clozeplaus.store.records import PracticeItem, Question
+from clozeplaus.store import rater_tallies, scores
+from clozeplaus.store.records import PracticeItem
 from clozeplaus.studies import data, manage, raters
+from clozeplaus.study_rules import Question
 from tests.browser.rating import READING_MS, given, open_card, press, press_only, shown
 from tests.store.making import STUDY, items, rate, rater, result, study
 
@@ -46,7 +47,7 @@ def test_a_rater_corrects_flags_skips_and_always_finds_their_place(server, page,
     page.keyboard.type("step 5 is odd")
     page.keyboard.press("Enter")
     expect(page.locator("#status")).to_contain_text("Comment saved")
-    assert snapshots.flagged(manage.find(STUDY).id)["comment"].tolist() == ["step 5 is odd"]
+    assert rater_tallies.flagged(manage.find(STUDY).id)["comment"].tolist() == ["step 5 is odd"]
     assert (shown(page), stored()) == (second, [2])
 
     page.reload()
@@ -65,7 +66,7 @@ def test_a_rater_corrects_flags_skips_and_always_finds_their_place(server, page,
     page.keyboard.type("typed, not sent")
     page.get_by_role("button", name="1 Very implausible").click()
     expect(page.locator("#status")).to_contain_text("Saved: 1 and your comment")
-    assert snapshots.flagged(manage.find(STUDY).id)["comment"].tolist()[0] == "typed, not sent"
+    assert rater_tallies.flagged(manage.find(STUDY).id)["comment"].tolist()[0] == "typed, not sent"
     for key in ("s", "s"):
         press(page, key)
     expect(page.get_by_text("You finished 1 item and skipped 2")).to_be_visible()

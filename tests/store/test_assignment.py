@@ -8,9 +8,11 @@ from itertools import product
 import pytest
 
 from clozeplaus.items import Item
+from clozeplaus.store import counted
 from clozeplaus.store.assignment import latin_square, queue
 from clozeplaus.store.db import database as store
-from clozeplaus.studies import data, editing, manage, quality, raters
+from clozeplaus.studies import data, manage, quality, raters
+from clozeplaus.studies import items as study_items
 from tests.store.making import (
     FILLERS,
     STUDY,
@@ -67,7 +69,7 @@ def test_an_abandoned_item_returns_once_its_reservation_expires(monkeypatch):
     assert "gone back" in left_open.press("rate", value=5).text
     assert raters_per_item() == [1]
     kept = data.load(STUDY).ratings.query("rater == 'Away'")
-    assert kept[["excluded", "reason"]].values.tolist() == [[True, data.UNFINISHED]]
+    assert kept[["excluded", "reason"]].values.tolist() == [[True, counted.UNFINISHED]]
 
 
 def test_an_expired_reservation_holds_while_there_is_other_work(monkeypatch):
@@ -140,7 +142,7 @@ def test_an_unfinished_item_never_counts():
     study(1)
     anna = rater("Anna")
     rate(anna, 2)
-    assert set(data.load(STUDY).ratings["reason"]) == {data.UNFINISHED}
+    assert set(data.load(STUDY).ratings["reason"]) == {counted.UNFINISHED}
     rate(anna)
     assert raters_per_item() == [1]
 
@@ -162,11 +164,11 @@ def test_a_retired_item_goes_to_nobody_and_extra_raters_are_found():
     anna = rater("Anna")
     (begun,) = rate(anna, 1)
     left_open = tab(anna)
-    editing.retire(STUDY, [begun.item_id])
+    study_items.retire(manage.find(STUDY), [begun.item_id])
     assert "taken that item out" in left_open.press("rate", value=3).text
     last = rate(anna)[-1]
     assert tab(anna).screen["total"] == 2
-    editing.ask_more(STUDY, [last.item_id], 2)
+    study_items.ask_more(manage.find(STUDY), [last.item_id], 2)
     assert [len(rate(rater(name))) for name in ("Ben", "Cleo", "Dan")] == [3, 3, 0]
 
 
@@ -302,5 +304,5 @@ def test_whatever_raters_do_no_filler_gets_too_many_and_all_can_be_completed(des
     minutes_pass(monkeypatch, 60)
     for number in range(7):
         rate(rater(f"late {number}"))
-    counted = data.load(STUDY).ratings.query("not excluded")
-    assert counted.groupby("filler_id").size().tolist() == [2] * 12
+    counting = data.load(STUDY).ratings.query("not excluded")
+    assert counting.groupby("filler_id").size().tolist() == [2] * 12

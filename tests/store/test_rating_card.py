@@ -13,7 +13,8 @@ from clozeplaus.store.assignment import queue
 from clozeplaus.store.db import database as store
 from clozeplaus.store.records import PracticeItem
 from clozeplaus.store.schema import rater_tables, work_tables
-from clozeplaus.studies import data, editing, manage, raters
+from clozeplaus.studies import data, manage, raters
+from clozeplaus.studies import items as study_items
 from clozeplaus.studies.rate import admission, replies
 from clozeplaus.studies.rate.messages import Press
 from clozeplaus.study_rules import Question, StudyStatus
@@ -88,7 +89,7 @@ def test_a_press_on_a_wording_that_was_corrected_is_not_saved(keep_ratings):
     tab = Tab.of("Anna")
     tab.rate(1)
     new = replace(items(1)[0], sentence="Cover the pan with a ______.")
-    editing.correct(STUDY, tab.screen["item"], new, keep_ratings=keep_ratings)
+    study_items.correct(manage.find(STUDY), tab.screen["item"], new, keep_ratings=keep_ratings)
     assert "just corrected" in tab.press("rate", value=5).text
     assert tab.screen["before"] == "Cover the pan with a "
     tab.rate(2 if keep_ratings else 3)
