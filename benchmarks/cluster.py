@@ -39,7 +39,7 @@ def main(count: int = 160, model: str = "tuned-base") -> None:
         local_seconds, local = timed(items, model, None)
         print(f"{model}, {len(items)} items, {cores} cores. Local: {local_seconds:.1f} s")
         for workers in (1, 2):
-            with running(workers, OMP_NUM_THREADS=str(max(cores // workers, 1))) as cluster:
+            with running(workers, threads=max(cores // workers, 1)) as cluster:
                 loading, _ = timed(warm_up, model, cluster.address)
                 seconds, results = timed(items, model, cluster.address)
             print(

@@ -1,4 +1,4 @@
-"""Processor time and memory of reading items: python -m benchmarks.read_files
+"""Processor time and memory of reading items: python -m benchmarks.read_files [ITEMS]
 
 Each reading runs in a fresh process. The items are made up, at about the length of CLAIRE's.
 """
@@ -16,7 +16,6 @@ from clozeplaus.formats import workbooks  # noqa: F401  (so that importing it is
 from clozeplaus.formats.items import read_items
 from clozeplaus.formats.writing import write_table
 
-SIZES = (4_000, 40_000)
 WORDS = ("stir", "the", "sauce,", "slowly", "café", "until", "it", "thickens.", 'a 5" pan', "and")
 
 
@@ -60,19 +59,18 @@ def read(path: Path) -> tuple[int, float, float]:
     return count, time.process_time() - start, peak_megabytes() - before
 
 
-def main() -> None:
+def main(size: int = 20_000) -> None:
     print("format  items   file MB  seconds  added peak MB")
     fresh = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), max_tasks_per_child=1)
     with tempfile.TemporaryDirectory() as folder, fresh:
         for suffix in (".tsv", ".csv", ".jsonl", ".xlsx"):
-            for size in SIZES:
-                path = Path(folder, f"items{suffix}")
-                # Written elsewhere too, because a new process starts with its parent's peak.
-                fresh.submit(write, path, size).result()
-                count, seconds, megabytes = fresh.submit(read, path).result()
-                on_disk = path.stat().st_size / 1e6
-                print(f"{suffix:6}  {count:6}  {on_disk:7.1f}  {seconds:7.2f}  {megabytes:13.0f}")
+            path = Path(folder, f"items{suffix}")
+            # Written elsewhere too, because a new process starts with its parent's peak.
+            fresh.submit(write, path, size).result()
+            count, seconds, megabytes = fresh.submit(read, path).result()
+            on_disk = path.stat().st_size / 1e6
+            print(f"{suffix:6}  {count:6}  {on_disk:7.1f}  {seconds:7.2f}  {megabytes:13.0f}")
 
 
 if __name__ == "__main__":
-    main()
+    main(*map(int, sys.argv[1:]))

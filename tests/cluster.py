@@ -1,14 +1,19 @@
-"""A real Dask scheduler and worker processes on loopback, for tests and benchmarks."""
+"""A real Dask scheduler and workers on loopback, started by the commands that the docs give."""
 
 import os
+import re
+import signal
 import subprocess
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from tests.servers import ROOT, free_port
+
+_ON_LOOPBACK = "--no-dashboard --dashboard-address 127.0.0.1:0"
 
 
 @dataclass(frozen=True)
@@ -19,26 +24,45 @@ class Cluster:
     client: Any
 
 
+def kill(process: "subprocess.Popen[bytes]") -> None:
+    """With its children, so that no nanny starts the worker again."""
+    if process.returncode is None:
+        with suppress(ProcessLookupError):
+            os.killpg(process.pid, signal.SIGKILL)
+        process.wait()
+
+
+def documented(command: str) -> str:
+    """The line of the docs that runs `dask COMMAND`, for this machine."""
+    [line] = re.findall(rf"^.*\bdask {command} .*$", (ROOT / "docs/batches.md").read_text(), re.M)
+    return str(line).replace("10.0.0.1", "127.0.0.1")
+
+
 @contextmanager
-def running(workers: int, **worker_env: str) -> Iterator[Cluster]:
-    """The workers have no nanny, so a killed one stays dead."""
+def running(workers: int, threads: int = 1, **worker_env: str) -> Iterator[Cluster]:
     import distributed
 
-    def start(*arguments: str, **env: str) -> "subprocess.Popen[bytes]":
-        quiet = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
-        command = [sys.executable, "-m", "dask", *arguments, *quiet]
-        return subprocess.Popen(command, cwd=ROOT, env=os.environ | env, stderr=subprocess.DEVNULL)
+    inherited = {name: one for name, one in os.environ.items() if "_NUM_THREADS" not in name}
+    inherited["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{inherited['PATH']}"
+
+    def start(line: str, **env: str) -> "subprocess.Popen[bytes]":
+        return subprocess.Popen(
+            ["sh", "-c", f"{line} {_ON_LOOPBACK}"],
+            cwd=ROOT,
+            env=inherited | env,
+            stderr=subprocess.DEVNULL,
+            start_new_session=True,
+        )
 
     port = free_port()
     address = f"tcp://127.0.0.1:{port}"
-    processes = [start("scheduler", "--port", str(port))]
+    worker = documented("worker").replace(":8786", f":{port}").replace("=8 ", f"={threads} ")
+    processes = [start(f"{documented('scheduler')} --port {port}")]
     try:
-        options = ["--nthreads", "1", "--no-nanny", "--memory-limit", "0"]
-        processes += [start("worker", address, *options, **worker_env) for _ in range(workers)]
+        processes += [start(f"{worker} --host 127.0.0.1", **worker_env) for _ in range(workers)]
         with distributed.Client(address, timeout=120, set_as_default=False) as client:
             client.wait_for_workers(workers, timeout=120)
             yield Cluster(address, processes[0], processes[1:], client)
     finally:
         for process in processes:
-            process.kill()
-            process.wait()
+            kill(process)

@@ -1,5 +1,6 @@
-"""A real Dask scheduler with two worker processes."""
+"""A real Dask scheduler and workers, started as the docs say."""
 
+import os
 import subprocess
 import sys
 
@@ -12,7 +13,7 @@ from clozeplaus.errors import InputError, ModelError
 from clozeplaus.models import fitted, memory
 from clozeplaus.training import fitting
 from tests import tiny
-from tests.cluster import running
+from tests.cluster import kill, running
 from tests.servers import free_port
 
 ITEMS = [one.item for one in tiny.labelled(12 * parts.PART_ITEMS, seed=3)]
@@ -31,7 +32,7 @@ def test_workers_give_a_local_runs_results_and_a_killed_one_loses_nothing(
         def kill_one_midway(label, done, total):
             if done >= 2 * parts.PART_ITEMS and not busy_when_killed:
                 busy_when_killed.append(total - done)
-                dask.workers[0].kill()
+                kill(dask.workers[0])
 
         with run.scored(ITEMS, models, scheduler=dask.address, progress=kill_one_midway) as results:
             assert results == local
@@ -55,9 +56,9 @@ def test_workers_give_a_local_runs_results_and_a_killed_one_loses_nothing(
 
         def kill_the_scheduler(message):
             said.append(message)
-            dask.scheduler.kill()
+            kill(dask.scheduler)
 
-        dask.workers[1].kill()
+        kill(dask.workers[1])
         job = run.scored(ITEMS, models, scheduler=dask.address, warn=kill_the_scheduler)
         with pytest.raises(ModelError, match="run this again to go on"), job:
             pass
@@ -79,7 +80,12 @@ def test_a_worker_loads_a_model_once_for_all_parts_and_jobs(toy_claire, tmp_path
 
         memory.resident = counted
 
-    with running(1) as dask:
+    def limits(dask_worker):
+        threads = [os.environ[f"{name}_NUM_THREADS"] for name in ("OMP", "MKL")]
+        return dask_worker.memory_manager.memory_limit, threads
+
+    with running(1, threads=2) as dask:
+        assert list(dask.client.run(limits).values()) == [(None, ["2", "2"])]
         dask.client.run(count_loads)
         for items in (ITEMS[: 3 * parts.PART_ITEMS], ITEMS[-1:]):
             with run.scored(items, ["counts"], scheduler=dask.address) as results:

@@ -107,6 +107,26 @@ def test_advice_names_arguments_and_not_flags():
         many(given, columns=["Cue"])
 
 
+def test_pairs_are_scored_by_their_differing_words_whatever_their_layout():
+    good, bad = "Bake the cake.", "Bake the car."
+    alone = [one.score for one in clozeplaus.score(BAKE, ["cake", "car"], MODELS).fillers]
+    long = pd.DataFrame({"item": [1, 1, 1], "sentence": [bad, good, bad], "mean": [8, 95, 8]})
+    with pytest.raises(InputError, match="pairs=True"):
+        many(long)
+    table = many(long, pairs=True)
+    assert table["filler"].tolist() == ["car", "cake", "car"]
+    assert table["score"].tolist() == pytest.approx([alone[1], *alone])
+    table = many([{"sentence_good": good, "sentence_bad": bad}], pairs=True)
+    assert table["condition"].tolist() == ["good", "bad"]
+    assert table["score"].tolist() == pytest.approx(alone)
+
+
+def test_a_single_models_table_has_its_own_scores():
+    table = many([{"text": "Peel the ___.", "fillers": ["apple", "brick"]}], ["tfidf-nb"])
+    assert table["score"].tolist() == table["tfidf-nb"].tolist()
+    assert table["verdict"].tolist() == table["tfidf-nb_verdict"].tolist()
+
+
 def test_records_a_frame_and_a_file_give_the_same_table(tmp_path, cli):
     records = [
         {"Stem": BAKE, "fillers": np.array(["cake", "car"]), "list": "A"},
@@ -229,7 +249,7 @@ def test_a_study_opens_as_frames_and_a_report(cli):
     assert report["models"]["mine"]["spearman"] == pytest.approx(1)
     assert report == json.loads(cli("study", "report", "pilot", "--json").stdout)
     scores = study.scores()
-    assert set(scores["model"]) == {"ensemble", "tfidf-nb", "mine"}
+    assert set(scores["model"]) == {"tfidf-nb", "mine"}
     assert set(scores.query("model == 'mine' and filler == 'moon'")["value"]) == {-3}
     with pytest.raises(InputError, match="no study “other”"):
         clozeplaus.open_study("other")
