@@ -1,1 +1,1 @@
-"""Files in and out. Every kind of file becomes the same rows, which `tables` hands on."""
+"""Files in and out. `tables` makes rows of any file, and `headings` gives its columns roles."""

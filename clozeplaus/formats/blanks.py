@@ -67,7 +67,7 @@ class LastWords:
         self._fillers: dict[str, list[str]] = defaultdict(list)
         for sentence, fillers in rows:
             self._fillers[sentence] += fillers
-        whole = [bool(_places(one, fillers)) for one, fillers in self._fillers.items() if fillers]
+        whole = [bool(places(one, fillers)) for one, fillers in self._fillers.items() if fillers]
         self._are_whole = 2 * sum(whole) > len(whole)
         self._are_fragments = any(is_cut_off(one) for one, fillers in rows if not fillers)
 
@@ -94,17 +94,17 @@ class LastWords:
 
     def _place(self, sentence: str, fillers: Sequence[str]) -> tuple[int, int] | None:
         """Where a filler stands. None for a fragment, which its fillers go on from."""
-        places = _places(sentence, fillers) or _places(sentence, self._fillers[sentence])
-        last = [one for one in places if not re.search(r"\w|\.{3}|…", sentence[one[1] :])]
+        spans = places(sentence, fillers) or places(sentence, self._fillers[sentence])
+        last = [one for one in spans if not re.search(r"\w|\.{3}|…", sentence[one[1] :])]
         if last:
             return last[0]
-        holds_its_filler = places and self._are_whole and not is_cut_off(sentence)
+        holds_its_filler = spans and self._are_whole and not is_cut_off(sentence)
         if not (is_complete(sentence) or holds_its_filler):
             return None
-        if len(places) != 1:
-            where = "fillers stand in several places" if places else "none of its fillers stands"
+        if len(spans) != 1:
+            where = "fillers stand in several places" if spans else "none of its fillers stands"
             raise InputError(f"The sentence is complete, and {where} in it. Mark the gap with ___.")
-        return places[0]
+        return spans[0]
 
     def _without_fillers(self, sentence: str) -> tuple[str, list[str]]:
         options = self._options
@@ -130,16 +130,16 @@ def _blank_at(sentence: str, place: tuple[int, int]) -> str:
     return sentence[: place[0]] + BLANK + sentence[place[1] :]
 
 
-def _places(sentence: str, fillers: Sequence[str]) -> list[tuple[int, int]]:
+def places(sentence: str, fillers: Sequence[str]) -> list[tuple[int, int]]:
     """Where fillers stand as whole words, in any case. Of two that overlap, the longer counts."""
     words = sorted({one.rstrip(_STOPS) for one in fillers} - {""}, key=len, reverse=True)
     lowered, tokens = sentence.lower(), [one.span() for one in _TOKEN.finditer(sentence)]
-    ends, places = {end for _, end in tokens}, [(0, 0)]
+    ends, spans = {end for _, end in tokens}, [(0, 0)]
     for start, _ in tokens:
         fitting = (start + len(one) for one in words if lowered.startswith(one.lower(), start))
-        if start >= places[-1][1] and (end := next(filter(ends.__contains__, fitting), 0)):
-            places.append((start, end))
-    return places[1:]
+        if start >= spans[-1][1] and (end := next(filter(ends.__contains__, fitting), 0)):
+            spans.append((start, end))
+    return spans[1:]
 
 
 def differing(sentences: Sequence[str]) -> tuple[str, list[str]]:

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -98,10 +99,14 @@ def submission_warnings(file: ItemFile) -> list[str]:
         for place in file.places
         if re.fullmatch(r"filler\d+", place.field) and place.field != f"filler{place.filler + 1}"
     )
+    uses = Counter(item.id for item in file.items)
     rejected = "The organisers’ checker rejects"
     causes = {
         f"{rejected} an id that is not a whole number": [
             item for item in file.items if not (item.id.isascii() and item.id.isdecimal())
+        ],
+        f"{rejected} an id that two items share": [
+            item for item in file.items if uses[item.id] > 1
         ],
         f"{rejected} filler numbers above {TASK_FILLERS}": [
             item for item in file.items if len(item.fillers) > TASK_FILLERS

@@ -328,6 +328,7 @@ class ExtraColumns:
         self._varies_by_rating: set[str] = set()
         self._varies_for_a_rater: set[str] = set()
         self._rater_has_several_items = self._filler_has_several_raters = False
+        self._of_fillers: dict[str, None] = {}
         self._kept = None if has_raters else self._headings
 
     def see(self, row: FileRow, filler: Hashable) -> None:
@@ -356,6 +357,7 @@ class ExtraColumns:
             }
             if len(given) > 1:
                 by_filler.append((heading, cells))
+                self._of_fillers[heading] = None
             elif cells[0]:
                 whole.append((heading, cells[0]))
         if not (whole or by_filler):
@@ -364,7 +366,10 @@ class ExtraColumns:
 
     def notes(self) -> list[str]:
         table, kept, notes = self._table, self._keep(), []
-        if named := [one for one in table.unused if one in kept]:
+        conditions = [one for one in self._of_fillers if table.schema.options.pairs]
+        if conditions:
+            notes.append(f"Each sentence of a pair keeps its {all_quoted(conditions)}.")
+        if named := [one for one in table.unused if one in kept and one not in conditions]:
             notes.append(
                 f"These columns are not used: {all_quoted(named)}. They stay with the items as "
                 "extra columns, which no model or rater sees."

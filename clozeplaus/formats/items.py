@@ -146,7 +146,9 @@ class _Reader:
         if not self._has_raters:
             table.columns = {f: h for f, h in table.columns.items() if not f.startswith("rat")}
         self._extra = ExtraColumns(table, self._has_raters and not only_to_score)
-        self._gold = ScaleCheck(self._options.scale, "gold scores")
+        keeping = self._options.advice(KEEP, table.columns.get("gold", "HEADING"))
+        otherwise = f" Or keep them as an extra column ({keeping})." * self._options.pairs
+        self._gold = ScaleCheck(self._options.scale, "gold scores", otherwise)
         self._first_separator: tuple[str, str] | None = None
         self._found = ItemFile()
 
@@ -266,11 +268,11 @@ class _Reader:
         others = row.listing("distractors")[0] if "distractors" in row.headings else []
         return (single or listed) + [_Filler(one, row, "distractors") for one in others if one]
 
-    def _filler(self, row: FileRow, field: str) -> _Filler:
+    def _filler(self, row: FileRow, field: str, text: str = "") -> _Filler:
         """The filler, or a pair's sentence, that has a cell of its own."""
         ending = field.removeprefix("filler").removeprefix("sentence")
         gold_field = f"{field}gold" if field in ("good", "bad") else f"gold{ending}"
-        filler = _Filler(row.text(field), row, field, gold_field)
+        filler = _Filler(text or row.text(field), row, field, gold_field)
         if filler.text and gold_field in row.headings and not self._only_to_score:
             filler.gold = self._score(row, gold_field, row.text(gold_field))
         return filler
@@ -320,14 +322,14 @@ class _Reader:
                 draft.row.fault("sentence", str(error))
                 continue
             if words and not fillers:
-                draft.fillers = [self._filler(draft.row, "sentence")]
+                draft.fillers = [self._filler(draft.row, "sentence", words[0])]
             for filler, word in zip(draft.fillers, words, strict=True):
                 filler.text = word
         return drafts
 
     def _joined(self, drafts: Iterable[_Draft]) -> list[_Draft]:
         """Rows joined into items by their id and text. Later rows of an id may leave text out."""
-        is_lenient = self._only_to_score or (self._has_raters and not self._options.pairs)
+        is_lenient = (self._only_to_score or self._has_raters) and not self._options.pairs
         by_text: dict[tuple[str, ...], _Draft] = {}
         by_id: dict[str, _Draft] = {}
         for draft in drafts:

@@ -2,9 +2,10 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 
 from clozeplaus.errors import InputError
@@ -15,7 +16,7 @@ from clozeplaus.formats.export_columns import (
     ScoreColumns,
     describes_a_rating,
 )
-from clozeplaus.formats.headings import Chosen, Column, Role, Schema, same_groups
+from clozeplaus.formats.headings import Chosen, Column, Role, Schema, either, same_groups
 from clozeplaus.formats.item_columns import (
     CONTEXT,
     ITEM_ID,
@@ -51,6 +52,7 @@ ROLES = (
 _LONG = "rater item|sentence filler|filler#|sentence rating|rating#"
 _FORM_TIMES = f"starttime {surveys.TIMESTAMP}".split()
 _ENOUGH_TO_SEE_THE_SCALE = 30
+_CONVERT = "Convert the file to the study’s scale, or change the study’s."
 _LABEL_STUDIO_CELL = re.compile(r"""\[\{["']rating["']: ?([\d.]+)\}\]""")
 _AGAINST = re.compile(
     r"\b(im(plausible|possible|probable)|un(likely|natural|acceptable|grammatical)|not|no|never"
@@ -123,14 +125,14 @@ def read_rating_file(
 def schema(options: ReadOptions, study: StudyItems | None = None) -> Schema:
     """A row for each rating, a row an item with `filler1` and `rating1`, or a row a rater."""
 
-    def is_known(column: Column, part: str) -> bool:
-        """Whether the study knows some of the cells as this part of a mention."""
+    def is_known(column: Column, as_mention: Callable[[str], Mention]) -> bool:
+        """Whether the study knows some of the cells."""
         cells = list(dict.fromkeys(filter(None, column.cells)))[:30]
         if study is None:
             return bool(cells) and not column.holds_marks
-        return any(study.fitting(replace(Mention(), **{part: one})) for one in cells)  # type: ignore[arg-type]
+        return any(study.fitting(as_mention(one)) for one in cells)
 
-    def is_context(column: Column, chosen: Chosen, field: str) -> bool:
+    def is_context(field: str, column: Column, chosen: Chosen) -> bool:
         """A `title` or a `section` may be the survey's own."""
         parts = [chosen[one].cells if one in chosen else () for one in ("item", "sentence")]
         mentions = (
@@ -153,46 +155,48 @@ def schema(options: ReadOptions, study: StudyItems | None = None) -> Schema:
         values = ([_value(cell, options.scale) for cell in each.cells] for each in (one, other))
         return next(values) == next(values)
 
-    def names_the_filler(column: Column, chosen: Chosen) -> bool:
+    def may_name_the_filler(column: Column, chosen: Chosen) -> bool:
+        """Whole sentences need no filler, and a word beside them may be any of theirs."""
         sentence = chosen.get("sentence")
-        return not (sentence and not sentence.mostly(blanks.has_blank))
+        if not sentence or sentence.mostly(blanks.has_blank):
+            return True
+        return not (column.holds_marks or column.mostly(" ".join(sentence.cells).__contains__))
 
     roles = {
         "rater": Role(
-            f"{RATER} | respondent respondentid user userid username | name emailaddress email "
-            f"| responseid md5hashofparticipantsipaddress | starttime | id | {surveys.TIMESTAMP}",
+            f"{RATER} respondent respondentid user userid username name emailaddress email | "
+            f"responseid {surveys.IBEX_RATER} | starttime | id | {surveys.TIMESTAMP}",
             _names_people,
             same_groups,
         ),
         "item": Role(
             f"item | itemnum {ITEM_ID} {PAIR_ID} | id",
-            lambda column, _: column.word == "item" or is_known(column, "item"),
-            lambda one, other: one.cells == other.cells,
+            lambda column, _: column.word == "item" or is_known(column, Mention),
         ),
         "sentence": Role(
             SENTENCE,
-            lambda column, _: is_known(column, "sentence") and not column.mostly(str.isdecimal),
-            lambda *_: True,
+            lambda column, _: is_known(column, lambda one: Mention(sentence=one)),
+            either,
             lambda column, chosen: column.word == "sentence" or "item" not in chosen,
         ),
         "filler": Role(
             "filler candidate option target choice completion word",
-            lambda column, _: is_known(column, "filler"),
-            needed=names_the_filler,
+            lambda column, _: is_known(column, lambda one: Mention(filler=one)),
+            needed=may_name_the_filler,
         ),
         "filler#": Role("filler | candidate option"),
         "rating": Role(f"{RATING} answer", is_rating, same_ratings),
         "rating#": Role("rating score", is_rating, same_ratings),
+        **{field: Role(field) for field in ("time", "seconds", "blind", "excluded", "scale")},
+        "reason": Role("reason | exclusionreason"),
         **{
             field: Role(
                 headings,
-                lambda column, chosen, field=field: is_context(column, chosen, field),  # type: ignore[misc]
-                needed=lambda *_: False,
+                partial(is_context, field),
+                needed=lambda _, chosen: is_export(list(chosen)),
             )
             for field, headings in CONTEXT.items()
         },
-        **{field: Role(field) for field in ("time", "seconds", "blind", "excluded", "scale")},
-        "reason": Role("reason | exclusionreason"),
     }
     advice = (
         "Give it a header with “rater”, “item”, “filler” and “rating”, or a “rater” and a column "
@@ -215,14 +219,12 @@ def _names_people(column: Column, _: Chosen) -> bool:
 def _value(text: str, scale: RatingScale) -> float | None:
     if found := _LABEL_STUDIO_CELL.fullmatch(text):
         text = found[1]
-    return _point(text, scale) if _point(text, scale) is not None else number(text)
+    return number(text) if (point := _point(text, scale)) is None else point
 
 
 def _point(label: str, scale: RatingScale) -> int | None:
-    labels = [one.casefold() for one in scale.point_labels]
-    return (
-        scale.low + labels.index(label.casefold()) if label and label.casefold() in labels else None
-    )
+    points = zip(map(str.casefold, scale.point_labels), scale.points, strict=True)
+    return dict(points).get(label.casefold()) if label else None
 
 
 def _contradiction(text: str, value: int, scale: RatingScale) -> str:
@@ -240,6 +242,15 @@ def _contradiction(text: str, value: int, scale: RatingScale) -> str:
     if is_end and leaning * side < 0 and not _HEDGED.search(label):
         return f"in the study {scale.high} is the most plausible"
     return ""
+
+
+def _check_stated_labels(question: str, scale: RatingScale) -> None:
+    """A question may say what its numbers mean, as in "(1 = very plausible, 5 = not at all)"."""
+    for stated in re.finditer(r"\b(\d{1,2}) ?= ?[^\W\d][^\d,;.)\]]*", question):
+        if wrong := _contradiction(stated[0], int(stated[1]), scale):
+            raise InputError(
+                f"A question says {quoted(stated[0].strip())}, but {wrong}. {_CONVERT}"
+            )
 
 
 class _Reader:
@@ -282,12 +293,13 @@ class _Reader:
     def _read_long(self, chosen: Chosen) -> list[str]:
         """Return the headings that are not used."""
         table, found = self._table, self._found
-        if chosen["rater"] is chosen.get("item"):  # `id` cannot be both
-            raise table.schema.refusal(chosen.keys() - {"rater"}, table.headings)
+        rater = chosen["rater"]
+        if rater.word in ("id", *_FORM_TIMES) and not table.schema.by_hand([rater.heading]):
+            raise table.schema.refusal(chosen.keys() - {"rater"}, table.headings)  # names a row
         self._ignoring_time = self._options.advice(IGNORE, table.columns.get("time", "time"))
-        fields = ["rating"] if "rating" in chosen else numbered(chosen, "rating")
-        if "rating" in chosen and "filler" not in chosen and "rating1" in chosen:
-            fields = numbered(chosen, "rating")
+        fields = numbered(chosen, "rating")
+        if not fields or {"filler", "rating"} <= chosen.keys() or "filler1" not in chosen:
+            fields = ["rating"] if "rating" in chosen else fields
         scores, mentions = ScoreColumns(table.extra), dict[Mention, Mention]()
         read_back = [one for one in READ_BACK if one in table.written]
         for row in table.rows:
@@ -350,6 +362,8 @@ class _Reader:
         if not (mentions := finder.find(columns)):
             raise table.schema.refusal(chosen, table.headings)
         fillers = {heading: study.fitting(about)[0] for heading, about in mentions.items()}
+        for heading in mentions:
+            _check_stated_labels(questions.get(heading) or heading, scale)
         times: Counter[str] = Counter()
         for row in table.rows:
             values = {one: self._rating(row, extra_field(one)) for one in mentions}
@@ -401,8 +415,7 @@ class _Reader:
             row.fault(field, f"{quoted(text)} is not a rating. {remedy}")
             return scale.low  # so that the row's other faults are found too
         if wrong:
-            remedy = "Convert the file to the study’s scale, or change the study’s."
-            row.fault(field, f"This is {quoted(text)}, but {wrong}. {remedy}")
+            row.fault(field, f"This is {quoted(text)}, but {wrong}. {_CONVERT}")
         self._check.see(value, row, field)
         return int(value)
 

@@ -347,10 +347,14 @@ class OtherScale(InputError):
 
 @dataclass
 class ScaleCheck:
-    """Sees each of a file's numbers, so that another scale gets one message and not one a row."""
+    """Sees each of a file's numbers, so that another scale gets one message and not one a row.
+
+    `otherwise` is more advice for numbers that no study's scale holds.
+    """
 
     scale: RatingScale
     what: str
+    otherwise: str = ""
     low: float = math.inf
     high: float = -math.inf
     _outside: int = 0
@@ -376,7 +380,7 @@ class ScaleCheck:
         if self.low < LOWEST or self.high > HIGHEST:
             raise OtherScale(
                 f"{cause} Correct any typing error. A study’s scale lies within "
-                f"{LOWEST}–{HIGHEST}, so convert any other first.",
+                f"{LOWEST}–{HIGHEST}, so convert any other first.{self.otherwise}",
                 None,
             )
         low = min(math.floor(self.low), self.scale.low)

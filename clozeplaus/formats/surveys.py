@@ -1,7 +1,6 @@
 """What survey and crowdsourcing tools write: their own columns and rows, and a column a filler."""
 
 import re
-from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby, islice
@@ -17,19 +16,20 @@ from clozeplaus.phrases import counted
 
 # When a form was filled in. Google Forms words it in the owner's language.
 TIMESTAMP = "timestamp zeitstempel horodateur marcatemporal carimbodedatahora tijdstempel"
+IBEX_RATER = "md5hashofparticipantsipaddress"
 
 _BOOKKEEPING = re.compile(
     # Qualtrics
     r"(start|end|recorded)date|status|ipaddress|progress|duration(inseconds)?|finished|responseid"
-    r"|responseset|recipient\w+|external(data)?reference|location\w+|distributionchannel"
-    r"|userlanguage|qrecaptcha\w+|qrelevantid\w+|qballotboxstuffing|sc\d+|\w*(first|last)click"
-    r"|\w*pagesubmit|\w*clickcount"
+    r"|responseset|recipient(lastname|firstname|email)|external(data)?reference"
+    r"|location(latitude|longitude)|distributionchannel|userlanguage|qrecaptcha\w+|qrelevantid\w+"
+    r"|qballotboxstuffing|sc\d|\w*(firstclick|lastclick|pagesubmit|clickcount)"
     # Google Forms and Microsoft Forms
     rf"|{TIMESTAMP.replace(' ', '|')}|email(address)?|(user)?name|(total)?score|id|totalpoints"
     r"|(start|completion|lastmodified)time|quizfeedback|language"
     # Mechanical Turk and Prolific
-    r"|hit\w+|assignment\w+|worktimeinseconds|workerid|\w+approvalrate|(submission|study|session)id"
-    r"|prolific\w+|timetaken|totalapprovals|completioncode|age|sex|gender"
+    r"|(hit|hittype|assignment|worker|submission|study|session)id|\w+inseconds|maxassignments"
+    r"|\w+approvalrate|prolific\w+|timetaken|totalapprovals|completioncode|age|sex|gender"
 )
 _OF_A_QUESTION = re.compile(
     r"^(Points|Feedback) - |\[(Score|Feedback)\]$|_DO(_\w+)?$|_TEXT$| - Display Order"
@@ -49,13 +49,15 @@ _STATEMENT = re.compile(r".*(?:\s-\s+(.+)|\[(.+)\])$", re.DOTALL)
 _BREAK = re.compile(r"(?<=[.?!:])[\"”’']?(?:\s+|(?=\d+$))|\n| - |\s*\[(?![a-z]+\]\S)|\s+(?=[\"“(])")
 _QUOTED = re.compile(r"[\"“‘']([^\"”’]+?)[\"”’'](?!\w)")
 _LONGEST_HEADING = 2_000
+_TWO_FILLERS = "names one filler in its heading and another in its question"
+_BY_ORDER = Answer("The columns of ratings follow the order of the items", switch="in_order")
 
 
 class StudyItems(Protocol):
     """The study that a file's ratings are for. A filler is given as its item's id and its text."""
 
     def fitting(self, mention: Mention) -> Sequence[tuple[str, str]]:
-        """Every filler that fits all that is said."""
+        """Every filler that fits all that is said. None if nothing is said."""
 
     def in_order(self) -> Sequence[tuple[str, str]]:
         """The fillers in use, in the order of the items."""
@@ -110,6 +112,8 @@ class Responses:
             return row.shown(extra_field(self._words[word])) if word in self._words else ""
 
         if is_ibex(self._table):  # it logs every event, and a rating is a choice on a scale
+            if hashed := self._words.get(IBEX_RATER):  # a lab's participants share an address
+                row.cells[hashed] = f"{cell(IBEX_RATER)} {row.cells[self._table.headings[0]]}"
             return (cell("pennelementtype"), cell("parameter")) == ("Scale", "Choice")
         marks = [one for one in map(cell, _STATUS) if _DOES_NOT_COUNT.search(one)]
         if "responseid" in self._words and (code := cell("status")).isdecimal():
@@ -147,19 +151,21 @@ class FillerColumns:
         free = [one for one in columns if one.heading not in taken and not self._is_the_tools(one)]
         if self._options.in_order:
             return found | self._in_order(free, set(map(self._one, found.values())))
-        unclear = []
+        by_order = [_BY_ORDER] * bool(self._run_of(free, len(self._study.in_order())))
         for column in free:
             mention = self._of_column(column)
             if self._one(mention):
                 found[column.heading] = mention
-            elif self._holds_ratings(column) and (
-                mention.item or mention.sentence or self._study.fitting(mention)
+            elif not self._holds_ratings(column):
+                continue
+            elif several := self._study.fitting(mention):
+                raise self._doubt(column, "fits several fillers", several, *by_order)
+            elif near := self._study.fitting(Mention(mention.item)) or self._study.fitting(
+                Mention(sentence=mention.sentence)
             ):
-                unclear.append((column, mention))
-        if unclear:
-            raise self._doubt(*unclear[0], free)
-        if not found and self._run_of(free, len(self._study.in_order())):
-            raise Question("Its headings name no fillers.", [self._by_order()], self._options)
+                raise self._doubt(column, "names what its item does not have", near, *by_order)
+        if by_order and not found:
+            raise Question("Its headings name no fillers.", by_order, self._options)
         if self._overruled:
             self._table.notes.append(
                 f"The numbers in {all_quoted(self._overruled)} are not those of the fillers that "
@@ -174,7 +180,7 @@ class FillerColumns:
         return bool(is_input or is_own or any(map(_OF_A_QUESTION.search, texts)))
 
     def _one(self, mention: Mention) -> tuple[str, str] | None:
-        fitting = self._study.fitting(mention) if mention != Mention() else ()
+        fitting = self._study.fitting(mention)
         return fitting[0] if len(fitting) == 1 else None
 
     def _assigned(self, role: str) -> Mention:
@@ -187,27 +193,23 @@ class FillerColumns:
 
     def _of_column(self, column: Column) -> Mention:
         """All that the heading and the question say. A question outweighs a heading's number."""
-        prefix = MTURK_PREFIX.match(column.written)
-        heading = self._said(column.written[prefix.end() if prefix else 0 :])
-        question = self._said(self._questions.get(column.heading, ""))
-        if heading.filler and question.filler and self._study.fitting(question):
-            agree = set(self._study.fitting(heading)) & set(self._study.fitting(question))
-            return (
-                heading
-                if agree and self._one(heading)
-                else question
-                if agree
-                else replace(
-                    heading,
-                    filler=f"{heading.filler} - {question.filler}",
-                    item=heading.item or "?",
-                )
-            )
+        fits, asked = self._study.fitting, self._questions.get(column.heading, "")
+        heading = self._said(MTURK_PREFIX.sub("", column.written, count=1))
+        question = self._said(asked)
+        if heading.number and not self._one(question) and not question.filler:
+            others = [one for one in fits(Mention(heading.item)) if one != self._one(heading)]
+            if not question.sentence and blanks.places(asked, [filler for _, filler in others]):
+                raise self._doubt(column, _TWO_FILLERS, fits(Mention(heading.item)))
+            return replace(heading, sentence=question.sentence)
+        named, meant = fits(replace(heading, number=0)), fits(question)
+        if named and meant and set(named).isdisjoint(meant):
+            raise self._doubt(column, _TWO_FILLERS, [*named, *meant])
         both = Mention(
-            heading.item, question.sentence or heading.sentence, heading.filler or question.filler
+            heading.item or question.item,
+            question.sentence or heading.sentence,
+            heading.filler or question.filler,
+            question.number,
         )
-        if heading.number and not (question.filler or (question.sentence and self._one(question))):
-            return replace(both, number=heading.number)
         if heading.number and self._one(heading) != self._one(both):
             self._overruled.append(column.heading)
         return both
@@ -215,8 +217,6 @@ class FillerColumns:
     def _said(self, text: str) -> Mention:
         """What a heading or a question says: `tea:leaves`, `tea_1`, `SENTENCE - leaves`."""
         fits, text = self._study.fitting, text.strip()[-_LONGEST_HEADING:]
-        if not text:
-            return Mention()
         of_an_item = Mention()
         for joint in list(_JOINT.finditer(text[:250]))[:40][::-1]:
             item, rest = text[: joint.start()], text[joint.end() :]
@@ -232,6 +232,8 @@ class FillerColumns:
         sentence = next((one for one in _passages(text) if fits(Mention(sentence=one))), "")
         if not sentence and (fits(Mention(text)) or of_an_item.item):
             return of_an_item if of_an_item.item else Mention(text)
+        if not sentence and blanks.has_blank(text):  # of an item that the study does not have
+            return Mention(sentence=text)
         rest = text.replace(sentence, " ", 1) if sentence else text
         statement = found[found.lastindex or 0] if (found := _STATEMENT.match(rest)) else ""
         names = [statement, rest.strip(" \n:|/-[]"), *_QUOTED.findall(rest)[: bool(sentence) * 9]]
@@ -239,30 +241,17 @@ class FillerColumns:
         is_filled = sentence and not blanks.has_blank(sentence)
         return Mention(sentence=sentence, filler=next(named, "" if is_filled else statement))
 
-    def _doubt(self, column: Column, mention: Mention, free: Sequence[Column]) -> InputError:
-        question = self._questions.get(column.heading)
+    def _doubt(
+        self, column: Column, cause: str, fillers: Sequence[tuple[str, str]], *first: Answer
+    ) -> Question:
+        question, heading = self._questions.get(column.heading), column.heading
         asked = f", with the question {quoted(question, 200)}," if question else ""
-        fitting = self._study.fitting(mention)
-        cause = "fits several of the study’s fillers"
-        if not fitting:
-            cause = "names something that contradicts the study’s items"
-            fitting = self._study.fitting(
-                Mention(mention.item, "" if mention.item else mention.sentence)
-            )
         answers = [
-            Answer(
-                f"It is {quoted(filler)} in {quoted(item)}", ((f"{item}:{filler}", column.heading),)
-            )
-            for item, filler in fitting[:5]
+            Answer(f"It is {quoted(filler)} in {quoted(item)}", ((f"{item}:{filler}", heading),))
+            for item, filler in fillers[:6]
         ]
-        answers.append(Answer("Ignore it", ((IGNORE, column.heading),)))
-        if self._run_of(free, len(self._study.in_order())):
-            answers.insert(0, self._by_order())
-        return Question(f"Column {quoted(column.heading)}{asked} {cause}.", answers, self._options)
-
-    @staticmethod
-    def _by_order() -> Answer:
-        return Answer("The columns of ratings follow the order of the items", switch="in_order")
+        answers = [*first, *answers, Answer("Ignore it", ((IGNORE, heading),))]
+        return Question(f"Column {quoted(heading)}{asked} {cause}.", answers, self._options)
 
     def _rated(self, free: Sequence[Column]) -> list[list[Column]]:
         """The runs of columns that hold ratings, or nothing because nobody was shown them."""
@@ -270,11 +259,10 @@ class FillerColumns:
         return [list(run) for is_rated, run in runs if is_rated]
 
     def _run_of(self, free: Sequence[Column], count: int) -> list[Column]:
-        """All the columns of ratings if there are `count`; or else the one such run of them."""
+        """The `count` columns of ratings: all, or the one such run, or those headed alike."""
         runs = self._rated(free)
         every = [column for run in runs for column in run]
-        shapes = Counter(_shape(one) for one in every)
-        alike = [[one for one in every if _shape(one) == shape] for shape in shapes]
+        alike = [list(same) for _, same in groupby(sorted(every, key=_shape), _shape)]
         for groups in ([every], runs, alike):
             if len(fitting := [one for one in groups if len(one) == count]) == 1:
                 return fitting[0]

@@ -51,6 +51,10 @@ def delimited(text: str, separator: str, quoting: bool = True) -> Grid:
     # R quotes every text, headings too, so there an NA without quotes can only be an empty cell.
     quotes_all = re.match(rf'"[^"\n]*"({between}"[^"\n]*")+\n', text)
     special: dict[str, Cell] = {_MARKED_NA: LiteralNA("NA"), "NA": "" if quotes_all else "NA"}
+    if quotes_all and text.startswith(f'"1"{separator}', quotes_all.end()) and text[1] != '"':
+        # R's write.table gives its row names no heading.
+        header, first = islice(csv.reader(_lines(text[:100_000]), delimiter=separator), 2)
+        text = f'""{separator}' * (len(first) == len(header) + 1) + text
     if quoting:
         text = re.sub(rf'"NA"(?<![^\n{between}]"NA")(?![^\n{between}])', _MARKED_NA, text)
     reader, number = _reader(text, separator, quoting), 0
@@ -103,23 +107,27 @@ def tsv_is_quoted(text: str, header_number: int) -> bool:
     """
     if '"' not in text:
         return False
+
+    def rows(quoting: bool) -> Iterator[list[str]]:
+        return filter(any, islice(_reader(text, "\t", quoting), header_number - 1, None))
+
     try:
-        plain, parsed = (
-            [row for row in islice(_reader(text, "\t", one), header_number - 1, None) if any(row)]
-            for one in (False, True)
-        )
+        spanning = [cell for row in rows(True) for cell in row if "\n" in cell or "\t" in cell]
     except csv.Error:
-        return False
-    if any(heading.startswith('"') for heading in plain[0]):
+        return text.startswith('"')
+    if any(heading.startswith('"') for heading in next(rows(False))):
         return True
-    if spanning := [cell for row in parsed for cell in row if "\n" in cell or "\t" in cell]:
+    if spanning:
         # Either cells hold line breaks, or two stray quotes have swallowed the rows between them.
         swallowed = any("\n" in cell and "\t" in cell for cell in spanning)
-        return len(set(map(len, plain))) > 1 and (len(set(map(len, parsed))) == 1 or not swallowed)
+        is_even = [len(set(map(len, rows(quoting)))) == 1 for quoting in (False, True)]
+        return not is_even[False] and (is_even[True] or not swallowed)
     # A program quotes a cell because of some character, and then quotes every cell that has it.
-    wrapped = [cell[1:-1] for row in plain for cell in row if cell.startswith('"')]
-    bare = "".join(cell for row in plain for cell in row if not cell.startswith('"'))
-    reasons = {reason for reason in '",;' if reason not in bare}
+    wrapped: list[str] = []
+    reasons = {'"', ",", ";"}
+    for row in rows(False):
+        wrapped += (cell[1:-1] for cell in row if cell.startswith('"'))
+        reasons -= set("".join(cell for cell in row if not cell.startswith('"')))
     return '"' in reasons and all(one in ("", "NA") or reasons & set(one) for one in wrapped)
 
 

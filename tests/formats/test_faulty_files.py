@@ -9,7 +9,7 @@ import pytest
 from clozeplaus.errors import InputError
 from clozeplaus.formats.items import read_items
 from clozeplaus.formats.rows import MAX_COLUMNS, MAX_FILE_BYTES, MAX_ROWS, MAX_UNPACKED_BYTES
-from tests.formats.books import workbook
+from tests.formats.reading import workbook
 
 HEAD = ["sentence", "filler1"]
 
@@ -52,7 +52,7 @@ CASES = {
     "It is empty": " \n",
     "headings but no rows": "sentence,filler1\n,\n",
     "no column “sentence”. Its headings seem to be “phrase”, “filler1”": "phrase;filler1\n___;a",
-    "Columns 1 and 3 are both called": "sentence,filler1,Sentence\n___,a,___",
+    "“sentence” and “Sentence” could each be": "sentence,filler1,Sentence\n___,a,A ___",
     "“filler” beside other filler columns": "sentence,filler,filler2\n___,a,b",
     "numbered fillers as well": "sentence,fillers,filler1\n___,a,b",
     "Row 2: A cell starts with a quote": 'sentence,filler1\n"Open ___,a\n___,b',
@@ -69,8 +69,7 @@ CASES = {
     "U+D800": '{"sentence": "___", "fillers": ["\\ud800"]}',
     "30,001 characters": "sentence,filler1\n___" + "a" * 29_998 + ",a",
     "far too long": "sentence,filler1\n___" + "a" * 200_000 + ",a",
-    "Line 2 is in an unknown encoding": "sentence,filler1\n___,соль".encode("cp1251"),
-    "Line 3 is in an unknown encoding": "sentence,filler1\n___,é\n".encode() + b"___,\xe9",
+    "unknown encoding": "sentence,filler1\n___,cómo č".encode("mac-latin2") + b"\x81",
     "not text or a workbook": b"\x89PNG\r\n\x1a\n" + bytes(range(32)) * 9,
     "old or password-protected": b"\xd0\xcf\x11\xe0" + bytes(99),
     "damaged": workbook([HEAD, ["___", "a"]])[:-99],

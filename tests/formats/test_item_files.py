@@ -8,9 +8,9 @@ import unicodedata
 import pandas as pd
 import pytest
 
-from clozeplaus.formats.items import read_items, template
+from clozeplaus.formats.items import read_item_file, read_items, template
 from clozeplaus.items import Item
-from tests.formats.books import workbook
+from tests.formats.reading import workbook
 
 ROWS = [
     ["id", "title", "sentence", "filler1", "filler2", "filler3"],
@@ -136,6 +136,14 @@ def test_quotes_in_a_tsv_are_text_unless_a_program_added_them(cells, expected):
     rows = "".join(f"Use ___.\t{cell}\tit\n" for cell in cells)
     items = read_items(f"sentence\tfollowing\tfiller1\n{rows}".encode())
     assert [item.following for item in items] == (expected or cells)
+
+
+@pytest.mark.parametrize(("encoding", "shown"), [("cp1252", "café"), ("mac-roman", "cafŽ")])
+def test_a_file_that_is_not_unicode_has_its_encoding_and_accents_shown(encoding, shown):
+    source = "sentence,filler1\nSit in the ___.,café\n"
+    [note] = read_item_file(source.encode(encoding)).notes
+    assert f"read as Windows-1252, which gives “{shown}”" in note
+    assert read_item_file(source.encode()).notes == []
 
 
 def test_only_a_sentence_and_fillers_are_needed():

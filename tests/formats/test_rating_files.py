@@ -6,7 +6,7 @@ from clozeplaus.errors import InputError
 from clozeplaus.formats.ratings import RatingRow, read_rating_file
 from clozeplaus.formats.rows import Mention
 from clozeplaus.formats.writing import write_table
-from tests.formats.books import workbook
+from tests.formats.reading import workbook
 
 NOON = datetime(2026, 1, 31, 12, tzinfo=UTC)
 

@@ -1,6 +1,7 @@
 """What is written reads back the same, and any bytes give items or our own error."""
 
 import csv
+import errno
 import io
 import unicodedata
 from contextlib import suppress
@@ -13,9 +14,10 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from clozeplaus.errors import InputError
+from clozeplaus.files import write_whole
 from clozeplaus.formats.items import read_items, template
 from clozeplaus.formats.ratings import read_rating_file
-from clozeplaus.formats.writing import write_table
+from clozeplaus.formats.writing import write_rows, write_table
 from clozeplaus.items import BLANK, Item
 from clozeplaus.text.blanks import BLANK_SPELLINGS
 
@@ -88,6 +90,17 @@ def test_numpy_values_are_written_plainly_and_nan_is_left_empty():
     rows = [{"a": np.int64(3), "b": np.float64("nan"), "c": np.True_}]
     assert write_table(rows, ".jsonl") == b'{"a": 3, "b": null, "c": true}\n'
     assert write_table(rows, ".CSV").endswith(b"3,,true\r\n")
+
+
+def test_a_full_disk_is_named_and_a_private_file_is_its_owners_alone(tmp_path):
+    class Full(io.BytesIO):
+        def write(self, data):
+            raise OSError(errno.ENOSPC, "No space left on device")
+
+    with pytest.raises(InputError, match="Cannot write the file: No space"):
+        write_rows(Full(), ".csv", ["a"], [[1]])
+    write_whole(tmp_path / "ratings.csv", "a", private=True)
+    assert (tmp_path / "ratings.csv").stat().st_mode & 0o077 == 0
 
 
 def test_an_unknown_kind_of_export_is_refused():

@@ -10,17 +10,14 @@ import pytest
 
 from clozeplaus.errors import InputError
 from clozeplaus.formats import item_columns
-from clozeplaus.formats.items import read_item_file, read_items
-from clozeplaus.formats.options import ReadOptions, parse_columns
+from clozeplaus.formats.items import read_items
+from clozeplaus.formats.options import Question, ReadOptions
 from clozeplaus.formats.tables import file_columns
 from clozeplaus.formats.text_tables import MAX_CELLS, MAX_JSON_CONTAINERS, MAX_LINE_LENGTH
-from tests.formats.books import workbook
+from clozeplaus.items import Item
+from tests.formats.reading import read, texts, workbook
 
 BIKE = ("Pump up the ______.", ("tire", "chain", "bell"))
-
-
-def read(text, *columns, **options):
-    return read_item_file(text.encode(), options=ReadOptions(parse_columns(columns), **options))
 
 
 def only(found):
@@ -62,19 +59,6 @@ def test_our_headings_and_blanks_come_first():
     assert found.unused == ["question", "b", "target"]
 
 
-@pytest.mark.parametrize("text", ["Pump up the", "Pump up the…", "Pump up the tire."])
-def test_the_last_word_is_the_blank_only_on_request(text):
-    content = f"sentence,fillers\n{text},tire|chain|bell"
-    assert only(read(content, last_word=True)) == BIKE
-    with pytest.raises(InputError, match="--last-word"):
-        read(content)
-
-
-def test_with_no_fillers_the_last_words_are_the_fillers():
-    rows = "".join(f"Pump up the {filler}.\n" for filler in BIKE[1])
-    assert only(read(f"sentence\n{rows}", last_word=True)) == BIKE
-
-
 @pytest.mark.parametrize(
     "cell",
     [
@@ -107,11 +91,85 @@ def test_brackets_and_apostrophes_that_are_text(cell, fillers):
     assert only(read(f"sentence;fillers\n___;{cell}"))[1] == fillers
 
 
-def test_na_in_a_last_column_is_warned_of_and_can_be_read_as_empty():
-    content = "sentence,filler1,filler2,gold1,gold2\n___,a,NA,NA,NA\n___,b,NA,NA,NA"
-    [note] = read(content).notes
-    assert note.startswith("Row 2, column “filler2” and 1 more: The last filler “NA”")
-    assert [item.fillers for item in read(content, na_empty=True).items] == [("a",), ("b",)]
+READ = {
+    "r-missing.csv": [
+        ("Pump up the ___.", "tire", "chain"),
+        ("Pour the water over the ___.", "leaves", "stove", "tea bag"),
+    ],
+    '"sentence"\t"filler1"\t"filler2"\n"1"\t"Add ___."\t"NA"\tNA\n': [("Add ___.", "NA")],
+    'sentence,filler1,filler2,filler3\nAdd ___.,a,NA,NA\nMix ___.,NA,a,"NA"': [
+        ("Add ___.", "a"),
+        ("Mix ___.", "NA", "a", "NA"),
+    ],
+    '{"sentence": "Add ___.", "filler1": "a", "filler2": "NA"}': [("Add ___.", "a", "NA")],
+    "thousands.csv": [("Add ___ of flour.", "1,000 g")],
+    "sentence;fillers\nA ___;1,000 g, 1,5 kg,2 g\nB ___;1,2,3\nC ___;[1,500, 2,500]": [
+        ("A ___", "1,000 g", "1,5 kg", "2 g"),
+        ("B ___", "1", "2", "3"),
+        ("C ___", "1,500", "2,500"),
+    ],
+    "filler-flag.csv": [("Pour the water over the ___.", "leaves"), ("Pump up the ___.", "tire")],
+    "sentence,option1,option2,filler\nAdd ___.,a,b,filler": [("Add ___.", "a", "b")],
+    "sentence,filler\nSay ___.,yes\nSet ___.,no": [("Say ___.", "yes"), ("Set ___.", "no")],
+    "sentence,filler\nSet ___.,true\nSet ___.,false": [("Set ___.", "true", "false")],
+    "sentence,masked sentence,filler\nAdd salt.,Add ___.,salt": [("Add ___.", "salt")],
+    "sentence,text,filler\n1,Add ___.,salt\n2,Mix ___.,it": [
+        ("Add ___.", "salt"),
+        ("Mix ___.", "it"),
+    ],
+    "sentence,filler,answer\nAdd ___.,oil,salt\nAdd ___.,salt,salt": [("Add ___.", "oil", "salt")],
+    "sentence,option1,option2,answer\nAdd ___.,oil,salt,2": [("Add ___.", "oil", "salt")],
+    "sentence,filler1,option1,option2\nAdd ___.,salt,Yes,No": [("Add ___.", "salt")],
+    "id,item,sentence,filler\n1,7,Add ___.,oil\n2,7,Add ___.,salt": [("Add ___.", "oil", "salt")],
+    '{"text": "Add ___.", "filler": "oil"}\n{"sentence": "Mix ___.", "filler": "it"}': [
+        ("Add ___.", "oil"),
+        ("Mix ___.", "it"),
+    ],
+}
+
+
+@pytest.mark.parametrize("source", READ)
+def test_the_cells_settle_what_the_headings_leave_open(source):
+    assert texts(read(source)) == READ[source]
+
+
+@pytest.mark.parametrize(
+    ("source", "flag"),
+    [
+        ("sentence,text,filler\nMix ___.,Add ___.,salt", "sentence=text"),
+        ("sentence,filler,target\nAdd ___.,oil,salt", "filler=target"),
+        ("sentence,answer,word\nAdd ___.,oil,salt", "filler=word"),
+        (
+            "sentence,choice1,choice2,target\nAdd ___.,oil,egg,salt",
+            "keep=choice1 --column keep=choice2",
+        ),
+        ("sentence,filler,best\nAdd ___.,FALSE,salt", "filler=HEADING"),
+    ],
+)
+def test_two_readings_are_asked_about_and_an_offered_flag_settles_it(source, flag):
+    with pytest.raises(Question, match=f"--column {flag}`"):
+        read(source)
+    columns = flag.replace("HEADING", "best").split(" --column ")
+    assert texts(read(source, *columns)) == [("Add ___.", "salt")]
+
+
+def test_rs_na_is_no_title_and_can_be_empty_anywhere():
+    assert [item.title for item in read("r-missing.csv").items] == ["", "How to Make Tea"]
+    found = read("sentence,filler1,filler2,gold1,gold2,title\n___,NA,b,NA,NA,NA", na_empty=True)
+    assert found.items == [Item("______", ("b",), id="1")]
+
+
+def test_a_refusal_quotes_the_header_and_a_hint_is_for_misspellings_only():
+    with pytest.raises(InputError, match="seem to be “item”, “lead_in”"):
+        read("wrong-header.tsv")
+    assert len(read("hint.csv").notes) == 1
+
+
+def test_an_extra_cell_has_a_limit_also_if_it_is_a_list():
+    record = {"sentence": "___", "fillers": ["a"], "vector": [0.25] * 10_000}
+    with pytest.raises(InputError, match=r"column “vector”: The cell has .*ignore=vector"):
+        read(json.dumps(record))
+    assert read(json.dumps(record), "ignore=vector").items[0].columns == ()
 
 
 def test_unused_columns_are_named_and_kept():
@@ -125,7 +183,7 @@ def test_a_table_of_ratings_keeps_only_the_columns_about_its_items():
     rows = ["A,1,Add ___.,a,5,x,30", "B,1,Add ___.,a,4,x,30", "A,2,Mix ___.,a,1,y,30"]
     found = read("\n".join(["subject,id,sentence,filler,score,list,age", *rows]))
     assert [item.columns for item in found.items] == [(("list", "x"),), (("list", "y"),)]
-    assert "not used or kept: “subject”, “score”, “age”" in found.notes[1]
+    assert "not used or kept: “age”" in found.notes[1]
     assert read("subject,sentence,filler\nbiology,___,a").items[0].columns_of(0)["subject"]
 
 
@@ -187,6 +245,7 @@ def _one_long_row():
         (lambda: b"[" + b"{}," * MAX_JSON_CONTAINERS + b"{}]", "objects and lists"),
         (lambda: b"sentence,filler1\n" + b"," * MAX_CELLS, "cells"),
         (lambda: b"sentence,filler1\n" + b"," * (MAX_LINE_LENGTH + 1), "in one line"),
+        (lambda: b'{"a": [' + b"1," * MAX_LINE_LENGTH + b"1]}", "in one record"),
         (_one_long_row, "cells in one row"),
     ],
 )
