@@ -190,7 +190,9 @@ class Schema:
         """The question which of several columns, or groups of columns, has a role."""
         groups = [[column.heading for column in one.values()] for one in rivals]
         names = [quoted(one[0]) + f" to {quoted(one[-1])}" * (len(one) > 1) for one in groups]
-        is_assignable = role in self.assignable and all(len(one) == 1 for one in groups)
+        if role not in self.assignable:
+            role = "id" if role == "pair" else "gold" if "gold" in role else "filler"
+        is_assignable = all(len(one) == 1 for one in groups)
         answers = [
             Answer(
                 f"Use {name}",
@@ -202,8 +204,7 @@ class Schema:
         ]
         if is_assignable and f"{role}s" in self.roles:
             answers.append(Answer("Use all", tuple((role, one[0]) for one in groups)))
-        what = role if role in self.assignable else "filler"
-        return Question(f"{listed(names)} could each be the {what}.", answers, self.options)
+        return Question(f"{listed(names)} could each be the {role}.", answers, self.options)
 
     def _candidates(self, columns: Iterable[Column]) -> dict[str, list[Chosen]]:
         """By role, the columns that may have it, best first. Numbered ones come as a group."""

@@ -214,8 +214,8 @@ def _offer_pairs(options: ReadOptions, chosen: Chosen) -> None:
     sentence = chosen.get("sentence")
     if sentence and (options.last_word or not sentence.mostly(_is_whole)):
         return
-    sides = [field for field in ("good", "bad", "sentence1", "sentence2") if field in chosen]
-    if len(sides) > 1 or "pair" in chosen:
+    has_both = "bad" in chosen and (sentence or "good" in chosen)
+    if has_both or numbered(chosen, "sentence")[1:] or "pair" in chosen:
         raise Question(
             "It holds pairs of whole sentences, with no blank.",
             [Answer("Read them as pairs, with a blank where they differ", switch="pairs")],

@@ -12,13 +12,10 @@ from clozeplaus.formats.headings import MTURK_PREFIX
 from clozeplaus.formats.item_columns import CONTEXT, ExtraColumns, numbered
 from clozeplaus.formats.options import DEFAULT_OPTIONS, IGNORE, KEEP, ReadOptions
 from clozeplaus.formats.rows import EMPTY, FileRow, ScaleCheck, is_missing, number, quoted
-from clozeplaus.formats.tables import SUFFIXES as _SUFFIXES
 from clozeplaus.formats.tables import FileTable, open_table
 from clozeplaus.formats.writing import write_table
 from clozeplaus.items import BLANK, MAX_FILLERS, Item, make_item
 from clozeplaus.phrases import counted
-
-SUFFIXES = _SUFFIXES  # OLD NAME
 
 _R_EMPTY = "NA is read as an empty cell, as R writes one. To keep it as text, put it in quotes."
 

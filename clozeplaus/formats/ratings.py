@@ -84,10 +84,6 @@ class RatingRow:
     column: str = ""
     exported: Mapping[str, str] = field(default_factory=dict)
 
-    item = property(lambda self: self.about.item)  # OLD NAME
-    sentence = property(lambda self: self.about.sentence)  # OLD NAME
-    filler = property(lambda self: self.about.filler)  # OLD NAME
-
 
 @dataclass
 class RatingFile:
@@ -115,7 +111,6 @@ def read_rating_file(
 
     Without the `study`, a survey's columns cannot be told.
     """
-    study = None if callable(study) else study  # OLD NAME
     with open_table(source, name, schema(options, study)) as table:
         found = _Reader(table, study).read()
     found.notes += table.notes

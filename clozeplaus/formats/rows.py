@@ -42,9 +42,6 @@ def all_quoted(texts: Sequence[str], most: int = 25) -> str:
     return ", ".join(map(quoted, texts[:most])) + more
 
 
-listed = all_quoted  # OLD NAME
-
-
 @dataclass(frozen=True)
 class Unreadable:
     """Stands for a cell or a row. A cell's `cause` matters only if its column is used."""

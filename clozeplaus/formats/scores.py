@@ -35,10 +35,6 @@ class ScoreRow:
     about: Mention
     value: float | None
 
-    item = property(lambda self: self.about.item)  # OLD NAME
-    sentence = property(lambda self: self.about.sentence)  # OLD NAME
-    filler = property(lambda self: self.about.number or self.about.filler)  # OLD NAME
-
 
 @dataclass(frozen=True)
 class ScoreFile:
@@ -50,7 +46,6 @@ class ScoreFile:
 
 
 def schema(options: ReadOptions) -> Schema:
-    options = ReadOptions(options) if isinstance(options, tuple) else options  # OLD NAME
 
     def holds_scores(column: Column, _: object) -> bool:
         return column.mostly(lambda cell: _score(cell) is not None)

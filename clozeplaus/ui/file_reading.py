@@ -73,13 +73,6 @@ def read_items(
     upload: UploadedFile, read: Callable[[ReadOptions], Read]
 ) -> tuple[Read | None, ReadOptions]:
     """Draw the file's faults or question, if any, and its columns. The caller shows the notes."""
-    if not callable(read):  # OLD NAME
-        from clozeplaus.formats.items import read_item_file
-
-        return read_items(  # type: ignore[return-value]
-            upload,
-            lambda one: read_item_file(upload.getvalue(), upload.name, replace(one, scale=read)),
-        )[0]
     found, choices, is_open = _ask(upload, read)
     columns = _columns(upload, choices, item_columns.schema)
     roles = [*item_columns.ROLES, KEEP, IGNORE]
@@ -226,12 +219,3 @@ def _page_of(columns: Sequence[Read], key: str) -> list[tuple[int, Read]]:
             width=220,
         )
     return list(enumerate(columns))[start : start + _LISTED_AT_MOST]
-
-
-def assigned(upload: UploadedFile) -> Any:  # OLD NAME
-    return _Choices.of(upload).options.columns
-
-
-def assign(upload: UploadedFile, columns: Any, roles: Any, otherwise: str) -> None:  # OLD NAME
-    _Choices.of(upload).headings = [column.heading for column, _ in columns]
-    _form(_Choices.of(upload), columns, roles, (), True)

@@ -11,7 +11,8 @@ from clozeplaus.formats.options import Question, ReadOptions, parse_columns
 from clozeplaus.formats.ratings import read_rating_file
 from clozeplaus.studies import manage
 from clozeplaus.studies.matching import Matcher
-from tests.formats.reading import content, read
+from clozeplaus.studies.transfer import items
+from tests.formats.reading import content
 
 TEA, BIKE = "Pour the water over the ___.", "Pump up the ___."
 FORM = {
@@ -61,8 +62,8 @@ READ = {
     # Prolific
     "Participant id,Status,Age,tea:leaves,tea:stove\nA,APPROVED,3,5,1\nB,RETURNED,3,2,": A,
     # Label Studio's CSV and JSON-MIN
-    'id,annotation_id,annotator,sentence,filler,rating\n41,1,A,Pump up the ___.,tire,"[{""rating"": '
-    '5}]"': {("A", "tire"): 5},
+    "id,annotation_id,annotator,sentence,filler,rating\n41,1,A,Pump up the ___.,tire,"
+    '"[{""rating"": 5}]"': {("A", "tire"): 5},
     '[{"id": 41, "annotation_id": 1, "annotator": "A", "text": "Pump up the tire.", '
     '"rating": [{"rating": 5}]}]': {("A", "tire"): 5},
     # Columns that only look like a second reading
@@ -108,7 +109,9 @@ NUMBERS = "ResponseId,Progress,Q1_1,Q1_2,Q1_3,Q2_1,Q2_2,Q2_3,Q9\n{}A,100,5,,1,4,
 @cache
 def matcher():
     """Once, as making a study is slow and a matcher needs its database no longer."""
-    return Matcher(manage.create("pilot"), read("study-items.csv").items)
+    study = manage.create("pilot")
+    items.apply(items.plan(study, items.read(study, content("study-items.csv"))), items.Choices())
+    return Matcher(study)
 
 
 @pytest.fixture
