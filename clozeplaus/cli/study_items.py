@@ -210,20 +210,23 @@ def words(name: Name, out: Out = None) -> None:
 def merge_words(
     name: Name,
     label: Id,
-    spellings: Annotated[list[str] | None, Argument(help="What raters typed.")] = None,
+    typed: Annotated[
+        list[str] | None, Argument(metavar="[SPELLINGS]...", help="What raters typed.")
+    ] = None,
     into: Annotated[str, Option(help="The word that they count as.")] = "",
     undo: Annotated[bool, Option("--undo", help="Undo all of the item's merges.")] = False,
 ) -> None:
     """Count several spellings of an item's own words as one."""
-    from clozeplaus.studies import items, manage, own_words
+    from clozeplaus.store import spellings
+    from clozeplaus.studies import items, manage
 
     study = manage.find(name)
     item_id = items.find(study, label)
     if undo:
-        own_words.unmerge(study, item_id)
+        spellings.unmerge(study, item_id)
     else:
-        own_words.merge(study, item_id, spellings or (), into)
-    show_table(own_words.counts(study, item_id).drop(columns="item_id"))
+        spellings.merge(study, item_id, typed or (), into)
+    show_table(spellings.counts(study, item_id).drop(columns="item_id"))
 
 
 def _one_of(value: float | None, remove: bool) -> None:

@@ -147,7 +147,7 @@ def export(
     if out.suffix.lower() in exports.TABLE_FORMATS and kind is exports.Rows.RATINGS:
         if left := scoring_jobs.unscored(study):
             warn(f"Items without scores: {left:,}. `clozeplaus study score` adds them.")
-        for note in model_choice.notes(study):
+        for note in model_choice.status(study).notes():
             warn(note)
 
 

@@ -17,13 +17,12 @@ from clozeplaus.store import scores, wordings
 from clozeplaus.store.assignment.holders import IDS_AT_ONCE, rebalance
 from clozeplaus.store.db.database import now, reading, study_transaction, upsert, writing
 from clozeplaus.store.items import live, log_change
-from clozeplaus.store.keys import digest, fingerprint, sentence_key
 from clozeplaus.store.records import AssignmentState, StoredItem, Study
 from clozeplaus.store.schema import item_tables
 from clozeplaus.store.schema.item_tables import adjudications, fillers, item_history, items
 from clozeplaus.store.schema.rater_tables import ratings, sightings
 from clozeplaus.store.schema.work_tables import assignments, merged_spellings, own_words
-from clozeplaus.store.wordings import Effect
+from clozeplaus.store.wordings import Effect, digest, fingerprint, sentence_key
 
 _NEEDS_GOLD = "A check item needs a known answer for each filler. Give its gold score."
 

@@ -6,13 +6,13 @@ from datetime import datetime
 
 from sqlalchemy import Connection, select
 
-from clozeplaus.store import raters, ratings, scores, study_models
+from clozeplaus.store import raters, ratings, scores
 from clozeplaus.store.assignment.holders import IDS_AT_ONCE, rebalance
 from clozeplaus.store.db.database import now, reading, study_transaction, upsert
 from clozeplaus.store.items import COUNTED_AGAIN
 from clozeplaus.store.ratings import NewRating
 from clozeplaus.store.records import AssignmentState, Exclusion, Rater, Study
-from clozeplaus.store.schema import rater_tables, score_tables
+from clozeplaus.store.schema import rater_tables
 from clozeplaus.store.schema.item_tables import fillers, item_history
 from clozeplaus.store.schema.work_tables import assignments
 from clozeplaus.store.scores import NewScore
@@ -76,26 +76,8 @@ def add(
             _assign(connection, rater, own.ratings, item_ids)
         rebalance(connection, study, set(item_ids.values()))
         scores.write(connection, new_scores, replace=False)
-        listed = select(score_tables.study_models.c.model).filter_by(study_id=study.id)
-        unlisted = sorted(set(foreign_models) - set(connection.scalars(listed)))
-        study_models.set_role(connection, study.id, unlisted, study_models.Role.UPLOADED)
-
-
-def uploaded_values(study_id: int, model: str) -> dict[int, float]:
-    """By the filler's id, those of earlier wordings included."""
-    query = scores.of_study(study_id).filter(score_tables.scores.c.model == model)
-    with reading() as connection:
-        return {row.filler_id: row.raw for row in connection.execute(query)}
-
-
-def replace_uploaded(study_id: int, model: str, new: Sequence[NewScore]) -> None:
-    """With no scores, the study no longer has the model."""
-    with study_transaction(study_id) as (connection, _):
-        scores.delete(connection, study_id, model)
-        scores.write(connection, new)
-        study_models.unlist(connection, study_id, [model])
-        if new:
-            study_models.set_role(connection, study_id, [model], study_models.Role.UPLOADED)
+        unlisted = sorted(set(foreign_models) - set(scores.roles_in(connection, study.id)))
+        scores.set_role(connection, study.id, unlisted, scores.Role.UPLOADED)
 
 
 def _given_by(connection: Connection, rater_id: int) -> dict[int, Given]:

@@ -11,10 +11,10 @@ from clozeplaus.errors import InputError
 from clozeplaus.items import TEXT_FIELDS, Item
 from clozeplaus.store import wordings
 from clozeplaus.store.db.database import now, reading, study_in, writing
-from clozeplaus.store.keys import fingerprint, sentence_key
 from clozeplaus.store.records import StoredItem, Study
 from clozeplaus.store.schema import item_tables
 from clozeplaus.store.schema.item_tables import fillers, item_history, items
+from clozeplaus.store.wordings import fingerprint, sentence_key
 
 # The actions of history entries that are about one rating.
 LEFT_OUT, COUNTED_AGAIN = "rating left out", "rating counted again"

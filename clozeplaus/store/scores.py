@@ -1,7 +1,8 @@
-"""Models' scores: at most one for each filler and model."""
+"""Which models a study has, and their scores: at most one for each filler and model."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from enum import StrEnum
 from typing import Any
 
 from sqlalchemy import Connection, Select, and_, case, exists, func, or_, select
@@ -10,12 +11,17 @@ from clozeplaus.results import ENSEMBLE, Result
 from clozeplaus.store.db.database import now, reading, study_transaction, upsert
 from clozeplaus.store.records import StoredItem
 from clozeplaus.store.schema.item_tables import fillers, items
-from clozeplaus.store.schema.score_tables import scores, study_models
-from clozeplaus.store.study_models import Role, chosen, roles_in
+from clozeplaus.store.schema.score_tables import scores, scoring_pauses, study_models
 
 # Ends the version of an ensemble's score that was made while one of its members could not answer.
 PROVISIONAL = "-partial"
 _IS_PROVISIONAL = scores.c.version.endswith(PROVISIONAL)
+
+
+class Role(StrEnum):
+    CHOSEN = "chosen"  # scores the study's items
+    UPLOADED = "uploaded"  # its scores came from a file
+    HIDDEN = "hidden"  # no longer chosen; its scores are kept in case it is chosen again
 
 
 @dataclass(frozen=True)
@@ -28,6 +34,53 @@ class NewScore:
     raw: float | None
     score: float | None
     lower_is_better: bool = False
+
+
+def roles(study_id: int) -> dict[str, Role]:
+    """By model, in the order in which they were given."""
+    with reading() as connection:
+        return roles_in(connection, study_id)
+
+
+def roles_in(connection: Connection, study_id: int) -> dict[str, Role]:
+    query = select(*study_models.c["model", "role"]).where(study_models.c.study_id == study_id)
+    rows = connection.execute(query.order_by(study_models.c.position))
+    return {model: Role(role) for model, role in rows}
+
+
+def chosen(roles: dict[str, Role]) -> list[str]:
+    """As the lead named them. "ensemble" stands for the line-up, which is the default."""
+    return [name for name, role in roles.items() if role is Role.CHOSEN] or [ENSEMBLE]
+
+
+def set_role(connection: Connection, study_id: int, models: Sequence[str], role: Role) -> None:
+    """These models move to the end of the order."""
+    unlist(connection, study_id, models)
+    own = study_models.c.study_id == study_id
+    last = connection.scalar(select(func.max(study_models.c.position)).where(own)) or 0
+    for position, model in enumerate(models, last + 1):
+        row = {"study_id": study_id, "model": model, "role": role.value, "position": position}
+        connection.execute(study_models.insert(), row)
+
+
+def unlist(connection: Connection, study_id: int, models: Sequence[str]) -> None:
+    own = study_models.c.study_id == study_id
+    connection.execute(study_models.delete().where(own, study_models.c.model.in_(models)))
+
+
+def is_paused(study_id: int) -> bool:
+    query = select(scoring_pauses).where(scoring_pauses.c.study_id == study_id)
+    with reading() as connection:
+        return connection.execute(query).first() is not None
+
+
+def set_paused(study_id: int, paused: bool) -> None:
+    with study_transaction(study_id) as (connection, _):
+        if paused:
+            insert = upsert(connection, scoring_pauses).on_conflict_do_nothing()
+            connection.execute(insert, {"study_id": study_id})
+        else:
+            connection.execute(scoring_pauses.delete().where(scoring_pauses.c.study_id == study_id))
 
 
 def of_study(study_id: int) -> Select[Any]:
@@ -129,6 +182,23 @@ def of_result(filler_ids: Sequence[int], result: Result) -> list[NewScore]:
         for filler_id, filler in zip(filler_ids, result.fillers, strict=True)
         for name, one in filler.models.items()
     ]
+
+
+def uploaded_values(study_id: int, model: str) -> dict[int, float]:
+    """By the filler's id, those of earlier wordings included."""
+    query = of_study(study_id).filter(scores.c.model == model)
+    with reading() as connection:
+        return {row.filler_id: row.raw for row in connection.execute(query)}
+
+
+def replace_uploaded(study_id: int, model: str, new: Sequence[NewScore]) -> None:
+    """With no scores, the study no longer has the model."""
+    with study_transaction(study_id) as (connection, _):
+        delete(connection, study_id, model)
+        write(connection, new)
+        unlist(connection, study_id, [model])
+        if new:
+            set_role(connection, study_id, [model], Role.UPLOADED)
 
 
 def delete(connection: Connection, study_id: int, model: str, *, keep_version: str = "") -> int:

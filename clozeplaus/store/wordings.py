@@ -1,8 +1,11 @@
-"""An item's earlier wordings, and when two wordings differ only in spelling.
+"""An item's earlier wordings, and when two wordings are the same or differ only in spelling.
 
 A rating belongs to the words that its rater saw, so nothing but a respelling carries it over.
+`sentence_key` and `fingerprint` are stored: a change to them needs a migration.
 """
 
+import hashlib
+import json
 import re
 import unicodedata
 from collections import Counter, defaultdict
@@ -14,10 +17,12 @@ from enum import StrEnum
 from sqlalchemy import ColumnElement, Connection, select
 
 from clozeplaus.items import BLANK, TEXT_FIELDS, Item
+from clozeplaus.names import name_key
 from clozeplaus.store.db.database import now
 from clozeplaus.store.schema.item_tables import items, wordings
 from clozeplaus.text.words import DETERMINERS, WordKind, word_kind
 
+_SENTENCE_END = re.compile(r"[.!?]\s|\n")
 # A number with its sign and separators, the blank, a word, or a symbol that is not punctuation.
 _TOKEN = re.compile(rf"(?<!\w)-?\d+(?:[.,/:]\d+)*|{BLANK}|[^\W_]+|[^\w\s.,;:!?…\"“”()\-–—]")
 _UNSPELLED = re.compile("[\u0300-\u036f'’‘]")  # accents and apostrophes
@@ -98,6 +103,23 @@ def after_rating(connection: Connection, study_id: int) -> Corrected:
     greatest = {item: effect for effect in Effect for item, stored in rows if stored == effect}
     counts = Counter(greatest.values())
     return Corrected(*(counts[effect] for effect in Effect))
+
+
+def sentence_key(item: Item) -> str:
+    """Of the words around the blank alone, so that retyping them elsewhere is still a sighting."""
+    before, _, after = item.sentence.partition(BLANK)
+    sides = _SENTENCE_END.split(before)[-1], _SENTENCE_END.split(after)[0]
+    return digest([re.findall(r"\w+", name_key(side)) for side in sides])
+
+
+def fingerprint(item: Item) -> str:
+    """Of all that a rater reads. The id is no part of it: files reuse ids."""
+    texts = [item.title, item.section, item.previous, item.sentence, item.following]
+    return digest([texts, sorted(item.fillers)])
+
+
+def digest(value: object) -> str:
+    return hashlib.sha256(json.dumps(value).encode()).hexdigest()[:32]
 
 
 def successors(old: Item, new: Item) -> dict[str, str]:

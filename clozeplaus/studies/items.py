@@ -9,13 +9,13 @@ from clozeplaus.errors import InputError
 from clozeplaus.items import TEXT_FIELDS, Item, check_text, make_item
 from clozeplaus.names import MAX_NOTE_LENGTH
 from clozeplaus.phrases import counted
-from clozeplaus.store import corrections, item_summaries
+from clozeplaus.store import corrections, item_summaries, spellings
 from clozeplaus.store import items as stored_items
 from clozeplaus.store.corrections import Correction
 from clozeplaus.store.db.database import reading
 from clozeplaus.store.item_summaries import ItemDetail, Selection
 from clozeplaus.store.records import Exclusion, StoredItem, Study
-from clozeplaus.studies import own_words, raters
+from clozeplaus.studies import raters
 
 MAX_MORE_RATERS = 1_000
 
@@ -146,8 +146,8 @@ def for_file(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def words(study: Study) -> pd.DataFrame:
-    """`own_words.counts`, by the items' ids."""
-    table = own_words.counts(study)
+    """`spellings.counts`, by the items' ids."""
+    table = spellings.counts(study)
     table.insert(0, "item", table.pop("item_id").map(labels(study)))
     return table.round(4)
 

@@ -18,9 +18,8 @@ from clozeplaus.formats.rows import Mention, all_quoted, quoted
 from clozeplaus.items import BLANK, TEXT_FIELDS, Item
 from clozeplaus.names import name_key
 from clozeplaus.store import items as stored_items
-from clozeplaus.store.keys import fingerprint
 from clozeplaus.store.records import StoredItem, Study
-from clozeplaus.store.wordings import Wording, successors
+from clozeplaus.store.wordings import Wording, fingerprint, successors
 from clozeplaus.text.blanks import BLANK_SPELLINGS
 
 _WORD = re.compile(rf"{BLANK}|[^\W_]+")

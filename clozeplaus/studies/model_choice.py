@@ -10,10 +10,10 @@ from dataclasses import dataclass, replace
 from clozeplaus import scoring
 from clozeplaus.errors import InputError
 from clozeplaus.results import ENSEMBLE, RatingTask, Result
-from clozeplaus.store import scores, study_models
+from clozeplaus.store import scores
 from clozeplaus.store.db.database import study_transaction
 from clozeplaus.store.records import Study
-from clozeplaus.store.study_models import Role
+from clozeplaus.store.scores import Role
 from clozeplaus.studies import manage
 from clozeplaus.studies.data import StudyData
 
@@ -93,7 +93,7 @@ class Status:
 
 def chosen(study: Study | str) -> list[str]:
     """As the lead named them. "ensemble" stands for the line-up, which is the default."""
-    return study_models.chosen(study_models.roles(manage.find(study).id))
+    return scores.chosen(scores.roles(manage.find(study).id))
 
 
 def check(models: Sequence[str]) -> None:
@@ -103,7 +103,7 @@ def check(models: Sequence[str]) -> None:
 
 
 def check_not_uploaded(study: Study, models: Sequence[str]) -> None:
-    roles = study_models.roles(study.id)
+    roles = scores.roles(study.id)
     for name in models:
         if roles.get(name) is Role.UPLOADED:
             raise InputError(
@@ -126,9 +126,9 @@ def choose(study: Study | str, models: Sequence[str]) -> list[str]:
     version = scoring.versions(members).get(ENSEMBLE, "")
     said = []
     with study_transaction(before.study.id) as (connection, found):
-        study_models.unlist(connection, found.id, [*old, *wanted])
-        study_models.set_role(connection, found.id, hidden, Role.HIDDEN)
-        study_models.set_role(connection, found.id, models, Role.CHOSEN)
+        scores.unlist(connection, found.id, [*old, *wanted])
+        scores.set_role(connection, found.id, hidden, Role.HIDDEN)
+        scores.set_role(connection, found.id, models, Role.CHOSEN)
         # An ensemble that was hidden comes back with its scores, if they are of today's version.
         if regrouped and scores.delete(connection, found.id, ENSEMBLE, keep_version=version):
             said.append("The ensemble has other members now, so it will be scored anew.")
@@ -145,14 +145,10 @@ def choose(study: Study | str, models: Sequence[str]) -> list[str]:
     return said
 
 
-def count_scores(study_id: int) -> Counts:
-    """The slow part of `status`: it reads every score."""
-    return scores.counts(study_id)
-
-
-def status(study: Study | str, count: Callable[[int], Counts] = count_scores) -> Status:
+def status(study: Study | str, count: Callable[[int], Counts] = scores.counts) -> Status:
+    """`count` is the slow part: it reads every score."""
     found = manage.find(study)
-    return _status(found, study_models.roles(found.id), count(found.id))
+    return _status(found, scores.roles(found.id), count(found.id))
 
 
 def notes_of(data: StudyData) -> list[str]:
@@ -167,7 +163,7 @@ def notes_of(data: StudyData) -> list[str]:
 def _status(found: Study, roles: dict[str, Role], counts: Counts) -> Status:
     fillers, stored = counts
     uploaded = [name for name, role in roles.items() if role is Role.UPLOADED]
-    named = study_models.chosen(roles)
+    named = scores.chosen(roles)
     known = list(filter(is_model, named))
     members = [name for name in _members(known) if name not in uploaded]
     blended = [name for name in _blended(known) if name not in uploaded]
@@ -185,7 +181,7 @@ def _status(found: Study, roles: dict[str, Role], counts: Counts) -> Status:
     return Status(found, fillers, models, members, blended, named, unknown)
 
 
-def notes(study: Study | str) -> list[str]:
+def notes(study: Study | str) -> list[str]:  # OLD NAME: status(study).notes()
     return status(study).notes()
 
 

@@ -11,7 +11,7 @@ from clozeplaus import scoring
 from clozeplaus.errors import ClozeplausError, ModelError
 from clozeplaus.progress import Progress, silent
 from clozeplaus.results import ENSEMBLE
-from clozeplaus.store import items, scores, studies, study_models
+from clozeplaus.store import items, scores, studies
 from clozeplaus.store.db.database import study_transaction
 from clozeplaus.store.records import Study
 from clozeplaus.studies import manage, model_choice
@@ -105,12 +105,12 @@ def drop_out_of_date(study: Study | str, progress: Progress = silent) -> dict[st
 
 
 def is_paused(study: Study | str) -> bool:
-    return study_models.is_paused(manage.find(study).id)
+    return scores.is_paused(manage.find(study).id)
 
 
 def set_paused(study: Study | str, paused: bool) -> None:
     """For every app process, and across restarts. `score_study` takes no notice of it."""
-    study_models.set_paused(manage.find(study).id, paused)
+    scores.set_paused(manage.find(study).id, paused)
 
 
 def start(study: Study | str, *, retry: bool = False, status: Status | None = None) -> Job | None:
@@ -121,7 +121,7 @@ def start(study: Study | str, *, retry: bool = False, status: Status | None = No
     found = manage.find(study)
     with _starting:
         job = _jobs.get(found.id)
-        if study_models.is_paused(found.id):
+        if scores.is_paused(found.id):
             return None
         if job and job.running:
             return job
@@ -220,7 +220,7 @@ def _run(study: Study, job: Job) -> None:
                 model_choice.status(study.name),
                 job.progress,
                 background=True,
-                stop=lambda: study_models.is_paused(study.id),
+                stop=lambda: scores.is_paused(study.id),
             )
         job.problems = [f"{model}: {reason}" for model, reason in failures.items()]
     except ClozeplausError as error:

@@ -22,11 +22,11 @@ from clozeplaus.items import MAX_TEXT_LENGTH, Verdict, make_item
 from clozeplaus.rating_scale import RatingScale
 from clozeplaus.store import archives as stored_archives
 from clozeplaus.store import items as stored_items
-from clozeplaus.store import scores, study_models
+from clozeplaus.store import scores, spellings
 from clozeplaus.store.db.database import reading, study_transaction, writing
 from clozeplaus.store.records import Category, PracticeItem
 from clozeplaus.store.schema import metadata, rater_tables
-from clozeplaus.studies import data, manage, model_choice, own_words, raters, ratings
+from clozeplaus.studies import data, manage, model_choice, raters, ratings
 from clozeplaus.studies import items as study_items
 from clozeplaus.studies.transfer import archives, exports
 from clozeplaus.studies.transfer import items as adding
@@ -90,12 +90,12 @@ def lab():
     ratings.note_seen(items(1)[0], "Ann")
     rate_again(ann, turns[2], 1)
     study_items.adjudicate(pilot(), first, "lid", 6.5, "agreed")
-    own_words.merge(STUDY, first, ["lids"], "lid")
+    spellings.merge(found, first, ["lids"], "lid")
     correct("1", keep=False, sentence="Shut pan 1: ___.")
     work("Cem", 1)
     add_scores("item,filler,score\n0,lid,-2.5\n", lower_is_better=True)
     manage.set_practice(STUDY, [PracticeItem(make_item("Try ___.", ["it"]), 7, "It fits.")])
-    study_models.set_paused(found.id, True)
+    scores.set_paused(found.id, True)
     raters.open_link(STUDY)
     return found
 
@@ -298,9 +298,7 @@ def test_an_archive_restores_every_table_exactly(database, lab):
 def test_a_restored_study_sends_nothing_to_a_chat_model():
     found = manage.create(STUDY)
     with study_transaction(found.id) as (connection, _):
-        study_models.set_role(
-            connection, found.id, ["chat:x", "tfidf-nb"], study_models.Role.CHOSEN
-        )
+        scores.set_role(connection, found.id, ["chat:x", "tfidf-nb"], scores.Role.CHOSEN)
     restored = archives.restore("Copy", exports.export(pilot(), ".study"))
     assert model_choice.chosen("Copy") == ["tfidf-nb"]
     assert "chat:x" in restored.notes[-1]

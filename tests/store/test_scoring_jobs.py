@@ -87,13 +87,16 @@ def test_new_weights_change_no_stored_score_until_the_lead_scores_again(database
     manage.add_items(STUDY, items(3))
     scoring_jobs.score_study(STUDY)
     assert stored() > before
-    assert "ensemble, tfidf-nb come from more than one version" in model_choice.notes(STUDY)[1]
+    assert (
+        "ensemble, tfidf-nb come from more than one version"
+        in model_choice.status(STUDY).notes()[1]
+    )
 
     assert scoring_jobs.drop_out_of_date(STUDY) == {}
     scoring_jobs.score_study(STUDY)
     assert len(stored()) == 3 * 3 * 2
     assert not stored() & before
-    assert model_choice.notes(STUDY) == []
+    assert model_choice.status(STUDY).notes() == []
 
 
 def test_a_new_line_up_waits_for_the_lead_and_a_broken_one_deletes_nothing(

@@ -24,7 +24,7 @@ study_models = Table(
     metadata,
     owner("study_id", "studies", key=True),
     Column("model", Text, primary_key=True),
-    Column("role", Text, nullable=False),  # a `store.study_models.Role`
+    Column("role", Text, nullable=False),  # a `store.scores.Role`
     Column("position", Integer, nullable=False),
 )
 

@@ -18,8 +18,8 @@ from clozeplaus.preparation import touching_note
 from clozeplaus.rating_scale import FIVE_POINTS, RatingScale
 from clozeplaus.store import corrections, items, wordings
 from clozeplaus.store.corrections import Details
-from clozeplaus.store.keys import fingerprint
 from clozeplaus.store.records import StoredItem, Study
+from clozeplaus.store.wordings import fingerprint
 from clozeplaus.studies import manage
 from clozeplaus.studies.matching import Matcher, Version
 from clozeplaus.studies.transfer import ratings

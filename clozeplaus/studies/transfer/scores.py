@@ -12,7 +12,7 @@ from clozeplaus.formats.rows import Faults, all_quoted, quoted
 from clozeplaus.formats.scores import ScoreRow, read_scores
 from clozeplaus.formats.tables import name_of, named
 from clozeplaus.names import checked_name
-from clozeplaus.store import imports
+from clozeplaus.store import scores
 from clozeplaus.store.records import Study
 from clozeplaus.store.scores import NewScore
 from clozeplaus.studies import model_choice
@@ -69,7 +69,7 @@ def add(
     read = read_scores(source, name, options)
     if read.verdicts and lower_is_better:
         raise InputError("The file holds verdicts, not numbers. Leave out “lower is better”.")
-    stored = imports.uploaded_values(study.id, model)
+    stored = scores.uploaded_values(study.id, model)
     with named(name_of(source, name)):
         values, aside, unmatched = _match(read.rows, Matcher(study), stored)
     if not values:
@@ -85,7 +85,7 @@ def add(
             NewScore(key, model, version, value, value if read.verdicts else None, lower_is_better)
             for key, value in (values | aside).items()
         ]
-        imports.replace_uploaded(study.id, model, new)
+        scores.replace_uploaded(study.id, model, new)
     earlier = status.models[model].scored if model in status.models else 0
     empty = sum(row.value is None for row in read.rows)
     return Upload(model, len(values), status.fillers, unmatched, empty, earlier, notes)
@@ -97,7 +97,7 @@ def remove(study: Study, model: str) -> None:
     if model not in uploaded:
         have = f"It has {all_quoted(uploaded)}." if uploaded else "It has none."
         raise InputError(f"The study has no uploaded model {quoted(model)}. {have}")
-    imports.replace_uploaded(study.id, model, [])
+    scores.replace_uploaded(study.id, model, [])
 
 
 def _checked_model(model: str) -> str:

@@ -14,9 +14,10 @@ import streamlit as st
 from clozeplaus.errors import InputError
 from clozeplaus.names import spelling
 from clozeplaus.phrases import counted
+from clozeplaus.store import spellings
 from clozeplaus.store.item_summaries import ItemDetail
 from clozeplaus.store.records import Category, Exclusion, Study
-from clozeplaus.studies import items, manage, own_words
+from clozeplaus.studies import items, manage
 from clozeplaus.ui.studies import page
 from clozeplaus.ui.style import sentence_html
 
@@ -38,7 +39,7 @@ def _draw(study_id: int, item_id: int) -> None:
     found = items.detail(study, item_id)
     _heading(study, found)
     page.plain_table(items.summary(found).rename(columns={"sd": "SD"}))
-    words = own_words.counts(study, item_id)
+    words = spellings.counts(study, item_id)
     parts: dict[str, Callable[[Study, ItemDetail], None]] = {
         "Ratings": _ratings,
         "Models": _models,
@@ -215,11 +216,11 @@ def _own_words_of(words: pd.DataFrame, study: Study, found: ItemDetail) -> None:
         added = st.button("Make the word a filler", disabled=present)
         undone = (words["word"] != words["spellings"]).any() and st.button("Undo all merges")
     if merged:
-        page.run(lambda: own_words.merge(study, item_id, same, word), "Spellings merged.")
+        page.run(lambda: spellings.merge(study, item_id, same, word), "Spellings merged.")
     if added:
         page.run(lambda: items.add_filler(study, item_id, word), "Filler added, to be rated.")
     if undone:
-        page.run(lambda: own_words.unmerge(study, item_id), "Merges undone.")
+        page.run(lambda: spellings.unmerge(study, item_id), "Merges undone.")
 
 
 def _value(label: str, old: float | None, filler: str, *, labelled: bool = True) -> float | None:

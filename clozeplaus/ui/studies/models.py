@@ -1,7 +1,8 @@
-"""The Models tab of Studies: which models score a study, and scores from elsewhere."""
+"""A study's models on a page: the tab that chooses and uploads them, and their scoring."""
 
 import time
 from collections.abc import Callable
+from functools import partial
 
 import streamlit as st
 
@@ -12,12 +13,14 @@ from clozeplaus.formats.tables import SUFFIXES
 from clozeplaus.models import catalogue
 from clozeplaus.results import ENSEMBLE
 from clozeplaus.store.records import Study
-from clozeplaus.studies import model_choice
+from clozeplaus.store.scores import counts
+from clozeplaus.studies import model_choice, scoring_jobs
 from clozeplaus.studies.model_choice import Status
 from clozeplaus.studies.transfer import scores
-from clozeplaus.ui import access, file_reading
+from clozeplaus.ui import access, background, file_reading
 from clozeplaus.ui.studies import page
 from clozeplaus.ui.style import notice
+from clozeplaus.ui.waiting import progress_bar
 
 _OUTCOME = "study-models-outcome"
 _OUTCOME_SECONDS = 30  # so that it outlasts the redrawing at the end of a short scoring
@@ -58,7 +61,7 @@ def _table(status: Status) -> None:
 
 def _choice(status: Status, key: str) -> None:
     study = status.study
-    chosen = model_choice.chosen(study)
+    chosen = status.chosen
     usable = [entry.name for entry in catalogue.entries() if entry.usable]
     st.subheader("Choose models", anchor=False)
     picked = st.multiselect(
@@ -148,3 +151,77 @@ def _change(status: Status, change: Callable[[], list[str]]) -> None:
     st.session_state[_OUTCOME] = (status.study.id, time.monotonic() + _OUTCOME_SECONDS, outcome)
     st.session_state[_ROUND] = st.session_state.get(_ROUND, 0) + 1
     st.rerun()
+
+
+def show_scoring(study: Study) -> bool:
+    """Have the missing scores added, with a bar. Returns whether that is under way.
+
+    When it ends the page is drawn again, though not while a dialog is open.
+    """
+    status = model_choice.status(study, partial(page.recent, counts))
+    _versions(status)
+    job = scoring_jobs.start(study, status=status)
+    if job is None:
+        if scoring_jobs.is_paused(study) and (left := scoring_jobs.unscored(study, status)):
+            with st.container(horizontal=True, vertical_alignment="center"):
+                st.text(f"Scoring is paused. Items left to score: {left:,}.")
+                st.button("Resume scoring", on_click=_resume, args=(study,))
+        return False
+    if job.running or not job.problems:
+        _watch(study, job)
+        return True
+    notice("\n".join(["Some items are not fully scored.", *job.problems]), "warning")
+    st.button("Try scoring again", on_click=_resume, args=(study,))
+    return False
+
+
+def _versions(status: Status) -> None:
+    if not (notes := status.notes()):
+        return
+    notice(" ".join(notes), "warning")
+    if not status.out_of_date:
+        return
+    with st.popover("Score again…"):
+        st.write(
+            "This replaces the out-of-date scores for good, and the study’s results may change. "
+            "Export the study first if you need them."
+        )
+        pressed = st.button("Replace the scores", type="primary")
+    if pressed:
+        _score_again(status.study)
+
+
+def _score_again(study: Study) -> None:
+    access.require_lead()
+    try:
+        with st.spinner("Trying the models"), progress_bar() as progress:
+            failures = scoring_jobs.drop_out_of_date(study, progress)
+    except ClozeplausError as error:
+        notice(str(error), "error")
+        return
+    _resume(study)
+    if not failures:
+        st.rerun()
+    kept = [f"{model} keeps its scores. {reason}" for model, reason in failures.items()]
+    notice("\n".join(kept), "error")
+
+
+@st.fragment(run_every=1)
+def _watch(study: Study, job: scoring_jobs.Job) -> None:
+    if not job.running:
+        background.refresh_when_free("Show the new scores", "scoring-ended")
+        return
+    with st.container(horizontal=True, vertical_alignment="center"):
+        with st.container(gap=None):
+            background.bar(job.progress)
+        if st.button("Pause scoring", help="Scoring goes on if you leave the page, unless paused."):
+            access.require_lead()
+            scoring_jobs.set_paused(study, True)
+            st.rerun()
+
+
+def _resume(study: Study) -> None:
+    access.require_lead()
+    page.forget()
+    scoring_jobs.set_paused(study, False)
+    scoring_jobs.start(study, retry=True)
