@@ -17,13 +17,16 @@ _OTHER_BLANK = re.compile(
 _CLOSERS = "\"'”’»)]"
 _STOPS = ".!?,;:"
 # A word, with what holds it together as in "don't", "1,000", "$5" and "50%"; or any other mark.
-_WORD = r"[$€£]?\w+(?:(?:['’/°&-]|(?<=\d)[.,:](?=\d)|(?<=\b\w)\.(?=\w\b))\w+)*[%°]?"
+_WORD = (
+    r"(?:(?<!\w)[-−+#.](?=\d))?[$€£]?\w+"
+    r"(?:(?:['’/°&@-]|(?<=\d)[.,:](?=\d)|\.(?=[a-z]|\w\b))\w+)*(?:[%°]|\+\+)?"
+)
 _TOKEN = re.compile(rf"{_WORD}|\S")
 _ELLIPSIS = re.compile(r"\s*(\.{3,}|…)$")
 # No sentence ends like this.
 _CUT_OFF = re.compile(
     r"(?<![\w'’-])(?:(?:an?|the)[.!?]?|my|your|his|its|our|their|and|or|but|of|to|with|from|into"
-    r"|at|for|than|very)$|(?:,|\.{3}|…)$"
+    r"|at|for|than|very|another|every)$|(?:,|\.{3}|…)$"
 )
 
 
@@ -38,6 +41,10 @@ def has_blank(sentence: str) -> bool:
 
 def is_cut_off(sentence: str) -> bool:
     return bool(_CUT_OFF.search(sentence[-20:]))
+
+
+def is_whole(sentence: str) -> bool:
+    return not (has_blank(sentence) or is_cut_off(sentence))
 
 
 def is_complete(sentence: str) -> bool:

@@ -15,9 +15,11 @@ from clozeplaus.phrases import listed
 
 _NUMBERED = re.compile(r"(\D+)(\d{1,4})")
 _LETTERS = "abcdefgh"
-MTURK_PREFIX = re.compile(r"(input|answer)\.", re.IGNORECASE)
+MTURK_PREFIX = re.compile(r"^(input|answer)\.", re.IGNORECASE)
+_STATED_SCALE = re.compile(r"\(\d+(\D+\d| ?=).*")  # as in "rating (1-5)"
 _MARKS = re.compile(
-    r"true|false|[tfyn]|yes|no|[01](\.0)?|(in)?correct|(non.?)?fillers?|critical|exp(erimental)?"
+    r"true|false|wahr|falsch|vrai|faux|[tfyn]|yes|no|[01](\.0)?|(in)?correct|(non.?)?fillers?"
+    r"|critical|exp(erimental)?"
 )
 _KINDS_OF_TRIAL = {"target", "test", "item", "practice", "control", "catch"}
 
@@ -37,8 +39,7 @@ class Column:
 
     @cached_property
     def word(self) -> str:
-        prefix = MTURK_PREFIX.match(self.written)
-        return word_of(self.written[prefix.end() :] if prefix else self.written)
+        return word_of(_STATED_SCALE.sub("", MTURK_PREFIX.sub("", self.written[:200])))
 
     @cached_property
     def filled(self) -> list[str]:
@@ -99,8 +100,9 @@ class Schema:
 
     A field that ends in # is numbered: "filler#" yields filler1, filler2 and so on. One that ends
     in @ yields the same for A, B and so on. A layout names the fields that a table needs, with |
-    between those of which one will do. `assignable` are the roles that a user can give, and
-    `settle` chooses among fields that stand for the same thing.
+    between those of which one will do. `assignable` are the roles that a user can give. Only the
+    user can give one to a column that is `passed_over`. `settle` chooses among fields that stand
+    for the same thing.
     """
 
     roles: Mapping[str, Role]
@@ -108,6 +110,7 @@ class Schema:
     assignable: Sequence[str]
     advice: str
     options: ReadOptions
+    passed_over: Callable[[Sequence[Column]], Collection[str]] = lambda _: ()
     settle: Callable[["Schema", Chosen, Sequence[Column]], Chosen] = lambda _, chosen, __: chosen
 
     def __post_init__(self) -> None:
@@ -136,23 +139,24 @@ class Schema:
         groups = [group.split("|") for group in layout.split()]
         return [group[0] for group in groups if found.isdisjoint(group)]
 
-    def refusal(self, fields: Collection[str], headings: Sequence[str]) -> InputError:
+    def refusal(
+        self, fields: Collection[str], headings: Sequence[str], layout: str = ""
+    ) -> InputError:
         """For a table that has only these fields."""
         if not headings:
             return InputError(f"It holds no table. {self.advice}")
         absent = [named for _, named in self.options.columns if not _found(named, headings)]
-        missing = absent or self.missing(fields, self.layouts[0])
+        missing = absent or self.missing(fields, layout or self.layouts[0])
         return InputError(
             f"It has no column {' or '.join(map(quoted, missing))}. Its headings seem to be "
             f"{all_quoted(headings)}. {'Check the spelling.' if absent else self.advice}"
         )
 
-    def choose(self, columns: Sequence[Column], passed_over: Collection[str] = ()) -> Chosen:
-        """Only the user can give a role to a heading that is `passed_over`."""
+    def choose(self, columns: Sequence[Column]) -> Chosen:
         headings = [one.heading for one in columns]
         if not all(_found(named, headings) for _, named in self.options.columns):
             raise self.refusal((), headings)
-        taken = {*self.by_hand(headings), *passed_over}
+        taken = {*self.by_hand(headings), *self.passed_over(columns)}
         candidates = self._candidates([one for one in columns if one.heading not in taken])
         numbered = [field for key in candidates if "#" in key for field in candidates[key][0]]
         chosen = self._given(columns, numbered)

@@ -4,10 +4,12 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
+from functools import partial
 
 from clozeplaus.formats import blanks
 from clozeplaus.formats.export_columns import describes_a_rating
 from clozeplaus.formats.headings import (
+    MTURK_PREFIX,
     Chosen,
     Column,
     Role,
@@ -27,7 +29,8 @@ ROLES = (
     *("previous", "following", "kind", "gold", "good", "bad", "rater", "rating"),
 )
 SENTENCE = (
-    "sentence text instruction maskedsentence | question stem sentenceframe frame stimulus prompt"
+    "sentence text instruction maskedsentence | question stem sentenceframe frame stimulus prompt "
+    "fragment sentencefragment"
 )
 ITEM_ID = "itemid itemnumber itemno qid questionid sentenceid"
 PAIR_ID = "pair pairid pairnum pairnumber pairno"
@@ -85,20 +88,26 @@ def schema(options: ReadOptions) -> Schema:
         return Role(headings, lambda column, _: fits(column), same, lambda *_: False)
 
     def context(headings: str) -> Role:
-        return Role(headings, _holds_words, needed=lambda one, _: f"| {one.word}" not in headings)
+        return Role(
+            headings,
+            lambda column, chosen: _holds_words(column, chosen) and not _holds_numbers(column),
+            needed=lambda column, _: f"| {column.word}" not in headings,
+        )
 
     roles = {
-        "sentence": Role(SENTENCE, is_sentence),
+        "sentence": Role(
+            SENTENCE if takes_whole_sentences else SENTENCE.replace("|", ""), is_sentence
+        ),
         **{field: context(headings) for field, headings in CONTEXT.items()},
         "kind": Role("kind | resolvedpattern clarificationkind"),
         "filler#": Role("filler fillers | candidate option"),
         "fillers": Role("fillers | candidates options"),
-        "filler": Role("filler | candidate option", _holds_words),
+        "filler": Role("filler candidate option", _holds_words),
         "choice#": stand_in(_CHOICE),
         "choice@": stand_in(f"filler | option candidate op - {_CHOICE}"),
         "choices": stand_in("choices alternatives completions endings"),
         "target": stand_in(
-            "target targetword criticalword | correctanswer correct answer completion "
+            "target targetword criticalword correctanswer correct answer completion "
             "continuation choice word"
         ),
         "distractor#": stand_in("distractor distracter foil"),
@@ -129,7 +138,24 @@ def schema(options: ReadOptions) -> Schema:
         f"({options.switch('last_word')})."
     )
     layouts = [f"sentence {_FILLERS}", "good bad", "sentence|sentence#"]
-    return Schema(roles, layouts, ROLES, advice, options, _settled)
+    return Schema(roles, layouts, ROLES, advice, options, partial(_passed_over, options), _settled)
+
+
+def _passed_over(options: ReadOptions, columns: Sequence[Column]) -> list[str]:
+    """Mechanical Turk's `Title` of its task, and the answers to a question about the sentence."""
+    texts = [one for one in columns if _is_text(one)]
+    asks = len(texts) > 1 and any(
+        not one.mostly(blanks.has_blank)
+        and ("question" in one.word or one.mostly(lambda cell: cell.endswith("?")))
+        for one in texts
+    )
+    can_do_without = options.last_word or options.own_word
+    answers = [
+        one.heading
+        for one in columns
+        if asks and _OF_A_QUESTION.fullmatch(one.word) and (can_do_without or one.holds_marks)
+    ]
+    return answers + ["Title"] * any(MTURK_PREFIX.match(one.written) for one in columns)
 
 
 def _with(words: str, nouns: str) -> str:
@@ -212,7 +238,7 @@ def _raters(chosen: Chosen, by_hand: dict[str, str]) -> Chosen:
 
 def _offer_pairs(options: ReadOptions, chosen: Chosen) -> None:
     sentence = chosen.get("sentence")
-    if sentence and (options.last_word or not sentence.mostly(_is_whole)):
+    if sentence and (options.last_word or not sentence.mostly(blanks.is_whole)):
         return
     has_both = "bad" in chosen and (sentence or "good" in chosen)
     if has_both or numbered(chosen, "sentence")[1:] or "pair" in chosen:
@@ -221,10 +247,6 @@ def _offer_pairs(options: ReadOptions, chosen: Chosen) -> None:
             [Answer("Read them as pairs, with a blank where they differ", switch="pairs")],
             options,
         )
-
-
-def _is_whole(sentence: str) -> bool:
-    return not (blanks.has_blank(sentence) or blanks.is_cut_off(sentence))
 
 
 def _as_pairs(read: Chosen, chosen: Chosen, by_hand: dict[str, str]) -> Chosen:
@@ -249,18 +271,9 @@ def _fillers(
     """Ours; or else multiple choices, or a target with its distractors."""
     options = schema.options
     found = {field: one for field, one in chosen.items() if field.startswith(_FILLER_FIELDS)}
-    # These can do without fillers, and a reading study's question has answers that are none.
-    can_do_without = options.last_word or options.own_word
-    asks = can_do_without and any(
-        "question" in one.word and one is not chosen.get("sentence") and _is_text(one)
-        for one in columns
-    )
     for field, column in list(found.items()):
-        is_a_flag = column.holds_marks and (
-            can_do_without or (field == "filler" and len(found) > 1)
-        )
-        is_an_answer = asks and _OF_A_QUESTION.fullmatch(column.word)
-        if (is_a_flag or is_an_answer) and column.heading not in by_hand:
+        is_spare = options.last_word or options.own_word or (field == "filler" and len(found) > 1)
+        if column.holds_marks and is_spare and column.heading not in by_hand:
             del found[field]
 
     ours = {field: one for field, one in found.items() if field.startswith("filler")}

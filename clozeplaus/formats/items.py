@@ -1,6 +1,6 @@
 """Items from a file: the one reader behind every command and upload."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from statistics import fmean
@@ -8,10 +8,17 @@ from typing import Any
 
 from clozeplaus.errors import InputError
 from clozeplaus.formats import blanks, item_columns
-from clozeplaus.formats.headings import MTURK_PREFIX
 from clozeplaus.formats.item_columns import CONTEXT, ExtraColumns, numbered
 from clozeplaus.formats.options import DEFAULT_OPTIONS, IGNORE, KEEP, ReadOptions
-from clozeplaus.formats.rows import EMPTY, FileRow, ScaleCheck, is_missing, number, quoted
+from clozeplaus.formats.rows import (
+    EMPTY,
+    FileRow,
+    ScaleCheck,
+    all_quoted,
+    is_missing,
+    number,
+    quoted,
+)
 from clozeplaus.formats.tables import FileTable, open_table
 from clozeplaus.formats.writing import write_table
 from clozeplaus.items import BLANK, MAX_FILLERS, Item, make_item
@@ -38,7 +45,7 @@ class Place:
 
 @dataclass(frozen=True)
 class ItemFile:
-    """What a file holds. `notes` say what was passed over or assumed, the `unused` columns too.
+    """What a file holds. `notes` say what was passed over or assumed.
 
     If it holds ratings as well, `rating_options` read those. `is_export` says that a study wrote
     it. `cells` has each row's text by heading, if that was asked for.
@@ -46,7 +53,6 @@ class ItemFile:
 
     items: list[Item] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
-    unused: list[str] = field(default_factory=list)
     has_ids: bool = False
     is_export: bool = False
     rating_options: ReadOptions | None = None
@@ -54,15 +60,8 @@ class ItemFile:
     cells: dict[int, dict[str, str]] = field(default_factory=dict)
 
 
-def read_items(
-    source: Path | bytes, name: str = "", *, warn: Callable[[str], None] | None = None
-) -> list[Item]:
-    """The items of `read_item_file`. `warn` is told its notes."""
-    found = read_item_file(source, name)
-    if warn:
-        for note in found.notes:
-            warn(note)
-    return found.items
+def read_items(source: Path | bytes, name: str = "") -> list[Item]:
+    return read_item_file(source, name).items
 
 
 def read_item_file(
@@ -129,9 +128,7 @@ class _Reader:
     def __init__(self, table: FileTable, only_to_score: bool, keep_cells: bool) -> None:
         self._table, self._options = table, table.schema.options
         self._only_to_score, self._keep_cells = only_to_score, keep_cells
-        # In Mechanical Turk's results, `Title` is the task's and not the guide's.
-        is_mturk = any(map(MTURK_PREFIX.match, table.headings))
-        chosen = table.choose(table.sample(), ["Title"] * is_mturk)
+        chosen = table.choose(table.sample())
         self._numbered = numbered(chosen, "filler")
         self._sides = ["good", "bad"] if "bad" in chosen else numbered(chosen, "sentence")
         has_fillers = bool(self._numbered or {"fillers", "distractors"} & chosen.keys())
@@ -165,11 +162,11 @@ class _Reader:
             table.require("sentence|good|sentence#")
         elif options.last_word or options.own_word:
             table.require("sentence")
-        elif any(blanks.is_cut_off(row.shown("sentence")) for row in table.peek(50)):
+        elif not all(blanks.is_whole(row.shown("sentence")) for row in table.peek(50)):
             raise InputError(
-                "Its sentences break off, and it has no fillers. Say which column holds them "
-                f"({options.advice('filler')}), or use it in a study whose raters write their own "
-                f"word ({options.switch('own_word')})."
+                f"It has no column “filler”. Its headings seem to be {all_quoted(table.headings)}. "
+                f"Say which holds the fillers ({options.advice('filler')}), or use it in a study "
+                f"whose raters write their own word ({options.switch('own_word')})."
             )
         else:
             table.require(table.schema.layouts[0])
@@ -200,7 +197,6 @@ class _Reader:
         return replace(
             self._found,
             notes=notes + table.notes,
-            unused=table.unused,
             has_ids="id" in table.columns,
             is_export=item_columns.is_export(table.headings),
             rating_options=self._rating_options() if self._has_ratings else None,
@@ -282,7 +278,7 @@ class _Reader:
                 cause = f"This list seems to be separated by “{separator}”, but that of {where} by"
                 row.fault("fillers", f'{cause} “{first}”. Write it like ["salt", "sea salt"].')
         fillers = [_Filler(text, row, "fillers") for text in texts if text]
-        if len(fillers) == 1 and texts[0].replace(",", "", 1).isdecimal() and "," in texts[0]:
+        if len(fillers) == 1 and texts[0].replace(",", "").isdecimal() and "," in texts[0]:
             row.remark("fillers", "This is read as one number. Put | between two fillers.")
         scores = [] if self._only_to_score or not fillers else row.listing("gold")[0]
         if len(scores) < len(fillers):  # so the comma of 4,5 parts two scores

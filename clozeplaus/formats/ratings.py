@@ -49,17 +49,21 @@ ROLES = (
     *("time", "seconds", "blind", "excluded", "reason"),
 )
 
-_LONG = "rater item|sentence filler|filler#|sentence rating|rating#"
+_LONG = "rater item|item#|sentence|sentence# filler|filler#|sentence|sentence# rating|rating#"
 _FORM_TIMES = f"starttime {surveys.TIMESTAMP}".split()
 _ENOUGH_TO_SEE_THE_SCALE = 30
 _CONVERT = "Convert the file to the study’s scale, or change the study’s."
 _LABEL_STUDIO_CELL = re.compile(r"""\[\{["']rating["']: ?([\d.]+)\}\]""")
 _AGAINST = re.compile(
     r"\b(im(plausible|possible|probable)|un(likely|natural|acceptable|grammatical)|not|no|never"
-    r"|nonsens\w+|bad|disagree|least|worst)\b"
+    r"|nonsens\w+|bad|odd|weird|strange|disagree|least|worst)\b"
 )
 _FOR = re.compile(
-    r"\b(plausible|possible|probable|likely|natural|acceptable|grammatical|sense|good|agree|best)\b"
+    r"\b(plausible|possible|probable|likely|natural|acceptable|grammatical|sense|good|agree|best"
+    r"|perfect|fine)\b"
+)
+_STATED_LABEL = re.compile(
+    r"\b(\d{1,2}) ?(?:[-=:–(]|is|means) ?(?:(?!to\b|and\b)[a-z]+ ?){1,5}", re.I
 )
 _HEDGED = re.compile(r"\b(neither|less|barely|hardly|slightly|sure|problem|doubt)\b")
 
@@ -127,6 +131,9 @@ def schema(options: ReadOptions, study: StudyItems | None = None) -> Schema:
             return bool(cells) and not column.holds_marks
         return any(study.fitting(as_mention(one)) for one in cells)
 
+    def is_sentence(column: Column, _: Chosen) -> bool:
+        return is_known(column, lambda one: Mention(sentence=one))
+
     def is_context(field: str, column: Column, chosen: Chosen) -> bool:
         """A `title` or a `section` may be the survey's own."""
         parts = [chosen[one].cells if one in chosen else () for one in ("item", "sentence")]
@@ -159,8 +166,9 @@ def schema(options: ReadOptions, study: StudyItems | None = None) -> Schema:
 
     roles = {
         "rater": Role(
-            f"{RATER} respondent respondentid user userid username name emailaddress email | "
-            f"responseid {surveys.IBEX_RATER} | starttime | id | {surveys.TIMESTAMP}",
+            f"{RATER} respondent respondentid user userid username name emailaddress email "
+            f"participantprivateid | responseid submissionid {surveys.IBEX_RATER} | "
+            f"starttime | id | {surveys.TIMESTAMP}",
             _names_people,
             same_groups,
         ),
@@ -170,7 +178,7 @@ def schema(options: ReadOptions, study: StudyItems | None = None) -> Schema:
         ),
         "sentence": Role(
             SENTENCE,
-            lambda column, _: is_known(column, lambda one: Mention(sentence=one)),
+            is_sentence,
             either,
             lambda column, chosen: column.word == "sentence" or "item" not in chosen,
         ),
@@ -179,10 +187,20 @@ def schema(options: ReadOptions, study: StudyItems | None = None) -> Schema:
             lambda column, _: is_known(column, lambda one: Mention(filler=one)),
             needed=may_name_the_filler,
         ),
+        "item#": Role(
+            "item | itemid", lambda one, _: is_known(one, Mention), needed=lambda *_: False
+        ),
+        "sentence#": Role("sentence", is_sentence, needed=lambda *_: False),
         "filler#": Role("filler | candidate option"),
         "rating": Role(f"{RATING} answer", is_rating, same_ratings),
         "rating#": Role("rating score", is_rating, same_ratings),
-        **{field: Role(field) for field in ("time", "seconds", "blind", "excluded", "scale")},
+        **{field: Role(field) for field in ("time", "seconds", "blind", "scale")},
+        "excluded": Role(
+            "excluded | exclude",
+            lambda one, _: one.holds_marks,
+            needed=lambda one, _: one.word == "excluded",
+        ),
+        "label": Role("ratinglabel ratingtext responselabel responsetext scorelabel", same=either),
         "reason": Role("reason | exclusionreason"),
         **{
             field: Role(
@@ -198,7 +216,14 @@ def schema(options: ReadOptions, study: StudyItems | None = None) -> Schema:
         "for each filler, headed like “tea:leaves”. Or say which column is which "
         f"({options.advice('rater')})."
     )
-    return Schema(roles, [_LONG, "rater"], ROLES, advice, options)
+    return Schema(roles, [_LONG, "rater"], ROLES, advice, options, _passed_over)
+
+
+def _passed_over(columns: Sequence[Column]) -> list[str]:
+    headings = [one.heading for one in columns]
+    if is_export(headings):  # its other columns are the items' and the raters' own
+        return [one for one in headings if not describes_a_rating(one)]
+    return surveys.passed_over(columns)
 
 
 def holds_ratings(column: Column, scale: RatingScale) -> bool:
@@ -234,14 +259,16 @@ def _contradiction(text: str, value: int, scale: RatingScale) -> str:
         is_near = is_end and point not in ends and (2 * point - sum(ends)) * side > 0
         return "" if point == value or is_near else f"{quoted(label)} is the study’s {point}"
     leaning = -1 if _AGAINST.search(label) else 1 if _FOR.search(label) else 0
-    if is_end and leaning * side < 0 and not _HEDGED.search(label):
+    # Where the low end is "not at all", its neighbour may be "somewhat plausible".
+    if (is_end or side > 0) and leaning * side < 0 and not _HEDGED.search(label):
         return f"in the study {scale.high} is the most plausible"
     return ""
 
 
 def _check_stated_labels(question: str, scale: RatingScale) -> None:
     """A question may say what its numbers mean, as in "(1 = very plausible, 5 = not at all)"."""
-    for stated in re.finditer(r"\b(\d{1,2}) ?= ?[^\W\d][^\d,;.)\]]*", question):
+    found = list(_STATED_LABEL.finditer(question))
+    for stated in (one for one in found if found[1:] or "=" in one[0]):
         if wrong := _contradiction(stated[0], int(stated[1]), scale):
             raise InputError(
                 f"A question says {quoted(stated[0].strip())}, but {wrong}. {_CONVERT}"
@@ -261,10 +288,7 @@ class _Reader:
         questions = surveys.take_questions(table)
         responses = None if found.is_export else surveys.Responses(table)
         columns = table.sample()
-        passed_over = surveys.passed_over(table)
-        if found.is_export:  # its other columns are the items' and the raters' own
-            passed_over = [one for one in table.headings if not describes_a_rating(one)]
-        chosen = table.choose(columns, passed_over)
+        chosen = table.choose(columns)
         if not table.peek(1):
             left_out = responses.notes() if responses else []
             raise InputError(" ".join(["It has no row with ratings.", *left_out]))
@@ -273,7 +297,8 @@ class _Reader:
         if not (is_survey or table.schema.missing(chosen, _LONG)):
             unused = self._read_long(chosen)
         elif self._study:
-            table.columns = {"rater": table.columns["rater"]}
+            kept = table.columns.keys() & {"rater", "excluded"}
+            table.columns = {one: table.columns[one] for one in kept}
             unused = self._read_survey(chosen, columns, questions, self._study)
         else:
             raise table.schema.refusal(chosen, table.headings)
@@ -293,19 +318,22 @@ class _Reader:
             raise table.schema.refusal(chosen.keys() - {"rater"}, table.headings)  # names a row
         self._ignoring_time = self._options.advice(IGNORE, table.columns.get("time", "time"))
         fields = numbered(chosen, "rating")
-        if not fields or {"filler", "rating"} <= chosen.keys() or "filler1" not in chosen:
+        has_several = not chosen.keys().isdisjoint(("filler1", "sentence1"))
+        if not (fields and has_several) or {"filler", "rating"} <= chosen.keys():
             fields = ["rating"] if "rating" in chosen else fields
+        for one in fields:
+            _check_stated_labels(chosen[one].written, self._options.scale)
         scores, mentions = ScoreColumns(table.extra), dict[Mention, Mention]()
         read_back = [one for one in READ_BACK if one in table.written]
         for row in table.rows:
             self._check_stated_scale(row)
             for rating in fields:
-                filler = rating.replace("rating", "filler")
-                if rating != "rating" and not (row.shown(filler) or row.shown(rating)):
+                place = rating.removeprefix("rating")
+                if place and not (row.shown(f"filler{place}") or row.shown(rating)):
                     continue
                 if (value := self._rating(row, rating)) is None or self._is_of_no_item(row):
                     continue
-                about = mention(row, filler)
+                about = mention(row, place)
                 if about not in mentions:
                     found.scores[row.number] = scores.read(row)
                 about = mentions.setdefault(about, about)
@@ -363,7 +391,7 @@ class _Reader:
         for row in table.rows:
             values = {one: self._rating(row, extra_field(one)) for one in mentions}
             given = {heading: value for heading, value in values.items() if value is not None}
-            rater = _rater(row) if given else ""
+            rater, excluded = _rater(row) if given else "", row.flag("excluded")
             times[rater] += chosen["rater"].word in _FORM_TIMES
             if times[rater] > 1:  # two people can send a form in the same second
                 rater += f" ({times[rater]})"
@@ -372,9 +400,8 @@ class _Reader:
                 if given[first := firsts.setdefault(fillers[heading], heading)] != value:
                     raise self._asked_twice(first, heading, fillers[heading], row)
                 if first == heading:
-                    found.rows.append(
-                        RatingRow(rater, mentions[heading], value, row.number, column=heading)
-                    )
+                    about = rater, mentions[heading], value, row.number
+                    found.rows.append(RatingRow(*about, excluded=excluded, column=heading))
         found.columns = {":".join(filler): heading for heading, filler in fillers.items()}
         found.notes.append(
             f"Each row is read as one rater, named in {quoted(table.columns['rater'])}. "
@@ -409,6 +436,9 @@ class _Reader:
             remedy = f"Give a whole number from {scale.low} to {scale.high}."
             row.fault(field, f"{quoted(text)} is not a rating. {remedy}")
             return scale.low  # so that the row's other faults are found too
+        if field == "rating" and (label := row.shown("label")) and not wrong:
+            text = f"{value:g} {label}"
+            wrong = _contradiction(text, int(value), scale)
         if wrong:
             row.fault(field, f"This is {quoted(text)}, but {wrong}. {_CONVERT}")
         self._check.see(value, row, field)
@@ -440,12 +470,18 @@ def _rater(row: FileRow) -> str:
     return name
 
 
-def mention(row: FileRow, filler_field: str = "filler") -> Mention:
-    """What a row says of its filler. With a sentence, it need not give the item or the filler."""
-    sentence, item, filler = row.text("sentence"), row.name("item"), row.name(filler_field)
-    for role, text in (("item", item), (filler_field, filler)):
+def mention(row: FileRow, place: str = "") -> Mention:
+    """What a row says of its filler. With a sentence, it need not give the item or the filler.
+
+    `place` is the number of the columns to read, in a row with several ratings.
+    """
+    of_item, of_sentence = (
+        one + place if one + place in row.headings else one for one in ("item", "sentence")
+    )
+    sentence, item, filler = row.text(of_sentence), row.name(of_item), row.name(f"filler{place}")
+    for role, text in ((of_item, item), (f"filler{place}", filler)):
         if not (text or sentence):
-            row.fault(role if role in row.headings else "sentence", EMPTY)
+            row.fault(role if role in row.headings else of_sentence, EMPTY)
     if filler and blanks.is_cut_off(sentence) and not blanks.has_blank(sentence):
         sentence = blanks.continued(sentence)
     context = ((one, row.text(one)) for one in CONTEXT if row.cell(one) and not row.is_bare_na(one))

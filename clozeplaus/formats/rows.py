@@ -130,11 +130,10 @@ def shown(cell: Cell) -> str:
     return cell.isoformat(" ").removesuffix(" 00:00:00") if isinstance(cell, datetime) else ""
 
 
-_FLAGS = dict.fromkeys(("true", "yes", "y", "1", "1.0"), True) | dict.fromkeys(
+FLAGS = dict.fromkeys(("true", "yes", "y", "1", "1.0"), True) | dict.fromkeys(
     ("false", "no", "n", "0", "0.0"), False
 )
-# Ibex writes a comma as %2C. One in a web address has no space after it, and stays.
-_IBEX_COMMA = re.compile(r"%2C(?=\s|$)|(?<=\d)%2C(?=\d)")
+_WEB_ADDRESS = re.compile(r"://|www\.")
 _LIST_ADVICE = 'Write the list like ["salt", "sea salt"].'
 
 
@@ -211,9 +210,9 @@ class FileRow:
 
     def flag(self, field: str) -> bool | None:
         text = self.text(field)
-        if text and text.lower() not in _FLAGS:
+        if text and text.lower() not in FLAGS:
             self.fault(field, f"{quoted(text)} is neither true nor false. Write one of those.")
-        return _FLAGS.get(text.lower())
+        return FLAGS.get(text.lower())
 
     def time(self, field: str, ignoring: str) -> datetime | None:
         """In UTC, which is also assumed where the cell names no zone. `ignoring` is advice."""
@@ -236,8 +235,8 @@ class FileRow:
         except InputError as error:
             self.fault(field, str(error))
             return ""
-        if "%2C" in text and _IBEX_COMMA.search(text):
-            text = _IBEX_COMMA.sub(",", text)
+        if "%2C" in text and not _WEB_ADDRESS.search(text):
+            text = text.replace("%2C", ",").replace("%0A", "\n")
             self.remark(field, "%2C is read as a comma, as Ibex writes one.")
         return unicodedata.normalize("NFC", text.replace("\r\n", "\n").replace("\r", "\n").strip())
 

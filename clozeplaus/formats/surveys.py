@@ -1,5 +1,6 @@
 """What survey and crowdsourcing tools write: their own columns and rows, and a column a filler."""
 
+import html
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
@@ -10,7 +11,15 @@ from clozeplaus.errors import InputError
 from clozeplaus.formats import blanks
 from clozeplaus.formats.headings import MTURK_PREFIX, Column, word_of
 from clozeplaus.formats.options import IGNORE, Answer, Question
-from clozeplaus.formats.rows import FileRow, Mention, all_quoted, extra_field, quoted
+from clozeplaus.formats.rows import (
+    FLAGS,
+    FileRow,
+    Mention,
+    all_quoted,
+    extra_field,
+    is_missing,
+    quoted,
+)
 from clozeplaus.formats.tables import FileTable
 from clozeplaus.phrases import counted
 
@@ -28,7 +37,7 @@ _BOOKKEEPING = re.compile(
     rf"|{TIMESTAMP.replace(' ', '|')}|email(address)?|(user)?name|(total)?score|id|totalpoints"
     r"|(start|completion|lastmodified)time|quizfeedback|language"
     # Mechanical Turk and Prolific
-    r"|(hit|hittype|assignment|worker|submission|study|session)id|\w+inseconds|maxassignments"
+    r"|(hit|hittype|assignment|worker|submission|study|session|collector)id|\w+inseconds|maxassignments"
     r"|\w+approvalrate|prolific\w+|timetaken|totalapprovals|completioncode|age|sex|gender"
 )
 _OF_A_QUESTION = re.compile(
@@ -37,17 +46,24 @@ _OF_A_QUESTION = re.compile(
 _OF_MTURK = {"title", "description", "keywords", "reward", "approve", "reject", "expiration"}
 _OF_IBEX = {"label", "itemnumber", "ordernumberofitem", "type", "group"}
 
-_STATUS = {"status", "assignmentstatus", "participantstatus", "submissionstatus"}
+_STATUS = re.compile(r"(assignment|participant|submission|response|approval)?status|responsetype")
 _DOES_NOT_COUNT = re.compile(
-    r"survey (preview|test)|\bspam\b|^(synthetic|rejected|returned|timed.out|screened.out)$", re.I
+    r"\b(preview|test|spam|synthetic|rejected|returned|declined|excluded|(timed|screened).?out)\b",
+    re.IGNORECASE,
 )
+# Columns that are true in a row that does not count.
+_FLAG = re.compile(r"(is)?(rejected|spam|preview)|istest|tainted|wascancelled")
+_REJECTION = ("reject", "rejectiontime")
 # The bits of Qualtrics' `Status` when it is exported as a number.
 _QUALTRICS_BITS = {1: "Survey Preview", 2: "Survey Test", 8: "Spam"}
 
 _JOINT = re.compile(r"\s+-\s+|\s*[:|/\[]\s*|[_.\- ]")
-_STATEMENT = re.compile(r".*(?:\s-\s+(.+)|\[(.+)\])$", re.DOTALL)
-_BREAK = re.compile(r"(?<=[.?!:])[\"”’']?(?:\s+|(?=\d+$))|\n| - |\s*\[(?![a-z]+\]\S)|\s+(?=[\"“(])")
+_STATEMENT = re.compile(r".*(?:\s[-–—]\s+(.+)|\[(.+)\])$", re.DOTALL)
+_BREAK = re.compile(
+    r"(?<=[.?!:])[\"”’']?(?:\s+|(?=\d+$))|\n| [-–—] |\s*\[(?![a-z]+\]\S)|\s+(?=[\"“(])"
+)
 _QUOTED = re.compile(r"[\"“‘']([^\"”’]+?)[\"”’'](?!\w)")
+_TAG = re.compile(r"</?(b|i|u|p|br|em|strong|span|div|mark)\b[^<>]*>")
 _LONGEST_HEADING = 2_000
 _TWO_FILLERS = "names one filler in its heading and another in its question"
 _BY_ORDER = Answer("The columns of ratings follow the order of the items", switch="in_order")
@@ -67,11 +83,11 @@ def is_ibex(table: FileTable) -> bool:
     return "PennElementType" in table.written
 
 
-def passed_over(table: FileTable) -> list[str]:
+def passed_over(columns: Sequence[Column]) -> list[str]:
     """A tool's own headings that look like one of ours."""
-    words = {word_of(heading): heading for heading in table.headings}
-    own = set(_OF_IBEX if is_ibex(table) else ())
-    if any(map(MTURK_PREFIX.match, table.headings)):
+    words = {word_of(one.heading): one.heading for one in columns}
+    own = set(_OF_IBEX if "pennelementtype" in words else ())
+    if any(map(MTURK_PREFIX.match, words.values())):
         own |= _OF_MTURK
     if "annotationid" in words:  # Label Studio, whose `id` is its task's
         own.add("id")
@@ -96,6 +112,8 @@ class Responses:
 
     def __init__(self, table: FileTable) -> None:
         self._table, self._words = table, {word_of(one): one for one in table.headings}
+        self._statuses = list(filter(_STATUS.fullmatch, self._words))
+        self._flags = list(filter(_FLAG.fullmatch, self._words))
         self._left_out: dict[str, list[FileRow]] = {}
         table.rows = filter(self._counts, table.rows)
 
@@ -115,15 +133,14 @@ class Responses:
             if hashed := self._words.get(IBEX_RATER):  # a lab's participants share an address
                 row.cells[hashed] = f"{cell(IBEX_RATER)} {row.cells[self._table.headings[0]]}"
             return (cell("pennelementtype"), cell("parameter")) == ("Scale", "Choice")
-        marks = [one for one in map(cell, _STATUS) if _DOES_NOT_COUNT.search(one)]
+        marks = [one for one in map(cell, self._statuses) if _DOES_NOT_COUNT.search(one)]
         if "responseid" in self._words and (code := cell("status")).isdecimal():
             marks += [mark for bit, mark in _QUALTRICS_BITS.items() if int(code[:9]) & bit]
         if (channel := cell("distributionchannel")).lower() in ("preview", "test"):
             marks.append(channel)
-        if "assignmentid" in self._words and cell("reject"):
-            marks.append("Reject")
-        if cell("wascancelled").lower() == "true":
-            marks.append("was_cancelled")
+        if "workerid" in self._words and not all(map(is_missing, map(cell, _REJECTION))):
+            marks.append("Rejected")
+        marks += [self._words[one] for one in self._flags if FLAGS.get(cell(one).lower())]
         if marks:
             self._left_out.setdefault(marks[0], []).append(row)
         return not marks
@@ -147,7 +164,7 @@ class FillerColumns:
         """By heading."""
         by_hand = self._table.schema.by_hand(self._table.headings)
         found = {one: self._assigned(role) for one, role in by_hand.items() if ":" in role}
-        taken = {*by_hand, self._table.columns["rater"], *passed_over(self._table)}
+        taken = {*by_hand, self._table.columns["rater"], *passed_over(columns)}
         free = [one for one in columns if one.heading not in taken and not self._is_the_tools(one)]
         if self._options.in_order:
             return found | self._in_order(free, set(map(self._one, found.values())))
@@ -194,7 +211,7 @@ class FillerColumns:
     def _of_column(self, column: Column) -> Mention:
         """All that the heading and the question say. A question outweighs a heading's number."""
         fits, asked = self._study.fitting, self._questions.get(column.heading, "")
-        heading = self._said(MTURK_PREFIX.sub("", column.written, count=1))
+        heading = self._said(MTURK_PREFIX.sub("", column.written))
         question = self._said(asked)
         if heading.number and not self._one(question) and not question.filler:
             others = [one for one in fits(Mention(heading.item)) if one != self._one(heading)]
@@ -217,6 +234,7 @@ class FillerColumns:
     def _said(self, text: str) -> Mention:
         """What a heading or a question says: `tea:leaves`, `tea_1`, `SENTENCE - leaves`."""
         fits, text = self._study.fitting, text.strip()[-_LONGEST_HEADING:]
+        text = html.unescape(_TAG.sub("", text)).strip()
         of_an_item = Mention()
         for joint in list(_JOINT.finditer(text[:250]))[:40][::-1]:
             item, rest = text[: joint.start()], text[joint.end() :]
@@ -236,7 +254,8 @@ class FillerColumns:
             return Mention(sentence=text)
         rest = text.replace(sentence, " ", 1) if sentence else text
         statement = found[found.lastindex or 0] if (found := _STATEMENT.match(rest)) else ""
-        names = [statement, rest.strip(" \n:|/-[]"), *_QUOTED.findall(rest)[: bool(sentence) * 9]]
+        ending = re.split(r"[-–—:?]\s*(?=\w)", rest)[-1]
+        names = [statement, rest.strip(" \n:|/-[]"), *_QUOTED.findall(rest)[:9], ending]
         named = (one for one in names if one and fits(Mention(sentence=sentence, filler=one)))
         is_filled = sentence and not blanks.has_blank(sentence)
         return Mention(sentence=sentence, filler=next(named, "" if is_filled else statement))

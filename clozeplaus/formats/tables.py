@@ -1,5 +1,6 @@
 """One reader for every kind of table: from a file's bytes to its header and rows."""
 
+import gzip
 import io
 import re
 import zipfile
@@ -8,7 +9,7 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
-from itertools import chain, islice
+from itertools import chain, islice, zip_longest
 from pathlib import Path
 
 import chardet
@@ -34,7 +35,7 @@ from clozeplaus.formats.rows import (
 from clozeplaus.items import UNSTORABLE
 
 _JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
-SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", *_JSON_SUFFIXES, ".zip")
+SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", *_JSON_SUFFIXES, ".zip", ".gz")
 
 _HEADER_WITHIN_ROWS = 50
 _HEADER_WITHIN_CHARACTERS = 2_200_000
@@ -42,7 +43,7 @@ _HEADER_WITHIN_CHARACTERS = 2_200_000
 _SAMPLE_CELLS = 50_000
 # With more candidates, chardet misreads many small Windows-1252 files.
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
-_ZIP, _OLD_WORKBOOK = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_ZIP, _GZIP, _OLD_WORKBOOK = b"PK\x03\x04", b"\x1f\x8b", b"\xd0\xcf\x11\xe0"
 
 
 @dataclass
@@ -89,15 +90,15 @@ class FileTable:
             for heading, written in self.written.items()
         ]
 
-    def choose(self, columns: Sequence[Column], passed_over: Collection[str] = ()) -> Chosen:
-        chosen = self.schema.choose(columns, passed_over)
+    def choose(self, columns: Sequence[Column]) -> Chosen:
+        chosen = self.schema.choose(columns)
         self.columns = {role: column.heading for role, column in chosen.items()}
         self.by_field |= self.columns
         return chosen
 
     def require(self, layout: str) -> None:
         if self.schema.missing(self.columns, layout):
-            raise self.schema.refusal(self.columns, self.headings)
+            raise self.schema.refusal(self.columns, self.headings, layout)
 
     def texts(self, row: FileRow) -> dict[str, str]:
         """Every cell of a row, by heading."""
@@ -199,14 +200,16 @@ def as_text(content: bytes) -> str:
 
 def _unzipped(content: bytes) -> bytes:
     """The one table in a zip file, as Qualtrics exports it. A workbook is a zip file too."""
-    if not content.startswith(_ZIP):
+    if not content.startswith((_ZIP, _GZIP)):
         return content
     try:
+        if content.startswith(_GZIP):
+            return read_bytes(gzip.GzipFile(fileobj=io.BytesIO(content)).read(MAX_FILE_BYTES + 1))
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
             names = archive.namelist()
             if "[Content_Types].xml" in names:
                 return content
-            tables = [one for one in names if one.lower().endswith(SUFFIXES[:-1])]
+            tables = [one for one in names if one.lower().endswith(SUFFIXES[:-2])]
             tables = [one for one in tables if not Path(one).name.startswith(".")]
             tables = [one for one in tables if not one.lower().endswith(".txt")] or tables
             if len(tables) != 1:
@@ -316,6 +319,8 @@ def _header(grid: Grid, schema: Schema) -> _Header:
 def _assembled(
     headings: list[str], grid: Grid, schema: Schema, faults: Faults, notes: list[str]
 ) -> FileTable:
+    if headings[:2] == ["Respondent ID", "Collector ID"]:
+        headings, grid = _with_second_row(headings, grid)
     check_limit(len(headings), MAX_COLUMNS, "columns")
     uses: Counter[str] = Counter()
     names = []
@@ -345,6 +350,18 @@ def _assembled(
         faults.check()
         raise schema.refusal((), [])
     return table
+
+
+def _with_second_row(headings: list[str], grid: Grid) -> tuple[list[str], Grid]:
+    """SurveyMonkey gives a question once, and below it each of its rows or just "Response"."""
+    number, cells = next(grid, (0, [""]))
+    if isinstance(cells, Unreadable) or cells[0]:
+        return headings, chain([(number, cells)], grid)
+    joined, question = [], ""
+    for heading, part in zip_longest(headings, map(shown, _trimmed(cells)), fillvalue=""):
+        question = heading or question
+        joined.append(question if part in ("", "Response") else f"{question} - {part}")
+    return joined, grid
 
 
 def _trimmed(cells: Sequence[Cell]) -> Sequence[Cell]:

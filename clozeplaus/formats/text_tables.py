@@ -122,6 +122,8 @@ def tsv_is_quoted(text: str, header_number: int) -> bool:
         swallowed = any("\n" in cell and "\t" in cell for cell in spanning)
         is_even = [len(set(map(len, rows(quoting)))) == 1 for quoting in (False, True)]
         return not is_even[False] and (is_even[True] or not swallowed)
+    if "\t" not in text:  # a CSV file with one column
+        return True
     # A program quotes a cell because of some character, and then quotes every cell that has it.
     wrapped: list[str] = []
     reasons = {'"', ",", ";"}

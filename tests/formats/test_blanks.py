@@ -49,6 +49,13 @@ LAST_WORDS = {
         ("The dog chased the ___", "dog"),
     ],
     "sentence,fillers\nDrop in a tea bag.,bag|tea bag": [("Drop in a ___.", "bag", "tea bag")],
+    'sentence\n"It was -5."\n"Use #2."\nSee example.org.\nWait%2Cthen go.': [
+        ("It was ___.", "-5"),
+        ("Use ___.", "#2"),
+        ("See ___.", "example.org"),
+        ("Wait,then ___.", "go"),
+    ],
+    "sentence,compQ,answer\nThe cook ran home.,Who ran?,cook": [("The cook ran ___.", "home")],
     "sentence,target\nPut the BLANK0 on it.,lid": [("Put the ___ on it.", "lid")],
 }
 

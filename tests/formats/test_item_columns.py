@@ -1,5 +1,6 @@
 """Items as other tools head and write them, and the columns that have no role."""
 
+import gzip
 import io
 import json
 import zipfile
@@ -56,7 +57,7 @@ def test_multiple_choice_records(record):
 def test_our_headings_and_blanks_come_first():
     found = read("question,sentence,filler1,b,target\nWhy?,Fill in BLANK _ ___.,it,x,y")
     assert only(found) == ("Fill in BLANK _ ______.", ("it",))
-    assert found.unused == ["question", "b", "target"]
+    assert "not used: “question”, “b”, “target”." in found.notes[0]
 
 
 @pytest.mark.parametrize(
@@ -138,6 +139,9 @@ def test_the_cells_settle_what_the_headings_leave_open(source):
     [
         ("sentence,text,filler\nMix ___.,Add ___.,salt", "sentence=text"),
         ("sentence,filler,target\nAdd ___.,oil,salt", "filler=target"),
+        ("sentence,question,filler\nMix ___.,Add ___.,salt", "sentence=question"),
+        ("sentence,target,word\nAdd ___.,oil,salt", "filler=word"),
+        ("sentence,filler,candidate\nAdd ___.,oil,salt", "filler=candidate"),
         ("sentence,answer,word\nAdd ___.,oil,salt", "filler=word"),
         (
             "sentence,choice1,choice2,target\nAdd ___.,oil,egg,salt",
@@ -151,6 +155,16 @@ def test_two_readings_are_asked_about_and_an_offered_flag_settles_it(source, fla
         read(source)
     columns = flag.replace("HEADING", "best").split(" --column ")
     assert texts(read(source, *columns)) == [("Add ___.", "salt")]
+
+
+def test_a_questions_answer_is_no_filler_and_a_number_no_context():
+    with pytest.raises(InputError, match="no column “filler”"):
+        read("sentence,question,answer\nHe stirred the ___.,Did he stir?,Yes")
+    assert read("sentence,filler,before\nAdd ___.,salt,3").items[0].previous == ""
+
+
+def test_a_gzipped_table_is_read():
+    assert texts(read(gzip.compress(b"sentence,filler\nAdd ___.,salt"))) == [("Add ___.", "salt")]
 
 
 def test_rs_na_is_no_title_and_can_be_empty_anywhere():

@@ -78,6 +78,30 @@ READ = {
         ("7", "leaves"): 5,
         ("7", "stove"): 1,
     },
+    "rater,item,filler,rating (1-5)\nA,tea,leaves,5\nA,tea,stove,1": A,
+    # Other ways for a question to name its filler
+    "ResponseId,tea_1,tea_2\nResponse ID,Plausible?-stove,Plausible? – leaves\nA,1,5": A,
+    "ResponseId,tea_1,tea_2\nResponse ID,Rate - <b>stove</b>,Is “leaves” fine?&nbsp;\nA,1,5": A,
+    "Name,Item 1 - Do not rush. Pour the water over the leaves.,tea_3\nA,5,1": A,
+    # SurveyMonkey
+    f"Respondent ID,Collector ID,{TEA},,Pump up the tire.\n,,leaves,stove,Response\nA,3,5,1,": A,
+    # Mechanical Turk, with several sentences in a task
+    "WorkerId,Input.sentence1,Input.sentence2,Answer.rating1,Answer.rating2\n"
+    "A,Pour the water over the leaves.,Pour the water over the stove.,5,1": A,
+    "WorkerId,Input.item_1,Input.filler_1,Input.item_2,Input.filler_2,Answer.rating_1,"
+    "Answer.rating_2\nA,tea,leaves,bike,bell,5,1": {("A", "leaves"): 5, ("A", "bell"): 1},
+    # Other marks of a row that does not count
+    **{
+        f"WorkerId,{heading},tea:leaves,tea:stove\nA,{good},5,1\nB,{bad},3,3": A
+        for heading, good, bad in [
+            ("Response Type", "IP Address", "Survey Preview"),
+            ("status", "complete", "test"),
+            ("RejectionTime", "NA", "Mon Mar 16"),
+            ("rejected", "FALSE", "TRUE"),
+            ("is_test", "0", "1"),
+            ("_tainted", "false", "true"),
+        ]
+    },
     "rater,item,filler,rating\nA,tea,leaves,5 - plausible\nA,tea,stove,1 (makes no sense)": A,
 }
 
@@ -86,6 +110,11 @@ REFUSED = {
     "rater,item,filler,rating\nA,tea,leaves,1 - very likely": "5 is the most plausible",
     "rater,item,filler,rating\nA,tea,leaves,Very plausible (4)": "is the study’s 5",
     "Name,Pump up the tire. (1 = very plausible)\nA,1": "A question says “1 = very plausible”",
+    "rater,item,filler,rating\nA,tea,leaves,4 - somewhat implausible": "5 is the most plausible",
+    "rater,item,filler,rating,rating_label\nA,tea,leaves,1,very plausible": "is the study’s 5",
+    "rater,item,filler,rating (1 = very plausible)\nA,tea,leaves,1": "A question says",
+    "Name,Pump up the tire. From 1 (very plausible) to 5 (odd)\nA,1": "A question says",
+    "Pump up the tire.,Pump up the bell.\n5,1": "no column “rater”\\.",
     "labelstudio.json": "Label Studio.*export the project as CSV",
     "id,item,filler,rating\n1,tea,leaves,5": "no column “rater”",
     "ResponseId,Status,tea:leaves\nR,Spam,5": "no row with ratings.*marked “Spam”",
@@ -150,6 +179,18 @@ def test_two_readings_are_asked_about_and_an_offered_flag_settles_it(ratings, so
 def test_those_left_out_are_named(ratings):
     ratings("rejected-work.csv")
     assert ratings.notes[0] == "Left out, as marked “Rejected”: 1 row of “W2”."
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "rater,excluded,tea:leaves\nA,no,5\nB,yes,1",
+        "rater,item,filler,rating,exclude\nA,tea,leaves,5,0\nB,tea,leaves,1,1",
+    ],
+)
+def test_a_row_may_be_marked_as_excluded(source):
+    found = read_rating_file(source.encode(), study=matcher())
+    assert [row.excluded for row in found.rows] == [False, True]
 
 
 def test_a_forms_time_can_be_assigned_as_the_rater(ratings):
