@@ -15,7 +15,7 @@ import plotly.graph_objects as go
 from clozeplaus.items import Verdict
 from clozeplaus.report.conditions import Conditions
 from clozeplaus.report.figures import Report
-from clozeplaus.report.tables import PEOPLE, bounds, number, raw, shortened
+from clozeplaus.report.tables import bounds, number, shortened
 
 MAX_RATERS = 150
 MAX_DOTS = 2_000
@@ -40,7 +40,7 @@ def agreement(
         if one.value is not None and name not in hidden
     }
     measured = report.leave_one_out
-    labels = [PEOPLE] * (measured.people is not None)
+    labels = [report.people] * (measured.people is not None)
     rows = {name: row for row, name in enumerate(shown, len(labels))}
     labels += [_label(report.label(name), label_width) for name in shown]
     figure = go.Figure()
@@ -50,7 +50,8 @@ def agreement(
         [(one.value or 0, rows[name]) for name, one in shown.items()],
         [f"{_label(name)}: {bounds(one)}; n = {one.n:,}" for name, one in shown.items()],
         {"color": _MODEL, "size": 12},
-        name="Against the mean rating, 95% interval",
+        name="Against the mean rating"
+        + ", 95% interval" * any(one.margin for one in shown.values()),
         texts=[number(one.value or 0) for one in shown.values()],
     )
     if measured.people is not None:
@@ -86,8 +87,8 @@ def conditions(
             low, high = (None if end is None else judge.place(end) for end in (one.low, one.high))
             spans.append((low, high, y))
             places.append((judge.place(one.value), y))
-            texts.append(raw(one.value))
-            hover.append(f"{_label(group.name)}: {raw(one.value)} ({bounds(one, raw)})")
+            texts.append(judge.written(one.value))
+            hover.append(f"{_label(group.name)}: {texts[-1]} ({bounds(one, judge.written)})")
         colour = _COLOURS[at % len(_COLOURS)]
         _add_intervals(figure, spans, colour)
         marker = {"color": colour, "size": 10, "symbol": _SYMBOLS[at % len(_SYMBOLS)]}

@@ -17,13 +17,13 @@ from clozeplaus.report import selection
 from clozeplaus.report.figures import Report
 from clozeplaus.report.tables import (
     NOTHING,
-    PEOPLE,
     Cell,
     EstimateCell,
+    Format,
     Section,
     Table,
     number,
-    raw,
+    small,
     with_interval,
 )
 
@@ -37,14 +37,15 @@ class Judge:
     """A model, or people if `model` is None. `ends` are the least and the most plausible value."""
 
     model: str | None
+    name: str
     values: Floats
     ends: tuple[float, float]
     scale: str
     ratings: Ratings | None = None
 
     @property
-    def name(self) -> str:
-        return self.model or PEOPLE
+    def written(self) -> Format:
+        return number if max(map(abs, self.ends)) >= 1 else small
 
     def place(self, value: float) -> float:
         """From 0 to 1."""
@@ -131,8 +132,8 @@ class Conditions:
         rows: list[list[Cell]] = [
             [
                 f"{judge.name} ({judge.scale})",
-                *(EstimateCell(group.means[judge.model], raw) for group in self.groups),
-                *(EstimateCell(one.differences[judge.model], raw) for one in contrasts),
+                *(EstimateCell(group.means[judge.model], judge.written) for group in self.groups),
+                *(EstimateCell(one.differences[judge.model], judge.written) for one in contrasts),
             ]
             for judge in self.judges
             if judge.model not in hidden
@@ -176,7 +177,7 @@ class Conditions:
         return f"{sentence} That is {'more than' if gap.is_clear else 'within'} noise."
 
     def _note(self, contrasts: list[Contrast]) -> str:
-        parts = ["Mean ratings and scores, each on its own scale, with 95% intervals."]
+        parts = ["Mean ratings and scores, each on its own scale, with 95% t intervals."]
         paired = {one.paired for one in contrasts}
         if True in paired:
             where = " where the conditions share them" * (False in paired)
@@ -197,16 +198,16 @@ class Conditions:
     def _people(self) -> Judge:
         report, scale = self.report, self.report.scale
         means, ratings = report.fillers["mean"].to_numpy(), report.given if report.raters else None
-        return Judge(None, means, (scale.low, scale.high), str(scale), ratings)
+        return Judge(None, report.people, means, (scale.low, scale.high), str(scale), ratings)
 
     def _model(self, name: str) -> Judge:
         scores = self.report.scores[name]
         if scores.verdicts is not None:
-            return Judge(name, scores.shown, (1, 5), "1–5")
+            return Judge(name, name, scores.shown, (1, 5), "1–5")
         low, high = float(np.nanmin(scores.shown)), float(np.nanmax(scores.shown))
         if scores.lower_is_better:
-            return Judge(name, scores.shown, (high, low), "raw, lower is better")
-        return Judge(name, scores.shown, (low, high), "raw")
+            return Judge(name, name, scores.shown, (high, low), "raw, lower is better")
+        return Judge(name, name, scores.shown, (low, high), "raw")
 
     def _group(self, value: str, rows: Integers) -> Group:
         report, items = self.report, self.report.item_ids

@@ -161,6 +161,11 @@ class Report:
         """The models that were fitted on some of the items and have no out-of-fold scores."""
         return [name for name, one in self.overlap.items() if one.training]
 
+    @property
+    def people(self) -> str:
+        """The raters, where they are listed beside the models."""
+        return "simulated raters" if self.simulated else "people"
+
     def label(self, model: str) -> str:
         return f"{model} (in-sample)" if model in self.in_sample else model
 

@@ -16,7 +16,6 @@ from clozeplaus.report.figures import RATERS, Report
 from clozeplaus.report.statistics import STATISTICS
 from clozeplaus.report.tables import (
     NOTHING,
-    PEOPLE,
     Cell,
     EstimateCell,
     Section,
@@ -40,7 +39,7 @@ def models(report: Report, hidden: Collection[str] = ()) -> Section:
         for one in STATISTICS
     ]
     if not all(map(is_undefined, people)):
-        rows.append([PEOPLE, *people, f"{len(report.rated):,}"])
+        rows.append([report.people, *people, f"{len(report.rated):,}"])
     for name in report.models:
         if name not in hidden:
             found = [EstimateCell(one.compute(report, name), one.written) for one in STATISTICS]

@@ -8,8 +8,6 @@ from clozeplaus.phrases import listed
 from clozeplaus.results import ENSEMBLE
 
 NOTHING = "–"
-# The raters, where they are listed beside the models.
-PEOPLE = "people"
 
 Format = Callable[[float], str]
 
@@ -22,9 +20,9 @@ def signed(value: float) -> str:
     return f"+{number(value)}" if round(value, 2) > 0 else number(value)
 
 
-def raw(value: float) -> str:
-    """A value on a model's own scale, which may be very small."""
-    return number(value) if abs(value) >= 0.1 else f"{value:.2g}".replace("-", "−")
+def small(value: float) -> str:
+    """For raw values that two decimals would not show, such as probabilities."""
+    return f"{value:.2g}".replace("-", "−")
 
 
 def percent(value: float) -> str:

@@ -21,7 +21,7 @@ def app(server, tmp_path):
 
 
 def scored():
-    own = {name: np.roll(SCORES["poor"], at) for at, name in enumerate(scoring.versions())}
+    own = {name: np.roll(SCORES["poor"], at) for at, name in enumerate(scoring.versions(), 1)}
     return own | SCORES
 
 
