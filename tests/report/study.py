@@ -15,7 +15,8 @@ from clozeplaus.store import scores as stored_scores
 from clozeplaus.store.db.database import study_transaction
 from clozeplaus.store.ratings import NewRating, Origin
 from clozeplaus.store.scores import NewScore
-from clozeplaus.studies import data, manage, uploaded_scores
+from clozeplaus.studies import data, manage
+from clozeplaus.studies.transfer import scores as uploaded_scores
 from tests.store import making
 
 AWKWARD = '=<img src=x onerror="window.hit=1"> $5-$6 **b** </script>'
@@ -73,7 +74,7 @@ def upload(model, values, name="pilot", **options):
         {"item": f"i{at // 3}", "filler": FILLERS[at % 3], "score": float(value)}
         for at, value in enumerate(values)
     ]
-    uploaded_scores.add(name, model, write_table(rows, ".csv"), **options)
+    uploaded_scores.add(manage.find(name), model, write_table(rows, ".csv"), **options)
 
 
 def rate_in_person(rater_name, row, name="pilot", word=None, answers=None):

@@ -11,7 +11,8 @@ from clozeplaus.items import Item
 from clozeplaus.rating_scale import RatingScale
 from clozeplaus.report import charts, headline, sections, summary
 from clozeplaus.report.conditions import Conditions
-from clozeplaus.studies import exports
+from clozeplaus.studies import manage
+from clozeplaus.studies.transfer import exports
 from tests.conftest import ROOT
 from tests.report import study
 from tests.report.study import AWKWARD, RATINGS, SCORES, built, rho, saved
@@ -121,7 +122,7 @@ def test_people_decide_which_of_two_unknown_labels_is_the_better():
 
 def test_the_mixed_model_in_the_docs_runs_on_the_export_and_agrees(tmp_path, monkeypatch):
     create(given=latin_square(12))
-    (tmp_path / "ratings.csv").write_bytes(exports.export("pilot", ".csv"))
+    (tmp_path / "ratings.csv").write_bytes(exports.export(manage.find("pilot"), ".csv"))
     monkeypatch.chdir(tmp_path)
     docs, names = (ROOT / "docs" / "research.md").read_text("utf-8"), {}
     exec(re.search(r"```python\n(.*?)```", docs, re.DOTALL)[1], names)

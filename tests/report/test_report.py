@@ -22,7 +22,8 @@ from clozeplaus.report.fillers import Disagreements
 from clozeplaus.report.selection import Filters
 from clozeplaus.report.statistics import STATISTICS
 from clozeplaus.report.tables import number
-from clozeplaus.studies import editing, manage, raters
+from clozeplaus.studies import items as study_items
+from clozeplaus.studies import manage, raters
 from tests.conftest import ROOT
 from tests.report import study
 from tests.report.study import AWKWARD, GOLD, ITEMS, RATERS, RATINGS, SCORES, built, rho, saved
@@ -235,7 +236,8 @@ def test_every_state_has_a_sentence_and_no_nan(given, scores, words):
 
 def test_all_disagreements_are_listed_with_the_widest_first():
     study.create()
-    editing.adjudicate("pilot", editing.find_item("pilot", "i0"), AWKWARD, 2)
+    pilot = manage.find("pilot")
+    study_items.adjudicate(pilot, study_items.find(pilot, "i0"), AWKWARD, 2)
     report = built()
     with_model, among_people = Disagreements(report, "good"), Disagreements(report)
     first = with_model.described(with_model.rows)[0]

@@ -13,7 +13,7 @@ from clozeplaus.report import fillers, markup
 from clozeplaus.report.figures import Report
 from clozeplaus.report.fillers import Cloze, Disagreements
 from clozeplaus.report.tables import shortened
-from clozeplaus.studies import editing
+from clozeplaus.studies import items
 from clozeplaus.ui.compare import choices
 from clozeplaus.ui.links import score_url
 from clozeplaus.ui.studies import item_view, page
@@ -116,10 +116,10 @@ def _word_actions(report: Report, one: Cloze) -> None:
             _open_item(report, one.item_id)
     if adding:
         page.run(
-            lambda: editing.add_filler(report.study, one.item_id, str(word)),
+            lambda: items.add_filler(report.data.study, one.item_id, str(word)),
             "Filler added. The item goes back to raters for it.",
         )
 
 
 def _open_item(report: Report, item_id: int) -> None:
-    item_view.open_item(report.study, item_id)
+    item_view.open_item(report.data.study, item_id)
