@@ -70,7 +70,7 @@ class OpenStudy:
                 warn(f"{model} did not answer. {reason}")
 
     def _warn_of_versions(self) -> None:
-        for note in model_choice.notes(self.name):
+        for note in model_choice.status(self.name).notes():
             warn(note)
 
 

@@ -5,9 +5,9 @@ import streamlit as st
 from clozeplaus.report import charts, headline, markup
 from clozeplaus.report.selection import Filters
 from clozeplaus.studies import manage
-from clozeplaus.ui import access, example, study_scoring
+from clozeplaus.ui import access, example
 from clozeplaus.ui.compare import choices, tabs
-from clozeplaus.ui.studies import page
+from clozeplaus.ui.studies import models, page
 from clozeplaus.ui.style import chart
 
 access.require_lead()
@@ -26,7 +26,7 @@ if study is None:
     st.stop()
 
 with st.container():
-    study_scoring.show(study.name)
+    models.show_scoring(study)
 # Each part has a container of its own, so that what is below keeps its place and state when new
 # ratings make it appear.
 st.html(markup.STYLE)
