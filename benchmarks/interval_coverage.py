@@ -14,13 +14,13 @@ from clozeplaus.analysis import (
     agreement,
     conditions,
     leave_one_out,
-    reliability,
+    noise,
     verdicts,
     within_item,
 )
 from clozeplaus.analysis.correlation import Floats, spearman
 from clozeplaus.analysis.intervals import Estimate
-from clozeplaus.analysis.ratings import Ratings
+from clozeplaus.analysis.ratings import Ratings, ordinal_alpha
 
 FILLERS, RATINGS_A_FILLER, MODELS = 5, 3, "abcd"
 POINTS = range(1, 6)
@@ -44,26 +44,25 @@ def simulate(
 ) -> tuple[Ratings, dict[str, Floats], Floats]:
     """Ratings, scores and true values. Truth and models' errors are partly shared in an item."""
 
-    def noise() -> Floats:
+    def errors() -> Floats:
         shared = random.normal(0, 0.6, items).repeat(FILLERS)
         return shared + random.normal(0, 1, items * FILLERS)
 
-    truth, item_of = 3 + noise(), np.arange(items).repeat(FILLERS)
+    truth, item_of = 3 + errors(), np.arange(items).repeat(FILLERS)
     fillers = np.arange(len(truth)).repeat(RATINGS_A_FILLER)
     team = item_of[fillers] // (items_a_rater or items)
     raters = team * RATINGS_A_FILLER + np.arange(len(fillers)) % RATINGS_A_FILLER
     values = np.clip(np.round(random.normal(truth[fillers], 0.8)), POINTS[0], POINTS[-1])
-    scores = {name: truth + noise() for name in MODELS}
+    scores = {name: truth + errors() for name in MODELS}
     return Ratings(raters, fillers, values, item_of), scores, truth
 
 
 def figures(ratings: Ratings, scores: dict[str, Floats]) -> dict[str, Estimate]:
     """The figures of one model that need no bootstrap."""
     mean, items, own = ratings.means(), ratings.items, scores["a"]
-    tallies = reliability.tally(ratings.fillers, len(items), ratings.values.astype(int), POINTS)
     within, other = (within_item.measure(mean, scores[name], items) for name in "ab")
     return {
-        "alpha": reliability.ordinal_alpha(tallies, items),
+        "alpha": ordinal_alpha(ratings.tallies(POINTS), items),
         "accuracy": verdicts.accuracy_estimate(
             verdicts.positions(mean), verdicts.positions(own), items
         ),
@@ -146,9 +145,7 @@ def main() -> None:
         print(f"{design}, {items} items, {raters} raters: {both:.1%}; items alone {by_items:.1%}")
     random = np.random.default_rng(0)
     ratings, _, truth = simulate(random, LARGE)
-    found_ceilings = [
-        reliability.noise_ceiling(simulate(random, 50)[0]).value or 0 for _ in range(100)
-    ]
+    found_ceilings = [noise.ceiling(simulate(random, 50)[0]).value or 0 for _ in range(100)]
     print(
         f"The true values reach {spearman(truth, ratings.means()):.3f}. The noise ceiling from 50 "
         f"items is {np.mean(found_ceilings):.3f}, with an SD of {np.std(found_ceilings):.3f}."

@@ -1,17 +1,21 @@
 """A study from Python, as pandas frames."""
 
-import inspect
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import pandas as pd
 
 from clozeplaus.batches.many import bars, warn
-from clozeplaus.errors import InputError, ModelError
-from clozeplaus.report import summary
+from clozeplaus.errors import InputError
+from clozeplaus.report import files
+from clozeplaus.report.figures import Report
+from clozeplaus.report.selection import Filters, grouping
 from clozeplaus.studies import data, manage, model_choice, scoring_jobs
 from clozeplaus.studies.data import StudyData
 from clozeplaus.training import learning
+
+_Values = str | Sequence[str]
 
 _RATING = ["rater", "item", "filler", "rating", "time", "seconds", "blind", "excluded", "reason"]
 _SCORE = ["item", "filler", "model", "score", "raw", "value", "lower_is_better", "version"]
@@ -40,34 +44,35 @@ class OpenStudy:
         study = data.load(self.name)
         return _with_items(study, study.scores.sort_values(["filler_id", "model"]), _SCORE)
 
-    def report(self, *, score: bool = True, **options: Any) -> dict[str, Any]:
-        """What `study report --json` prints. With `score`, missing scores are added first.
-
-        The `options` are that command's: raters, kinds, blind, where, answers, z_scores and by.
-        """
-        known = list(inspect.signature(summary).parameters)[1:]
-        if unknown := [name for name in options if name not in known]:
-            raise InputError(f"There is no option “{unknown[0]}”. Choose from: {', '.join(known)}.")
+    def report(
+        self,
+        *,
+        score: bool = True,
+        raters: _Values = (),
+        kinds: _Values = (),
+        blind: bool = False,
+        where: Mapping[str, _Values] | None = None,
+        answers: Mapping[str, _Values] | None = None,
+        z_scores: bool = False,
+        by: str | None = None,
+        **unknown: object,
+    ) -> dict[str, Any]:
+        """What `study report --json` prints. With `score`, missing scores are added first."""
+        if unknown:
+            known = "raters, kinds, blind, where, answers, z_scores, by"
+            raise InputError(f"There is no option “{min(unknown)}”. Choose from: {known}.")
+        filters = Filters(_listed(raters), _listed(kinds), blind, _each(where), _each(answers))
         if score:
-            self._score()
+            with bars() as progress:
+                files.score_first(self.name, progress, warn)
         self._warn_of_versions()
-        return summary(self.name, **options)
+        report = Report(data.load(self.name), filters, z_scores=z_scores)
+        return files.ReportFiles(report, None, grouping(report.data, by), ask_model=False).json()
 
     def learn(self, name: str) -> dict[str, Any]:
         """Fit a model called `name` to the ratings. Returns what `study learn --json` prints."""
         with bars() as progress:
             return learning.learn(self.name, name, progress).to_dict()
-
-    def _score(self) -> None:
-        """The raters' figures need no model, so a failure is only a warning."""
-        try:
-            with bars() as progress:
-                failures = scoring_jobs.score_study(self.name, progress)
-        except ModelError as error:
-            warn(str(error))
-        else:
-            for model, reason in failures.items():
-                warn(f"{model} did not answer. {reason}")
 
     def _warn_of_versions(self) -> None:
         for note in model_choice.status(self.name).notes():
@@ -79,6 +84,14 @@ def open_study(name: str) -> OpenStudy:
     if not isinstance(name, str):
         raise InputError("Give the study’s name as text. `clozeplaus study list` shows the names.")
     return OpenStudy(manage.find(name).name)
+
+
+def _listed(values: _Values) -> tuple[str, ...]:
+    return tuple(map(str, [values] if isinstance(values, str | int) else values))
+
+
+def _each(wanted: Mapping[str, _Values] | None) -> dict[str, tuple[str, ...]]:
+    return {name: _listed(values) for name, values in (wanted or {}).items()}
 
 
 def _with_items(study: StudyData, rows: pd.DataFrame, columns: list[str]) -> pd.DataFrame:

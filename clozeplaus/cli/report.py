@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from clozeplaus.cli.console import print_table, progress_bars, say, warn
-from clozeplaus.errors import InputError, ModelError
+from clozeplaus.errors import InputError
 from clozeplaus.files import write_whole
 
 if TYPE_CHECKING:
@@ -65,10 +65,10 @@ def report(
     filters = selection.Filters(
         tuple(rater or ()), tuple(kind or ()), blind, _pairs(where), _pairs(answer)
     )
-    if score:
-        _score(name)
-    built = Report(data.load(name), filters, z_scores=z_scores)
     with progress_bars() as progress:
+        if score:
+            files.score_first(name, progress, warn)
+        built = Report(data.load(name), filters, z_scores=z_scores)
         saved = files.ReportFiles(
             built,
             built.closer_look(focus),
@@ -94,20 +94,6 @@ def _pairs(given: _Several) -> dict[str, tuple[str, ...]]:
             raise InputError(f"“{pair}” has no equals sign. Write it as NAME=VALUE.")
         found[name] = (*found.get(name, ()), value)
     return found
-
-
-def _score(name: str) -> None:
-    """The raters' figures need no model, so a failure here is only a warning."""
-    from clozeplaus.studies.scoring_jobs import score_study
-
-    try:
-        with progress_bars() as progress:
-            failures = score_study(name, progress)
-    except ModelError as error:
-        warn(str(error))
-    else:
-        for model, reason in failures.items():
-            warn(f"{model} did not answer. {reason}")
 
 
 def _print(saved: "ReportFiles", everything: bool) -> None:

@@ -7,10 +7,10 @@ from itertools import combinations
 
 import numpy as np
 
-from clozeplaus.analysis import agreement, conditions, reliability
+from clozeplaus.analysis import agreement, conditions
 from clozeplaus.analysis.correlation import Floats, Integers
 from clozeplaus.analysis.intervals import Difference, Estimate, with_holm
-from clozeplaus.analysis.ratings import Ratings
+from clozeplaus.analysis.ratings import Ratings, ordinal_alpha
 from clozeplaus.names import name_key
 from clozeplaus.phrases import counted
 from clozeplaus.report import selection
@@ -221,7 +221,7 @@ class Conditions:
                 for one in self.judges
             },
             None if np.isnan(sd) else sd,
-            reliability.ordinal_alpha(report.tallies[rows], items[rows]),
+            ordinal_alpha(report.tallies[rows], items[rows]),
             agreement.correlations(report.target[rows], scores, items[rows]),
         )
 

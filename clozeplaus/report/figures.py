@@ -11,9 +11,8 @@ from clozeplaus.analysis import (
     agreement,
     correlation,
     leave_one_out,
-    planning,
+    noise,
     ratings,
-    reliability,
     verdicts,
     within_item,
 )
@@ -97,9 +96,7 @@ class Report:
         )
         self.rated = self.fillers.dropna(subset="mean")
         self.target = self._compared.means() if z_scores else means
-        self.tallies = reliability.tally(
-            rows, len(fillers), self.ratings["rating"].to_numpy(), self.scale.points
-        )
+        self.tallies = self.given.tallies(self.scale.points)
         self.scores = _by_model(data.scores, filler_ids)
         self.ensemble_is = _sole_member(self.scores)
         if self.ensemble_is:
@@ -202,15 +199,15 @@ class Report:
 
     @cached_property
     def alpha(self) -> Estimate:
-        return reliability.ordinal_alpha(self.tallies, self.item_ids)
+        return ratings.ordinal_alpha(self.tallies, self.item_ids)
 
     @cached_property
-    def ceiling(self) -> reliability.Ceiling:
-        return reliability.noise_ceiling(self._compared)
+    def ceiling(self) -> noise.Ceiling:
+        return noise.ceiling(self._compared)
 
     @cached_property
-    def plan(self) -> planning.Plan | None:
-        return planning.plan(self.agreement, self.ceiling, self.rated["ratings"].to_numpy())
+    def plan(self) -> noise.Plan | None:
+        return noise.plan(self.agreement, self.ceiling, self.rated["ratings"].to_numpy())
 
     @cached_property
     def leave_one_out(self) -> leave_one_out.LeaveOneOut:

@@ -11,9 +11,9 @@ from typing import Any
 import pandas as pd
 import plotly.graph_objects as go
 
-from clozeplaus.analysis import planning
+from clozeplaus.analysis import noise
 from clozeplaus.analysis.intervals import Difference, Estimate
-from clozeplaus.errors import InputError
+from clozeplaus.errors import InputError, ModelError
 from clozeplaus.formats.writing import write_table
 from clozeplaus.progress import Progress, silent
 from clozeplaus.report import charts, fillers, headline, latex, markup, methods, sections
@@ -22,6 +22,7 @@ from clozeplaus.report.figures import Report
 from clozeplaus.report.fillers import Cloze, OwnWords
 from clozeplaus.report.statistics import STATISTICS
 from clozeplaus.results import ENSEMBLE
+from clozeplaus.studies import scoring_jobs
 
 Json = dict[str, Any]
 Writers = dict[str, Callable[[], str | bytes]]
@@ -150,7 +151,7 @@ class ReportFiles:
             "noise_ceiling_reason": ceiling.reason or None,
             "split_half": ceiling.split_half,
             "reliability": ceiling.reliability,
-            "raters_for_ceiling": ceiling.raters_for(planning.WANTED_CEILING),
+            "raters_for_ceiling": ceiling.raters_for(noise.WANTED_CEILING),
             "plan": report.plan and asdict(report.plan),
             "models": models,
             "differences": [
@@ -172,6 +173,15 @@ class ReportFiles:
         frame = frame.assign(simulated=True) if self.report.simulated else frame
         columns, cells = list(frame.columns), frame.itertuples(index=False, name=None)
         return write_table([dict(zip(columns, row, strict=True)) for row in cells], ".csv", columns)
+
+
+def score_first(study: str, progress: Progress, warn: Callable[[str], None]) -> None:
+    """Add the missing scores. The raters' figures need no model, so a failure is only a warning."""
+    try:
+        for model, reason in scoring_jobs.score_study(study, progress).items():
+            warn(f"{model} did not answer. {reason}")
+    except ModelError as error:
+        warn(str(error))
 
 
 def check_name(path: Path) -> None:

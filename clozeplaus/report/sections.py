@@ -6,7 +6,7 @@ corrections all the same.
 
 from collections.abc import Collection
 
-from clozeplaus.analysis import planning
+from clozeplaus.analysis import noise
 from clozeplaus.analysis.correlation import MIN_FILLERS
 from clozeplaus.analysis.intervals import Estimate
 from clozeplaus.analysis.leave_one_out import MIN_FILLERS_TO_BEAT
@@ -206,11 +206,11 @@ def _ceiling(report: Report) -> str:
         f"The noise ceiling is {number(found.value)}: the mean ratings are noisy, so even a "
         "perfect model would correlate with them only about that well."
     )
-    needed = found.raters_for(planning.WANTED_CEILING) or 0
-    if needed <= found.raters or round(found.value, 2) >= planning.WANTED_CEILING:
+    needed = found.raters_for(noise.WANTED_CEILING) or 0
+    if needed <= found.raters or round(found.value, 2) >= noise.WANTED_CEILING:
         return f"{sentence} More raters would add little."
     return (
-        f"{sentence} A ceiling of {planning.WANTED_CEILING} takes {needed:,} raters a filler, "
+        f"{sentence} A ceiling of {noise.WANTED_CEILING} takes {needed:,} raters a filler, "
         f"where there are now {found.raters:.3g}."
     )
 

@@ -8,11 +8,7 @@ from hypothesis import strategies as st
 from scipy import stats
 from scipy.stats import spearmanr
 
-from clozeplaus.analysis import (
-    leave_one_out,
-    ratings,
-    reliability,
-)
+from clozeplaus.analysis import leave_one_out, noise, ratings
 from clozeplaus.analysis.ratings import Ratings
 
 RANDOM = np.random.default_rng(0)
@@ -30,8 +26,8 @@ sheets = (
 
 def alpha(sheet, points=range(1, 6)):
     raters, fillers = np.nonzero(sheet)
-    tallies = reliability.tally(fillers, sheet.shape[1], sheet[raters, fillers], points)
-    return reliability.ordinal_alpha(tallies, np.arange(sheet.shape[1]))
+    given = Ratings(raters, fillers, sheet[raters, fillers] * 1.0, np.arange(sheet.shape[1]))
+    return ratings.ordinal_alpha(given.tallies(points), given.items)
 
 
 def test_a_known_alpha():
@@ -145,7 +141,7 @@ def test_z_scores_and_deviations_are_scipys():
 
 def test_the_ceiling_of_two_raters_is_the_root_of_spearman_brown():
     sheet = np.random.default_rng(1).normal(np.linspace(1, 5, 40), 1, (2, 40)).round()
-    halves, found = stats.spearmanr(*sheet).statistic, reliability.noise_ceiling(crossed(sheet))
+    halves, found = stats.spearmanr(*sheet).statistic, noise.ceiling(crossed(sheet))
     assert found.value == pytest.approx(np.sqrt(2 * halves / (1 + halves)))
     assert found.with_raters(6) == pytest.approx(np.sqrt(6 * halves / (1 + 5 * halves)))
     needed = found.raters_for(0.95)
@@ -156,7 +152,7 @@ def test_the_ceiling_is_what_the_true_values_reach_however_lenient_the_raters():
     random = np.random.default_rng(1)
     truth = random.normal(size=4_000)
     sheet = random.normal(truth, 1, (7, len(truth))) + np.arange(7)[:, None]
-    found = reliability.noise_ceiling(crossed(sheet[:3]))
+    found = noise.ceiling(crossed(sheet[:3]))
     for raters in (3, 7):
         reached = stats.spearmanr(truth, sheet[:raters].mean(axis=0)).statistic
         assert found.with_raters(raters) == pytest.approx(reached, abs=0.015)
@@ -171,5 +167,5 @@ def test_the_ceiling_is_what_the_true_values_reach_however_lenient_the_raters():
     ],
 )
 def test_an_undefined_ceiling_has_its_reason(sheet, reason):
-    found = reliability.noise_ceiling(crossed(np.array(sheet)))
+    found = noise.ceiling(crossed(np.array(sheet)))
     assert (found.value, reason in found.reason) == (None, True)

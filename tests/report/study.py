@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy.stats import spearmanr
 
-from clozeplaus import scoring
+from clozeplaus import open_study, scoring
 from clozeplaus.formats.writing import write_table
 from clozeplaus.items import Item
 from clozeplaus.report.figures import Report
@@ -95,6 +95,10 @@ def rate_in_person(rater_name, row, name="pilot", word=None, answers=None):
 
 def built(filters=None, **options):
     return Report(data.load("pilot"), filters, **options)
+
+
+def summary(name, **options):
+    return open_study(name).report(score=False, **options)
 
 
 def saved(report=None, by="kind"):

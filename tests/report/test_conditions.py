@@ -9,13 +9,13 @@ from scipy import stats
 
 from clozeplaus.items import Item
 from clozeplaus.rating_scale import RatingScale
-from clozeplaus.report import charts, headline, sections, summary
+from clozeplaus.report import charts, headline, sections
 from clozeplaus.report.conditions import Conditions
 from clozeplaus.studies import manage
 from clozeplaus.studies.transfer import exports
 from tests.conftest import ROOT
 from tests.report import study
-from tests.report.study import AWKWARD, RATINGS, SCORES, built, rho, saved
+from tests.report.study import AWKWARD, RATINGS, SCORES, built, rho, saved, summary
 
 GOOD, MEAN = SCORES["good"], RATINGS.mean(axis=0)
 

@@ -16,7 +16,7 @@ from clozeplaus.errors import InputError
 from clozeplaus.items import Verdict
 from clozeplaus.models.seen import Overlap
 from clozeplaus.rating_scale import RatingScale
-from clozeplaus.report import charts, headline, sections, summary
+from clozeplaus.report import charts, headline, sections
 from clozeplaus.report.files import ReportFiles
 from clozeplaus.report.fillers import Disagreements
 from clozeplaus.report.selection import Filters
@@ -26,7 +26,18 @@ from clozeplaus.studies import items as study_items
 from clozeplaus.studies import manage, raters
 from tests.conftest import ROOT
 from tests.report import study
-from tests.report.study import AWKWARD, GOLD, ITEMS, RATERS, RATINGS, SCORES, built, rho, saved
+from tests.report.study import (
+    AWKWARD,
+    GOLD,
+    ITEMS,
+    RATERS,
+    RATINGS,
+    SCORES,
+    built,
+    rho,
+    saved,
+    summary,
+)
 from tests.store import making
 
 GOOD, MEAN = SCORES["good"], RATINGS.mean(axis=0)

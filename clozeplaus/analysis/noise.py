@@ -1,64 +1,23 @@
-"""How well the raters agree with each other: Krippendorff's alpha and the noise ceiling."""
+"""The noise in mean ratings: the ceiling that it sets, and what a larger study would give."""
 
 import math
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import sparse
 
-from clozeplaus.analysis import intervals
-from clozeplaus.analysis.correlation import Floats, Integers, spearman
+from clozeplaus.analysis.agreement import Agreement
+from clozeplaus.analysis.correlation import Integers, spearman
 from clozeplaus.analysis.intervals import MIN_ITEMS, SEED, Estimate
 from clozeplaus.analysis.ratings import Ratings, mean_of
 
+WANTED_CEILING = 0.95
+
 _CELLS = 400_000
 _FEWEST_SPLITS, _MOST_SPLITS = 6, 100
-
-
-def tally(fillers: Integers, filler_count: int, ratings: Integers, points: range) -> Integers:
-    """How often each filler (rows) got each of the scale's points (columns)."""
-    cells = fillers * len(points) + ratings - points.start
-    return np.bincount(cells, minlength=filler_count * len(points)).reshape(-1, len(points))
-
-
-def ordinal_alpha(tallies: Integers, items: Integers) -> Estimate:
-    """Krippendorff's: 1 less the ratio of disagreement on a filler to that of any two ratings.
-
-    It uses the fillers with two ratings or more. The interval is a jackknife over their items.
-    """
-    shared = tallies.sum(axis=1) >= 2
-    paired = tallies[shared].astype(float)
-    distinct, numbers = np.unique(items[shared], return_inverse=True)
-    size = len(paired), len(distinct)
-    if not len(paired):
-        return Estimate(None, None, None, *size, "no filler has been rated by two people")
-    if np.count_nonzero(paired.sum(axis=0)) == 1:
-        return Estimate(None, None, None, *size, "all ratings of the shared fillers are equal")
-    weighted = paired / (paired.sum(axis=1, keepdims=True) - 1)
-    by_item = sparse.csr_array((np.ones(len(numbers)), (numbers, np.arange(len(numbers)))))
-    pairs = np.stack([by_item @ (weighted * column[:, None]) for column in paired.T], axis=1)
-    totals = by_item @ paired
-    value = float(_alpha(pairs.sum(axis=0), totals.sum(axis=0)))
-    if len(distinct) < MIN_ITEMS:
-        return Estimate(value, None, None, *size, intervals.FEW_ITEMS)
-    rounds = _alpha(pairs.sum(axis=0) - pairs, totals.sum(axis=0) - totals)
-    if not (np.abs(rounds) < 1).all():
-        return Estimate(value, None, None, *size, intervals.LITTLE_VARIATION)
-    # On Fisher's scale the errors are nearer to normal, and the interval stays below 1.
-    reach = intervals.t_quantile(len(rounds) - 1) * intervals.jackknife_error(np.arctanh(rounds))
-    low, high = np.tanh(np.arctanh(value) + np.array([-reach, reach])).tolist()
-    return Estimate(value, low, high, *size)
-
-
-def _alpha(pairs: Floats, totals: Floats) -> Floats:
-    """From coincidence matrices and each point's total, which are the arrays' last axes."""
-    # The ordinal distance of two points is the square of the gap between their average ranks.
-    ranks = np.cumsum(totals, axis=-1) - totals / 2
-    distances = (ranks[..., :, None] - ranks[..., None, :]) ** 2
-    expected = np.einsum("...i,...ij,...j", totals, distances, totals) / (totals.sum(axis=-1) - 1)
-    with np.errstate(invalid="ignore"):
-        found: Floats = 1 - (pairs * distances).sum(axis=(-2, -1)) / expected
-    return found
+_ROUND_MARGINS = (0.2, 0.1, 0.05, 0.02, 0.01, 0.005)
+# A true gap is found four times in five when it is 2.8 standard errors wide; a margin is 1.96.
+_FOR_POWER = (2.8 / 1.96) ** 2
+_SMALLEST_GAP = 0.01
 
 
 @dataclass(frozen=True)
@@ -94,7 +53,7 @@ class Ceiling:
         return max(math.ceil(self.noise * ceiling**2 / (1 - ceiling**2) - 1e-9), 1)
 
 
-def noise_ceiling(ratings: Ratings) -> Ceiling:
+def ceiling(ratings: Ratings) -> Ceiling:
     """The correlation with the mean ratings that a perfect model would reach.
 
     A mean of k ratings is taken to be a true value plus an error whose variance is `noise / k`
@@ -139,3 +98,71 @@ def _halves(ratings: Ratings, random: np.random.Generator) -> float | None:
     )
     sizes = first[first > 0], (counts - first)[first > 0]
     return spearman(mean_of(middle - start, sizes[0]), mean_of(end - middle, sizes[1]))
+
+
+@dataclass(frozen=True)
+class Design:
+    """A study of this size, with the best model's expected Spearman and its interval's margin."""
+
+    raters: float
+    items: int
+    new_ratings: int
+    noise_ceiling: float
+    spearman: float
+    margin: float
+
+
+@dataclass(frozen=True)
+class Plan:
+    """`designs` starts with the present one, and is empty without a noise ceiling.
+
+    `items_to_separate` would tell `model` from `rival`, if the gap between them is as it seems.
+    """
+
+    model: str
+    margin: float
+    wanted_margin: float
+    items_for_margin: int
+    rival: str | None
+    items_to_separate: int | None
+    designs: list[Design]
+
+
+def plan(agreement: Agreement, ceiling: Ceiling, counts: Integers) -> Plan | None:
+    """None until the best model has an interval. `counts` are the rated fillers' ratings."""
+    if not agreement.contenders:
+        return None
+    model, *rivals = agreement.contenders
+    best = agreement.estimates[model]
+    if not (margin := best.margin):
+        return None
+    wanted = next((one for one in _ROUND_MARGINS if one < 0.8 * margin), margin / 2)
+    rival = to_separate = None
+    gap = agreement.differences[model, rivals[0]] if rivals else None
+    if gap and gap.margin > (gap.value or 0) >= _SMALLEST_GAP:
+        growth = _FOR_POWER * (gap.margin / (gap.value or 1)) ** 2
+        rival, to_separate = rivals[0], math.ceil(gap.items * growth)
+    items = math.ceil(best.items * (margin / wanted) ** 2)
+    return Plan(model, margin, wanted, items, rival, to_separate, _designs(best, ceiling, counts))
+
+
+def _designs(best: Estimate, ceiling: Ceiling, counts: Integers) -> list[Design]:
+    value = best.value or 0
+    if ceiling.value is None:
+        return []
+    present = ceiling.value
+
+    def design(raters: float, times_the_items: int) -> Design:
+        reachable = ceiling.with_raters(raters) or present
+        # Less noise in the means raises every correlation by the same factor, and a correlation's
+        # standard error goes with 1 - r² and with the inverse root of the number of items.
+        expected = max(min(value * reachable / present, 1), -1)
+        narrowing = (1 - expected**2) / max(1 - value**2, 1e-9) / math.sqrt(times_the_items)
+        topped_up = (raters - counts).clip(min=0).sum() if raters > ceiling.raters else 0
+        added = int(topped_up + counts.sum() * (times_the_items - 1))
+        items = best.items * times_the_items
+        return Design(raters, items, added, reachable, expected, best.margin * narrowing)
+
+    whole = round(ceiling.raters)
+    more_raters = [design(raters, 1) for raters in sorted({whole + 1, 2 * whole})]
+    return [design(ceiling.raters, 1), *more_raters, *(design(ceiling.raters, n) for n in (2, 4))]
