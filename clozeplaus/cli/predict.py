@@ -6,8 +6,8 @@ from typing import Annotated
 
 import typer
 
+from clozeplaus.cli.check import Columns, LastWord, NaEmpty, Pairs
 from clozeplaus.cli.console import progress_bars, warn
-from clozeplaus.cli.read_options import Columns, LastWord, NaEmpty, Pairs
 from clozeplaus.cli.score import RuleOption
 from clozeplaus.errors import InputError, ModelError
 from clozeplaus.files import write_whole
@@ -39,7 +39,7 @@ def predict(
 ) -> None:
     """Score a file of items. If it is interrupted, the same command goes on from there."""
     from clozeplaus.batches import run
-    from clozeplaus.batches.table import read, to_bytes
+    from clozeplaus.batches.many import read, to_bytes
     from clozeplaus.formats.claire import submission_warnings
     from clozeplaus.formats.options import ReadOptions, parse_columns
 

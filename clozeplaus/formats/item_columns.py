@@ -19,7 +19,7 @@ from clozeplaus.formats.headings import (
     same_groups,
 )
 from clozeplaus.formats.options import IGNORE, Answer, Question, ReadOptions
-from clozeplaus.formats.rows import FileRow, all_quoted, extra_field, number, quoted
+from clozeplaus.formats.rows import FileRow, LiteralNA, all_quoted, extra_field, number, quoted
 from clozeplaus.formats.tables import FileTable
 from clozeplaus.items import MAX_FILLERS, MAX_TEXT_LENGTH, Item
 
@@ -59,6 +59,14 @@ _FILLERS = "filler|fillers|filler#|choice#|choices|target|distractor#"
 def is_export(headings: Sequence[str]) -> bool:
     """Whether a study wrote this table. Its own headings then leave nothing to ask."""
     return set(headings) >= _EXPORT
+
+
+def is_bare_na(row: FileRow, field: str) -> bool:
+    """Whether the cell may be R's empty one. In an export that has empty cells, NA is a word."""
+    cell = row.cell(field)
+    if cell != "NA" or isinstance(cell, LiteralNA):
+        return False
+    return not (is_export(list(row.cells)) and "" in row.cells.values())
 
 
 def schema(options: ReadOptions) -> Schema:

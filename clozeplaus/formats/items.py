@@ -8,7 +8,7 @@ from typing import Any
 
 from clozeplaus.errors import InputError
 from clozeplaus.formats import blanks, item_columns
-from clozeplaus.formats.item_columns import CONTEXT, ExtraColumns, numbered
+from clozeplaus.formats.item_columns import CONTEXT, ExtraColumns, is_bare_na, numbered
 from clozeplaus.formats.options import DEFAULT_OPTIONS, IGNORE, KEEP, ReadOptions
 from clozeplaus.formats.rows import (
     EMPTY,
@@ -224,7 +224,7 @@ class _Reader:
         if self._options.pairs:
             sides = [self._filler(row, side) for side in self._sides or ["sentence"]]
             for side in sides:
-                side.text = " ".join(filter(None, side.text.split(" ")))
+                side.text = " ".join(side.text.split())
             draft = _Draft(row, id, texts | {"sentence": ""}, [one for one in sides if one.text])
             if not (id or self._sides):
                 row.fault("id", EMPTY)
@@ -243,12 +243,13 @@ class _Reader:
         if self._options.na_empty:
             row.cells = {heading: one for heading, one in row.cells.items() if one != "NA"}
             return
-        words = [one for one in self._numbered if row.cell(one) and not row.is_bare_na(one)]
+        words = [one for one in self._numbered if row.cell(one) and not is_bare_na(row, one)]
         trailing = self._numbered[self._numbered.index(words[-1]) + 1 :] if words else []
         left_out = ["sentence"] * self._one_a_row
-        for one in filter(row.is_bare_na, (*CONTEXT, "kind", "distractors", *left_out, *trailing)):
-            row.remark(one, _R_EMPTY)
-            del row.cells[row.headings[one]]
+        for one in (*CONTEXT, "kind", "distractors", *left_out, *trailing):
+            if is_bare_na(row, one):
+                row.remark(one, _R_EMPTY)
+                del row.cells[row.headings[one]]
 
     def _fillers(self, row: FileRow) -> list[_Filler]:
         single = [self._filler(row, one) for one in self._numbered or ["filler"]]

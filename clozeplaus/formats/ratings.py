@@ -24,6 +24,7 @@ from clozeplaus.formats.item_columns import (
     RATER,
     RATING,
     SENTENCE,
+    is_bare_na,
     is_export,
     numbered,
 )
@@ -484,5 +485,7 @@ def mention(row: FileRow, place: str = "") -> Mention:
             row.fault(role if role in row.headings else of_sentence, EMPTY)
     if filler and blanks.is_cut_off(sentence) and not blanks.has_blank(sentence):
         sentence = blanks.continued(sentence)
-    context = ((one, row.text(one)) for one in CONTEXT if row.cell(one) and not row.is_bare_na(one))
+    context = (
+        (one, row.text(one)) for one in CONTEXT if row.cell(one) and not is_bare_na(row, one)
+    )
     return Mention(item, sentence, filler, context=tuple(context))

@@ -173,10 +173,6 @@ class FileRow:
     def shown(self, field: str) -> str:
         return shown(self.cell(field))
 
-    def is_bare_na(self, field: str) -> bool:
-        cell = self.cell(field)
-        return cell == "NA" and not isinstance(cell, LiteralNA)
-
     def text(self, field: str) -> str:
         cell = self.cell(field)
         if isinstance(cell, JsonList):

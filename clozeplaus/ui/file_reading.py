@@ -1,5 +1,6 @@
 """Reading an upload on a page: its faults, its questions, and assigning its columns by hand."""
 
+import html
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Protocol, TypeVar
@@ -182,6 +183,7 @@ def _form(
     def copy(key: str, kept: dict[str, Any], name: str) -> None:
         kept[name] = st.session_state[key]
 
+    is_settled = any(role for _, role in columns)
     with st.expander("Columns, and how they are read", expanded=is_open and bool(columns)):
         for name in switches:
             st.session_state[key := f"{choices.key}-{name}"] = choices.switches.get(name, False)
@@ -191,12 +193,12 @@ def _form(
         for at, (column, read_as) in _page_of(columns, choices.key):
             key, role = f"{choices.key}-column-{at}", choices.roles.get(column.heading, _AUTOMATIC)
             st.session_state[key] = role
-            heading, sample, result, choice = st.columns([3, 5, 2, 3], vertical_alignment="center")
-            heading.text(column.heading[:_SAMPLE_LENGTH])
+            sample, result, choice = st.columns([8, 2, 3], vertical_alignment="center")
             cells = " · ".join(" ".join(cell.split()) for cell in column.cells if cell)
-            sample.text(cells if len(cells) <= _SAMPLE_LENGTH else f"{cells[:_SAMPLE_LENGTH]}…")
-            is_kept = KEEP in roles and role != IGNORE
-            result.text(f"→ {read_as or _LABELS[KEEP if is_kept else IGNORE]}")
+            sample.html(f"<b>{_short(column.heading)}</b> &ensp; {_short(cells)}")
+            if is_settled:
+                is_kept = KEEP in roles and role != IGNORE
+                result.text(f"→ {read_as or _LABELS[KEEP if is_kept else IGNORE]}")
             choice.selectbox(
                 f"Role of column {at + 1}",
                 list(dict.fromkeys([_AUTOMATIC, *roles, role])),
@@ -206,6 +208,10 @@ def _form(
                 on_change=copy,
                 args=(key, choices.roles, column.heading),
             )
+
+
+def _short(text: str) -> str:
+    return html.escape(text if len(text) <= _SAMPLE_LENGTH else f"{text[:_SAMPLE_LENGTH]}…")
 
 
 def _page_of(columns: Sequence[Read], key: str) -> list[tuple[int, Read]]:

@@ -12,7 +12,8 @@ from clozeplaus.batches import parts, run
 from clozeplaus.errors import InputError
 from clozeplaus.models import fitted
 from clozeplaus.store.db import database
-from clozeplaus.studies import model_choice, uploaded_scores
+from clozeplaus.studies import manage, model_choice
+from clozeplaus.studies.transfer.scores import add as add_scores
 from tests import tiny
 from tests.store import making
 
@@ -240,7 +241,7 @@ def test_a_study_opens_as_frames_and_a_report(cli):
     given = dict(zip(making.FILLERS, (5, 3, 1), strict=True))
     making.rate(making.rater("first"), value=lambda turn: given[turn.filler])
     losses = "".join(f"{item}_{place}\t{place}\n" for item in range(6) for place in (1, 2, 3))
-    uploaded_scores.add(making.STUDY, "mine", losses.encode(), lower_is_better=True)
+    add_scores(manage.find(making.STUDY), "mine", losses.encode(), lower_is_better=True)
 
     study = clozeplaus.open_study("pilot")
     ratings, report = study.ratings(), study.report()

@@ -16,7 +16,8 @@ def test_a_file_is_scored_by_the_chosen_models_and_outlives_other_use(server, pa
     bad, good = tmp_path / "bad.csv", tmp_path / "steps.csv"
     bad.write_text("sentence,filler1\nNo gap.,cake\n")
     rows = [f"Cover pot {number} with a ___.,lid,moon,spare,Soup" for number in range(COUNT)]
-    good.write_text("\n".join(["sentence,filler1,filler2,filer3,title", *rows]))
+    rows[-1] += ",lid"  # a repeated filler, which the summary counts once
+    good.write_text("\n".join(["sentence,filler1,filler2,filer3,title,filler4", *rows]))
 
     page.goto(f"{server.start().url}/?text=Bake+the+___.&filler=cake&model=tuned-base")
     file_tab, tab = page.get_by_role("tab", name="A file"), page.get_by_role("tabpanel")
@@ -24,9 +25,9 @@ def test_a_file_is_scored_by_the_chosen_models_and_outlives_other_use(server, pa
     file_tab.click()
     expect(tab.get_by_role("button", name="Upload", exact=True)).to_be_visible()
     expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
-    page.locator("input[type=file]").set_input_files(bad)
+    tab.locator("input[type=file]").set_input_files(bad)
     expect(tab.get_by_role("alert")).to_contain_text("Row 2")
-    page.locator("input[type=file]").set_input_files(good)
+    tab.locator("input[type=file]").set_input_files(good)
     expect(tab).to_contain_text("not used: “filer3”")
     page.get_by_role("button", name=f"Score {COUNT} items").click()
     expect(tab).to_contain_text("steps.csv, with tuned-base")
@@ -59,3 +60,29 @@ def test_a_file_is_scored_by_the_chosen_models_and_outlives_other_use(server, pa
     grid.hover(position=third_row)
     grid.click(position=third_row, delay=100)
     expect(page.get_by_role("textbox").first).to_have_value(re.compile("Cover pot 1 "))
+
+
+def test_columns_are_asked_about_and_can_be_changed_and_an_old_encoding_is_shown(
+    server, page, tmp_path
+):
+    file = tmp_path / "steps.csv"
+    file.write_text("sentence,target,word,Titel\nWhip the ___.,crème,moon,Soufflé\n", "cp1252")
+    page.goto(server.start().url)
+    page.get_by_role("tab", name="A file").click()
+    tab = page.get_by_role("tabpanel")
+    expect(tab.get_by_role("button", name="Upload", exact=True)).to_be_visible()
+    expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
+    tab.locator("input[type=file]").set_input_files(file)
+    expect(tab).to_contain_text("“target” and “word” could each be the filler.")
+    expect(tab.get_by_role("button", name="Score 1 item")).to_have_count(0)
+    expect(tab.get_by_role("combobox", name="Role of column 4")).to_be_visible()
+    expect(tab).not_to_contain_text("→")
+
+    tab.get_by_role("button", name="Choose").first.click()
+    expect(tab).to_contain_text("read as Windows-1252, which gives “crème”, “Soufflé”")
+    expect(tab).to_contain_text("not used: “word”, “Titel”")
+    tab.get_by_role("combobox", name="Role of column 4").click()
+    page.get_by_role("option", name="title", exact=True).click()
+    expect(tab).to_contain_text("not used: “word”.")
+    expect(tab).to_contain_text("→ title")
+    expect(tab.get_by_role("button", name="Score 1 item")).to_be_visible()

@@ -151,6 +151,13 @@ def test_a_pair_in_two_columns(good, bad, conditions):
         read(source)
 
 
+def test_spaces_are_no_difference_in_a_pair():
+    assert (
+        texts(read(MEANS.replace("baker s", "baker\xa0 s", 1), pairs=True, scale=ANY_SCALE))
+        == PAIRS
+    )
+
+
 def test_pairs_are_offered_and_not_assumed():
     with pytest.raises(Question, match="--pairs") as caught:
         read(MEANS)

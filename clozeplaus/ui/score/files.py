@@ -9,7 +9,7 @@ import pandas as pd
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
-from clozeplaus.batches import table
+from clozeplaus.batches import many
 from clozeplaus.batches.run import FileJob, recent_jobs
 from clozeplaus.errors import InputError
 from clozeplaus.formats.items import ItemFile, read_item_file, template
@@ -157,7 +157,7 @@ def _results(job: FileJob, results: Sequence[Result]) -> None:
         for suffix in (".csv", ".xlsx"):
             st.download_button(
                 f"Download results ({suffix})",
-                lambda suffix=suffix: table.to_bytes(rows, suffix),  # type: ignore[misc]
+                lambda suffix=suffix: many.to_bytes(rows, suffix),  # type: ignore[misc]
                 f"scores{suffix}",
                 on_click="ignore",
             )
@@ -183,7 +183,7 @@ def _rows(job: FileJob) -> pd.DataFrame:
         [_own_columns(job.items[at], place) for at, place in places], [at for at, _ in places]
     )
     own = own.dropna(axis="columns", how="all")
-    return table.beside(own, table.of_results(job.results or []), lambda _: None)
+    return many.beside(own, many.of_results(job.results or []), lambda _: None)
 
 
 def _own_columns(item: Item, place: int) -> dict[str, object]:
