@@ -1,17 +1,4 @@
-"""An item as the query string of a link to the Score page."""
+# FORWARD: use clozeplaus.ui.score.request
+from clozeplaus.ui.score.request import OPTIONAL_FIELDS, score_url
 
-from urllib.parse import urlencode
-
-from clozeplaus.items import Item
-
-OPTIONAL_FIELDS = ("title", "section", "previous", "following")
-
-
-def query(item: Item) -> dict[str, str | list[str]]:
-    optional = {name: getattr(item, name) for name in OPTIONAL_FIELDS if getattr(item, name)}
-    return {"text": item.sentence, "filler": list(item.fillers), **optional}
-
-
-def score_url(item: Item) -> str:
-    """Relative to any page of the app."""
-    return "./?" + urlencode(query(item), doseq=True)
+__all__ = ["OPTIONAL_FIELDS", "score_url"]

@@ -1,14 +1,20 @@
-"""The router, which runs at the start of every page."""
+"""What the app serves: the router that runs at the start of every page, and the HTTP routes."""
 
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from typing import Literal
 
 # Before any thread starts: Plotly takes pandas from sys.modules even while another is importing it.
 import pandas  # noqa: F401
 import streamlit as st
+from starlette.routing import Route
 
 from clozeplaus import scoring, site_files
 from clozeplaus.errors import ClozeplausError
-from clozeplaus.ui import access
+from clozeplaus.ui import access, api, downloads, server
+from clozeplaus.ui.rate import route as rate
+from clozeplaus.ui.room import listener
+from clozeplaus.ui.room import routes as room
 from clozeplaus.ui.style import notice
 
 _PAGES = ("score", "rate", "compare", "studies", "models", "room")
@@ -62,3 +68,21 @@ def show_error(error: Exception) -> bool:
     else:
         notice("Something went wrong. Reload the page; the server’s log has the details.", "error")
     return True
+
+
+def routes() -> list[Route]:
+    """Each checks access for itself.
+
+    Streamlit leaves `server.baseUrlPath` off added routes, and may not have read it yet.
+    """
+    return [
+        Route(prefix + route.path, route.endpoint, methods=route.methods)
+        for route in (rate.ROUTE, downloads.ROUTE, *api.routes(), *room.every())
+        for prefix in ("", "/{base_path:path}")
+    ]
+
+
+@asynccontextmanager
+async def lifespan(app: object) -> AsyncIterator[None]:
+    async with server.lifespan(app), listener.kept_running(room.only):
+        yield

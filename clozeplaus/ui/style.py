@@ -20,7 +20,6 @@ COLOURS = {
     Verdict.PLAUSIBLE: "#0072B2",
 }
 SIGNS = {Verdict.IMPLAUSIBLE: "✕", Verdict.NEUTRAL: "~", Verdict.PLAUSIBLE: "✓"}
-SCALE = {1: "Very implausible", 2: "Implausible", 3: "Neutral", 4: "Plausible", 5: "Very plausible"}
 
 _TINTS = {"error": "#D55E00", "warning": "#E69F00", "info": "#0072B2", "success": "#009E73"}
 

@@ -1,18 +1,22 @@
 """Parts of the Score page that need no browser, on models that load at once."""
 
 import shutil
+from dataclasses import replace
 
 import pytest
 from streamlit.testing.v1 import AppTest
 
-from clozeplaus import site_files
+import clozeplaus
+from clozeplaus import scoring
 from clozeplaus.errors import ModelError
 from clozeplaus.items import typed_item
 from clozeplaus.models import table
+from clozeplaus.results import format_score
 from clozeplaus.studies import data, ratings
 from clozeplaus.ui import waiting
 from clozeplaus.ui.score import scores, step
 
+APP = "from clozeplaus.ui.main import main; main()"
 LINEUPS = {"default": ("ngram-linear", "tfidf-nb"), "light": ("tfidf-nb",)}
 
 
@@ -24,11 +28,12 @@ def needs_weights(*_, **__):
 def opened(monkeypatch):
     monkeypatch.setattr(table, "lineup", lambda name="default": LINEUPS[name])
     monkeypatch.setattr(waiting, "models_ready", lambda: True)
+    monkeypatch.setattr(scoring, "warm_up", lambda: None)
     monkeypatch.setattr(step, "review", needs_weights)
     monkeypatch.setattr(scores, "suggest", needs_weights)
 
     def open_link(**query):
-        app = AppTest.from_file(site_files.page("score"), default_timeout=120)
+        app = AppTest.from_string(APP, default_timeout=120)
         app.query_params.update(query)
         assert not app.run().exception
         return app
@@ -140,6 +145,21 @@ def test_a_button_beside_the_answer_keeps_what_was_typed_since(opened):
     assert "You had changed the text" in html(app)
 
 
+def test_clearing_or_keeping_the_context_spares_a_field_typed_since(opened):
+    context = {"title": "How to Relax", "section": "At home"}
+    app = opened(text="Drink ___.", filler="tea", **context)
+    field(app, "Title").set_value("How to Sleep")
+    button(app, "Clear context").click().run()
+    assert [field(app, name).value for name in ("Title", "Section")] == ["How to Sleep", ""]
+
+    app = opened(text="Drink ___.", filler="tea", **context)
+    app.text_area[0].set_value("Paint the ___ red.")
+    button(app, "Score").click().run()
+    field(app, "Title").set_value("How to Paint")
+    button(app, "Keep it").click().run()
+    assert [field(app, name).value for name in ("Title", "Section")] == ["How to Paint", "At home"]
+
+
 @pytest.mark.parametrize("typed_first", [False, True])
 def test_both_sides_of_a_pinned_comparison_keep_the_context(opened, typed_first):
     app = opened(text="Pour ___ into a pan.", filler="the milk", title="How to Bake")
@@ -159,13 +179,27 @@ def test_an_item_goes_to_the_study_whose_name_was_typed(opened):
     assert [item.fillers for item in data.load("Drinks").items.values()] == [("tea",)]
 
 
-def test_the_cards_name_who_answered_and_show_each_models_score(opened):
+def test_the_cards_name_who_answered_and_show_each_models_score(opened, monkeypatch):
     item = {"text": "Peel the ___.", "filler": ["apple", "cloud"]}
     alone = opened(**item, model="ngram-nb")
     assert "by <b>ngram-nb</b>" in html(alone)
-    assert "The dots" not in html(alone)
+    assert "Each dot" not in html(alone)
     assert any("its own scores" in one.value for one in alone.caption)
-    assert "The dots are 2 models" in html(opened(**item))
+    both = clozeplaus.score("Peel the ___.", item["filler"])
+    best = both.ranked()[0]
+    average = sum(share * best.models[name].score for name, share in both.weights.items())
+    blend = opened(**item)
+    assert "by <b>the ensemble</b>. Each dot is a model (● ngram-linear and tfidf-nb)" in html(
+        blend
+    )
+    line = f"an average of {average:.1f}. That is rescaled to {format_score(best.score)},"
+    assert any(line in one.value for one in blend.caption)
+
+    whole_share = replace(both, weights={"ngram-linear": 1.0, "tfidf-nb": 0.0})
+    monkeypatch.setattr(scores, "of", lambda _: whole_share)
+    app = opened(**item)
+    assert "<b>ngram-linear</b>. Each dot is a model (● ngram-linear, ○ 1 not counted)" in html(app)
+    assert "ensemble" not in app.get("plotly_chart")[0].proto.spec
 
 
 def test_the_open_tab_is_in_the_address(opened):

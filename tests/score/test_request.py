@@ -5,13 +5,13 @@ from urllib.parse import parse_qs, urlencode
 import pytest
 
 from clozeplaus.datasets.examples import examples
-from clozeplaus.ui import links
 from clozeplaus.ui.score.request import (
     Request,
     Wording,
     carried_over,
     from_query,
     is_small_edit,
+    score_url,
     to_query,
 )
 
@@ -39,7 +39,7 @@ def test_a_link_made_by_the_release_opens_with_the_default_models():
     wording = Wording("Let ___ steep.", "Tea", previous="Heat it.")
     assert from_query(parse_qs(link)) == Request(wording, ("the tea", "it"))
     item = examples()[0]
-    assert through_a_link(links.query(item)) == Request(Wording.of(item), item.fillers)
+    assert from_query(parse_qs(score_url(item).removeprefix("./?"))) == Request.of(item)
 
 
 @pytest.mark.parametrize(

@@ -16,8 +16,8 @@ from clozeplaus.models import table
 from clozeplaus.results import format_score
 from clozeplaus.store import rooms as stored
 from clozeplaus.studies import data, manage, raters, rooms, scoring_jobs
-from clozeplaus.ui import routes
-from clozeplaus.ui.room import listener
+from clozeplaus.ui import main
+from clozeplaus.ui.room import routes
 from tests.store.tabs import Tab
 
 MODELS = ("tfidf-nb", "tfidf-chars-nb")
@@ -46,7 +46,7 @@ def room():
 
 
 def browser(app=None, **headers):
-    return TestClient(app or Starlette(routes=routes.every()), "http://localhost", headers=headers)
+    return TestClient(app or Starlette(routes=main.routes()), "http://localhost", headers=headers)
 
 
 def screen(room, **change):
@@ -129,7 +129,7 @@ def test_a_rating_after_its_reveal_is_not_blind_whoever_gives_it(room):
 
 def test_the_rooms_listener_serves_that_room_and_nothing_else(room):
     other = scored(rooms.create(ITEMS))
-    client = browser(listener.room_app(room))
+    client = browser(routes.only(room))
     assert client.get("/").url.path == f"/r/{room.code}"
     own, stranger = Phone(room.code, client), Phone(other.code)
 

@@ -6,30 +6,29 @@ which rooms these are, so their servers come back after a restart and stop when 
 
 import asyncio
 import socket
-from collections.abc import AsyncIterator, Iterator
+import threading
+from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import asynccontextmanager, contextmanager, suppress
 from ipaddress import IPv4Address
 
 import psutil
 import uvicorn
-from starlette.applications import Starlette
-from starlette.responses import RedirectResponse
-from starlette.routing import Route
-from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.types import ASGIApp
 
 from clozeplaus.errors import ClozeplausError, InputError
 from clozeplaus.store import rooms as stored
 from clozeplaus.store.rooms import Room
-from clozeplaus.ui.rate import route as rate
-from clozeplaus.ui.room import guests
+
+_AppOf = Callable[[Room], ASGIApp]
+_Place = tuple[str | None, int | None]
 
 _PORTS = range(8600, 8700)
-_CHECK_SECONDS = 1
+_CHECK_SECONDS = 0.5
 # Containers' and virtual machines' networks and tunnels, which no phone in the room is on.
 _VIRTUAL = ("docker", "br-", "veth", "virbr", "vmnet", "vbox", "utun", "tun", "wg", "tailscale")
 
 _servers: dict[str, "_Server"] = {}  # by the room's code
-_changed = asyncio.Event()
+_in_use = threading.Event()  # unless it is set, the database is left alone
 
 
 def own_hosts() -> list[str]:
@@ -46,14 +45,21 @@ def own_hosts() -> list[str]:
 
 
 def open_to_network(room: Room, host: str) -> None:
-    """Note a free port on `host` for the room. `changed` then starts its server."""
+    """Note a free port on `host` for the room. Its server starts within a second."""
     if not room.is_open:
         raise InputError("This room has ended. Open a new one.")
+    if room.host == host and address(room):
+        return  # a second click must not move it from where phones have joined
+    stored.set_address(room, host, _free_port(host))
+    _in_use.set()
+
+
+def _free_port(host: str) -> int:
     with suppress(ValueError):
         if not IPv4Address(host).is_unspecified:
             for port in _PORTS:
                 with suppress(OSError), socket.create_server((host, port)):
-                    return stored.set_address(room, host, port)
+                    return port
     raise InputError(
         f"Cannot listen on “{host}”. Connect this computer to the room’s network, and give its "
         "address there, such as 192.168.1.20."
@@ -65,70 +71,57 @@ def address(room: Room) -> str | None:
     return f"http://{room.host}:{room.port}/" if room.code in _servers and room.is_open else None
 
 
-def changed() -> None:
-    """Call it on the app's event loop."""
-    _changed.set()
-
-
-def room_app(room: Room) -> ASGIApp:
-    app = Starlette(
-        routes=[
-            Route("/", RedirectResponse(f"/r/{room.code}")),
-            Route("/api/rate", rate.endpoint(room.study.id), methods=["POST"]),
-            *guests.routes(only=room.code),
-        ]
-    )
-
-    async def from_outside(scope: Scope, receive: Receive, send: Send) -> None:
-        """Marked as forwarded, so that no Host header can pass for this machine's user."""
-        await app(scope | {"headers": [*scope["headers"], (b"forwarded", b"")]}, receive, send)
-
-    return from_outside
-
-
 @asynccontextmanager
-async def kept_running() -> AsyncIterator[None]:
-    keeper = asyncio.create_task(_keep())
+async def kept_running(app_of: _AppOf) -> AsyncIterator[None]:
+    _in_use.set()  # rooms may be open from before a restart
+    keeper = asyncio.create_task(_keep(app_of))
     yield
     keeper.cancel()
     await _stop(*_servers)
 
 
 class _Server(uvicorn.Server):
-    def __init__(self, room: Room, listening: socket.socket) -> None:
-        quiet = {"log_config": None, "access_log": False}
+    def __init__(self, app: ASGIApp, place: _Place) -> None:
+        listening = socket.create_server(place)
         config = uvicorn.Config(
-            room_app(room), lifespan="off", ws="none", timeout_graceful_shutdown=2, **quiet
+            app,
+            lifespan="off",
+            ws="none",
+            timeout_graceful_shutdown=2,
+            log_config=None,
+            access_log=False,
         )
         super().__init__(config)
-        self.place = room.host, room.port
-        self.task = asyncio.create_task(self.serve([listening]))
+        self.place, self.task = place, asyncio.create_task(self.serve([listening]))
 
     @contextmanager
     def capture_signals(self) -> Iterator[None]:
         yield  # Ctrl+C is for the app's own server
 
 
-async def _keep() -> None:
-    """A study can also be closed or deleted by a command, so open rooms are checked for that."""
+async def _keep(app_of: _AppOf) -> None:
+    """It goes by the database, since a command can close or delete a room's study too."""
     while True:
-        _changed.clear()
-        idle = False
-        with suppress(ClozeplausError):  # the database may come back
-            wanted = [room for room in await asyncio.to_thread(stored.presented) if room.host]
-            await _serve_only(wanted)
-            idle = not wanted
-        with suppress(TimeoutError):
-            await asyncio.wait_for(_changed.wait(), None if idle else _CHECK_SECONDS)
+        if _in_use.is_set():
+            _in_use.clear()
+            try:
+                if await _serve_open_rooms(app_of):
+                    _in_use.set()
+            except ClozeplausError:  # the database may come back
+                _in_use.set()
+        await asyncio.sleep(_CHECK_SECONDS)
 
 
-async def _serve_only(wanted: list[Room]) -> None:
+async def _serve_open_rooms(app_of: _AppOf) -> bool:
+    """Returns whether there are any."""
+    wanted = [room for room in await asyncio.to_thread(stored.presented) if room.host]
     places = {room.code: (room.host, room.port) for room in wanted}
     await _stop(*(code for code, server in _servers.items() if server.place != places.get(code)))
     for room in wanted:
         if room.code not in _servers:
             with suppress(OSError):  # the machine may be off that network for now
-                _servers[room.code] = _Server(room, socket.create_server(places[room.code]))
+                _servers[room.code] = _Server(app_of(room), places[room.code])
+    return bool(wanted)
 
 
 async def _stop(*codes: str) -> None:

@@ -17,7 +17,7 @@ from clozeplaus.text.blanks import fill_in
 from clozeplaus.text.words import looks_english
 from clozeplaus.ui import style, waiting
 from clozeplaus.ui.room.starting import ON_SCORE
-from clozeplaus.ui.score import cards, members, rating, scores, state, step, why, widgets
+from clozeplaus.ui.score import cards, members, rating, scores, state, step, widgets
 from clozeplaus.ui.score.request import Request, Wording
 
 _CONTEXT_SHOWN = 160
@@ -84,7 +84,7 @@ def _with_blank(request: Request, top: DeltaGenerator) -> None:
     for filler in result.fillers:
         if beneath_open_card and filler.text == state.page().open_card:
             with beneath_open_card:
-                why.draw(request.wording, result, filler)
+                cards.draw_why(request.wording, result, filler)
 
 
 def _notes(request: Request, result: Result) -> None:
@@ -101,8 +101,7 @@ def _notes(request: Request, result: Result) -> None:
 def _about_scores(request: Request, result: Result) -> str:
     which = "the other" if request.fillers else "these"
     suggested = f" The language model suggested {which} fillers." * request.needs_suggestions
-    caveat = "how a step reads, <b>not whether it is true or safe</b>."
-    return f'<p class="cp-key">{cards.key_html(result)} {caveat}{suggested}</p>'
+    return f'<p class="cp-key">{cards.key_html(result)}{suggested}</p>'
 
 
 def _actions(request: Request, item: Item) -> None:
@@ -168,12 +167,13 @@ def _alternatives(item: Item, result: Result) -> None:
 
 def _context(wording: Wording) -> None:
     with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
+        change = state.change_context
         if wording.context:
             st.html(_context_html(wording), width="stretch")
-            st.button("Clear context", type="tertiary", on_click=state.set_context, args=({},))
+            st.button("Clear context", type="tertiary", on_click=change, args=(wording.context, {}))
         elif left_behind := state.page().left_behind:
             st.caption("This is a new text, so it starts without the earlier context.")
-            st.button("Keep it", type="tertiary", on_click=state.set_context, args=(left_behind,))
+            st.button("Keep it", type="tertiary", on_click=change, args=({}, left_behind))
 
 
 def _context_html(wording: Wording) -> str:

@@ -1,15 +1,22 @@
-"""The ranked cards, with the headline above them and the line that says whose scores they are."""
+"""The ranked cards: their headline, whose scores they show, and why an open one got its score."""
 
 from html import escape
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from clozeplaus.items import Item, Verdict
+from clozeplaus.errors import ClozeplausError
+from clozeplaus.explanation import LEAST_EFFECT, PROGRESS_LABEL, Explainer, Explanation
+from clozeplaus.items import IMPLAUSIBLE_UP_TO, PLAUSIBLE_FROM, Item, Verdict
 from clozeplaus.phrases import listed
 from clozeplaus.results import ENSEMBLE, FillerResult, Result, format_raw, format_score
+from clozeplaus.text.blanks import BLANK_SPELLINGS, fill_in
 from clozeplaus.ui import style
-from clozeplaus.ui.score import state, widgets
+from clozeplaus.ui.score import scores, state, widgets
+from clozeplaus.ui.score.request import Wording
+
+# An effect of this size, in points of score, gets the darkest shade.
+_FULL_SHADE = 1.5
 
 
 def draw(item: Item, result: Result, original: str | None) -> DeltaGenerator | None:
@@ -30,11 +37,13 @@ def plain_html(item: Item, filler: FillerResult) -> str:
 
 
 def key_html(result: Result) -> str:
-    """Who answered, and how to read the dots."""
+    """Who answered, how to read the dots, and what the cards do not say."""
+    caveat = "how a step reads, <b>not whether it is true or safe</b>."
     if not result.answered_by:
-        return "These ranks judge"
-    who = "the ensemble" if result.answered_by == ENSEMBLE else result.answered_by
-    return f"Scores from 1 to 5 by <b>{escape(who)}</b>.{_agreement(result)} Scores judge"
+        return f"These ranks judge {caveat}"
+    who = "the ensemble" if result.answered_by == ENSEMBLE else escape(result.answered_by)
+    dots = escape(_about_dots(result))
+    return f"Scores from 1 to 5 by <b>{who}</b>.{dots} Scores judge {caveat}"
 
 
 def headline(result: Result, original: str | None = None) -> str:
@@ -113,30 +122,115 @@ def _each_score(filler: FillerResult) -> dict[str, float]:
 
 def _dots(result: Result, filler: FillerResult) -> str:
     """Each model's score on a line from 1 to 5. Those that count are filled, and sized by share."""
-    scores = _each_score(filler)
-    if len(scores) < 2:
+    own = _each_score(filler)
+    if len(own) < 2:
         return ""
     dots = "".join(
         f'<i class="{"cp-counted" * bool(share)}" style="--share:{share:.2f};left:'
         f'{(score - 1) / 4:.0%};color:{style.COLOURS[Verdict.of(score)]}"></i>'
-        for share, score in sorted((result.weights.get(name, 0), scores[name]) for name in scores)
+        for share, score in sorted((result.weights.get(name, 0), own[name]) for name in own)
     )
-    spoken = escape("\n".join(f"{name}: {format_score(one)}" for name, one in scores.items()))
+    spoken = escape("\n".join(f"{name}: {format_score(one)}" for name, one in own.items()))
     return f'<span class="cp-dots" role="img" aria-label="{spoken}" title="{spoken}">{dots}</span>'
 
 
-def _agreement(result: Result) -> str:
-    scores = {filler.text: list(_each_score(filler).values()) for filler in result.ranked()}
-    models = len(next(iter(scores.values())))
-    if models < 2:
+def _about_dots(result: Result) -> str:
+    names = _each_score(result.fillers[0])
+    if len(names) < 2:
         return ""
+    sharing = [name for name in names if result.weights.get(name)]
+    others = f", ○ {len(names) - len(sharing)} not counted" * (len(names) > len(sharing))
+    by_text = {filler.text: _each_score(filler).values() for filler in result.ranked()}
     spreads = {
         text: max(own) - min(own)
-        for text, own in scores.items()
+        for text, own in by_text.items()
         if len(set(map(Verdict.of, own))) > 1
     }
     said = "give the same verdicts"
     if spreads:
-        said = f"differ most on “{escape(max(spreads, key=spreads.__getitem__))}”"
-    uncounted = models > sum(map(bool, result.weights.values()))
-    return f" The dots are {models} models{' (● counted, ○ not)' * uncounted}, which {said}."
+        said = f"differ most on “{max(spreads, key=spreads.__getitem__)}”"
+    return f" Each dot is a model (● {listed(sharing)}{others}); they {said}."
+
+
+def draw_why(wording: Wording, result: Result, filler: FillerResult) -> None:
+    """Beneath an open card: the words that moved its score, and how sure its verdict is."""
+    words = st.container()
+    if filler.verdict:
+        _odds(filler, filler.verdict)
+    st.button(
+        "Use this wording",
+        key=widgets.to_answer("use"),
+        on_click=state.rewrite,
+        args=(fill_in(wording.text, filler.text),),
+    )
+    with words:
+        try:
+            _words(wording, result, filler.text)
+        except ClozeplausError as error:
+            style.notice(str(error), "warning")
+
+
+def _words(wording: Wording, result: Result, filler: str) -> None:
+    """Shaded as they are tried. The work is kept, so a click elsewhere only interrupts it."""
+    key = ("why", wording, *(one.text for one in result.fillers), *result.versions.items())
+    explainer = scores.remembered(key, lambda _: Explainer(wording.texts, result))
+    summary, shaded = st.empty(), st.empty()
+    st.caption(
+        "Each word is left out in turn. Blue words with a solid line raise the score; "
+        "orange words with a dotted line lower it."
+    )
+    while True:
+        found = explainer.of(filler)
+        shaded.html(_shaded(wording, filler, found))
+        if explainer.done == explainer.total:
+            break
+        count = f"{PROGRESS_LABEL}: {explainer.done} of {explainer.total}"
+        summary.progress(explainer.done / explainer.total, count)
+        explainer.advance()
+    summary.html(f'<span class="cp-summary">{escape(found.summary())}</span>')
+
+
+def _shaded(wording: Wording, filler: str, found: Explanation) -> str:
+    parts = {}
+    for field, text in wording.texts.items():
+        marked = [
+            (word.start, word.end, _shade(word.text, effect))
+            for word, effect in found.effects.items()
+            if word.field == field and abs(effect) >= LEAST_EFFECT
+        ]
+        if field == "text":
+            boxed = f'<b class="cp-filler">{escape(filler)}</b>'
+            marked += [(*blank.span(), boxed) for blank in BLANK_SPELLINGS.finditer(text)]
+        parts[field] = style.with_markup(text, marked)
+    heading = " › ".join(parts[field] for field in ("title", "section") if field in parts)
+    body = " ".join(parts[field] for field in ("previous", "text", "following") if field in parts)
+    return f'<div class="cp-shaded">{f"<b>{heading}</b><br>" if heading else ""}{body}</div>'
+
+
+def _shade(word: str, effect: float) -> str:
+    verb, verdict = ("raises", Verdict.PLAUSIBLE) if effect > 0 else ("lowers", Verdict.IMPLAUSIBLE)
+    opacity = round(255 * (0.1 + 0.45 * min(abs(effect) / _FULL_SHADE, 1)))
+    return (
+        f'<span class="cp-{verb}" style="background:{style.COLOURS[verdict]}{opacity:02x}" '
+        f'title="{verb} the score by {abs(effect):.1f}">{escape(word)}</span>'
+    )
+
+
+def _odds(filler: FillerResult, verdict: Verdict) -> None:
+    odds = filler.probabilities
+    spoken = ", ".join(f"{one.lower()} {odds[one]:.0%}" for one in Verdict)
+    bar = "".join(
+        f'<span style="width:{odds[one]:.1%};background:{style.COLOURS[one]}"></span>'
+        for one in Verdict
+    )
+    st.html(f'The odds of what people would say: {spoken}.<div class="cp-odds">{bar}</div>')
+    reason = (
+        f"The verdict follows the score: implausible up to {IMPLAUSIBLE_UP_TO}, plausible from "
+        f"{PLAUSIBLE_FROM:g}. The odds come from people’s ratings of fillers that scored alike."
+    )
+    if (likeliest := max(odds, key=odds.__getitem__)) is not verdict:
+        reason += (
+            f" Here {likeliest.lower()} is likelier than {verdict.lower()}, because the borders "
+            "are set to give each verdict as often as people do, not to pick the likeliest."
+        )
+    st.caption(reason)

@@ -36,9 +36,9 @@ def draw(result: Result) -> None:
     st.subheader("What each model says")
     st.html(_table(result, groups))
     st.caption(_about_groups(result, groups))
-    if result.weights:
+    if result.answered_by:
         with st.expander("The scores as a chart"):
-            style.chart(_every_model(result))
+            style.chart(_every_model(result, result.answered_by))
     with st.expander("Raw values, and what each model looks at"):
         formats = {"raw": st.column_config.NumberColumn(format="%.3g")}
         formats["score"] = st.column_config.NumberColumn(format="%.2f")
@@ -92,8 +92,8 @@ def _from_shares_to_score(result: Result) -> str:
         return "One model makes the verdict, so the cards show its own scores."
     best = result.ranked()[0].models[ENSEMBLE]
     return (
-        f"The shares give an average ({best.raw:.1f} for the first card), which is then rescaled "
-        f"({format_answer(best)}) so that each verdict comes as often as people give it."
+        f"For the first card, the shares give an average of {best.raw:.1f}. That is rescaled to "
+        f"{format_answer(best)}, so that each verdict comes as often as people give it."
     )
 
 
@@ -127,17 +127,14 @@ def _cell(one: ModelScore, counted: bool) -> str:
     return f"<td>{format_answer(one)}</td>"
 
 
-def _every_model(result: Result) -> go.Figure:
+def _every_model(result: Result, leading: str) -> go.Figure:
     ranked = result.ranked()
-    scored = [
-        name
+    series = {
+        name: [filler.models[name] for filler in ranked]
         for name, one in ranked[0].models.items()
-        if one.score is not None and name in result.model_names
-    ]
-    series = {name: [filler.models[name] for filler in ranked] for name in scored}
-    return _dots(
-        [filler.text for filler in ranked], series, ENSEMBLE if ENSEMBLE in scored else scored[0]
-    )
+        if one.score is not None and (name != ENSEMBLE or name == leading)
+    }
+    return _dots([filler.text for filler in ranked], series, leading)
 
 
 def _with_each_context(results: Mapping[str, Result]) -> go.Figure:

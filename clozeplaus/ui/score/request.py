@@ -5,14 +5,15 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from functools import cache
+from urllib.parse import urlencode
 
 from clozeplaus.datasets.examples import examples, plain_steps
 from clozeplaus.items import BLANK, Item, join_fillers, split_fillers, typed_item
 from clozeplaus.text.blanks import BLANK_SPELLINGS
-from clozeplaus.ui.links import OPTIONAL_FIELDS
 
 Query = Mapping[str, Sequence[str]]
 
+OPTIONAL_FIELDS = ("title", "section", "previous", "following")
 _PINNED = "pinned_"
 
 
@@ -25,11 +26,6 @@ class Wording:
     section: str = ""
     previous: str = ""
     following: str = ""
-
-    @classmethod
-    def of(cls, item: Item) -> "Wording":
-        context = (getattr(item, name) for name in OPTIONAL_FIELDS)
-        return cls(item.sentence.replace(BLANK, "___"), *context)
 
     @property
     def context(self) -> dict[str, str]:
@@ -61,6 +57,12 @@ class Request:
     original: str | None = None
     pinned: Wording | None = None
 
+    @classmethod
+    def of(cls, item: Item) -> "Request":
+        context = (getattr(item, name) for name in OPTIONAL_FIELDS)
+        wording = Wording(item.sentence.replace(BLANK, "___"), *context)
+        return cls(wording, tuple(dict.fromkeys(item.fillers)))
+
     @property
     def needs_suggestions(self) -> bool:
         return all(filler == self.original for filler in self.fillers)
@@ -69,12 +71,21 @@ class Request:
 @cache
 def starters() -> dict[str, Request]:
     """The examples that the form offers, by label. The page opens with the first."""
-    first, *others = ((item.title, Request(Wording.of(item), item.fillers)) for item in examples())
+    first, *others = ((item.title, Request.of(item)) for item in examples())
     steps = (
         (f"{title} (a plain step)", Request(Wording(text, title)))
         for title, text in plain_steps().items()
     )
     return dict([first, *steps, *others])
+
+
+def score_url(item: Item) -> str:
+    """A link that scores the item, relative to any page of the app."""
+    return f"./?{encoded(Request.of(item))}"
+
+
+def encoded(request: Request) -> str:
+    return urlencode(to_query(request), doseq=True, errors="replace")
 
 
 def to_query(request: Request) -> dict[str, list[str]]:

@@ -7,7 +7,6 @@ The address bar holds the request too, so that links, reloading and Back all wor
 import hashlib
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field, replace
-from urllib.parse import urlencode
 
 import streamlit as st
 
@@ -16,12 +15,13 @@ from clozeplaus.errors import InputError
 from clozeplaus.items import Item, join_fillers, split_at_commas, split_fillers
 from clozeplaus.models import catalogue, table
 from clozeplaus.preparation import with_spaced_blank
-from clozeplaus.ui.links import OPTIONAL_FIELDS
 from clozeplaus.ui.score import widgets
 from clozeplaus.ui.score.request import (
+    OPTIONAL_FIELDS,
     Request,
     Wording,
     carried_over,
+    encoded,
     from_query,
     is_small_edit,
     linked_models,
@@ -87,7 +87,7 @@ def follow_address() -> Request:
 
 
 def is_too_long_for_a_link(request: Request) -> bool:
-    return len(_encoded(request)) > _LONGEST_LINK
+    return len(encoded(request)) > _LONGEST_LINK
 
 
 def chosen_models() -> list[str]:
@@ -120,7 +120,7 @@ def submit() -> None:
 
 def open_item(item: Item) -> None:
     """Show `item` on the first tab, with the models that are chosen."""
-    _show(Request(Wording.of(item), tuple(dict.fromkeys(item.fillers)), page().request.models))
+    _show(replace(Request.of(item), models=page().request.models))
     open_tab(TABS[""])
 
 
@@ -176,11 +176,10 @@ def add_fillers(shown: Sequence[str], more: Sequence[str]) -> None:
 def pin(shown: Sequence[str]) -> None:
     """Keep the wording on the cards, and its fillers, for comparing with the next."""
     now = page()
-    pinned = now.request.wording
+    now.request = replace(now.request, pinned=now.request.wording)
     # The next wording may be in the form already, and have left this one's context behind.
-    for name in now.left_behind.keys() & pinned.context.keys():
-        widgets.put(name, widgets.get(name) or pinned.context[name])
-    now.request = replace(now.request, pinned=pinned)
+    for name in now.left_behind.keys() & now.request.wording.context.keys():
+        widgets.put(name, widgets.get(name) or now.request.wording.context[name])
     add_fillers(shown, ())
 
 
@@ -193,10 +192,12 @@ def choose_models(models: Sequence[str]) -> None:
     submit()
 
 
-def set_context(context: dict[str, str]) -> None:
+def change_context(shown: dict[str, str], wanted: dict[str, str]) -> None:
+    """From that `shown` above the cards to that `wanted`. A field typed in since then stays."""
     page().carried = page().left_behind = {}
     for name in OPTIONAL_FIELDS:
-        widgets.put(name, context.get(name, ""))
+        if widgets.get(name) in ("", shown.get(name)):
+            widgets.put(name, wanted.get(name, ""))
     _ask(_draft())
 
 
@@ -289,11 +290,7 @@ def _linked_request() -> Request:
 def _address(request: Request) -> dict[str, list[str]]:
     if not is_too_long_for_a_link(request):
         return to_query(request)
-    name = hashlib.sha256(_encoded(request).encode()).hexdigest()[:12]
+    name = hashlib.sha256(encoded(request).encode()).hexdigest()[:12]
     page().long_requests[name] = request
     models = {key: names for key, names in to_query(request).items() if key == "model"}
     return {_STAND_IN: [name], **models}
-
-
-def _encoded(request: Request) -> str:
-    return urlencode(to_query(request), doseq=True, errors="replace")
