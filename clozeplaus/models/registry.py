@@ -54,37 +54,37 @@ KINDS = {
         ValueType.VECTOR,
     ),
     "probability": Kind(
-        "masked_word:MaskedWord",
+        "checkpoint:MaskedWord",
         "How likely {source} finds the filler's last word in the blank, {context}",
     ),
     "logit": Kind(
-        "masked_word:MaskedWord",
+        "checkpoint:MaskedWord",
         "The unnormalised score that {source} gives the filler's last word, {context}",
     ),
     "top1-similarity": Kind(
-        "similarity:Similarity",
+        "checkpoint:Similarity",
         "How near the filler is in meaning to {source}'s best word, {context}",
     ),
     "weighted-similarity": Kind(
-        "similarity:Similarity",
+        "checkpoint:Similarity",
         "How near the filler is in meaning to {source}'s five best words, {context}",
     ),
     "max-similarity": Kind(
-        "similarity:Similarity",
+        "checkpoint:Similarity",
         "How near the filler is to the nearest of {source}'s five best words, {context}",
     ),
     "embedding": Kind(
-        "filled_text:FilledText",
+        "checkpoint:FilledText",
         "The mean of {source}'s word vectors for the filled text, {context}",
         ValueType.VECTOR,
         Context.SENTENCE,
     ),
     "replaced": Kind(
-        "filled_text:FilledText",
+        "checkpoint:FilledText",
         "How strongly {source} suspects that the filler was swapped in, {context}",
     ),
     "version": Kind(
-        "filled_text:FilledText",
+        "checkpoint:FilledText",
         "How much the filled text resembles an editor's improved version, {context}",
         context=Context.SENTENCE,
     ),

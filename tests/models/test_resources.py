@@ -34,7 +34,7 @@ def bert(tiny_checkpoint):
     return str(tiny_checkpoint("bert"))
 
 
-def test_a_person_is_answered_in_the_middle_of_a_background_pass(bert):
+def test_a_person_is_answered_in_the_middle_of_a_background_pass(bert, float32):
     names, events = [f"pll:{bert}"], []
     items = [make_item("cut the ___ slowly then eat.", ["bread", "the pie"])]
     expected = scoring.score_items(items, names), clozeplaus.score(TEXT, ["cake"], names)

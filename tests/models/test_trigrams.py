@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from clozeplaus.models.trigrams import model
+from clozeplaus.models import trigrams
 
 FROM_POCKETSPHINX = {
     "the": 0.04078911445825665,
@@ -22,7 +22,7 @@ FROM_POCKETSPHINX = {
 
 
 def test_probabilities_are_those_of_pocketsphinx_under_any_path(tmp_path, monkeypatch):
-    monkeypatch.setattr(model, "FOLDER", shutil.copytree(model.FOLDER, tmp_path / "José 王"))
-    model._load.cache_clear()
-    found = {phrase: model.probability(phrase.split()) for phrase in FROM_POCKETSPHINX}
+    monkeypatch.setattr(trigrams, "FOLDER", shutil.copytree(trigrams.FOLDER, tmp_path / "José 王"))
+    trigrams._load.cache_clear()
+    found = {phrase: trigrams.probability(phrase.split()) for phrase in FROM_POCKETSPHINX}
     assert found == pytest.approx(FROM_POCKETSPHINX, rel=1e-12, abs=0)

@@ -1,11 +1,16 @@
-"""What the sources that run a transformer checkpoint have in common."""
+"""Sources that run a transformer checkpoint: what they share, and the paper's signals."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from clozeplaus.errors import ModelError
-from clozeplaus.models.contract import Source, Status
+from clozeplaus.items import Context, Item
+from clozeplaus.models.contract import Reading, Source, Status
 from clozeplaus.models.table import ADAPTED_ENCODER, VERSION_ENCODER
 from clozeplaus.models.transformer import checkpoints
 
@@ -80,3 +85,66 @@ class CheckpointSource(Source):
 
     def _on_disk(self) -> Path | None:
         return checkpoints.on_disk(self.signal.source, self.wanted_revision)
+
+
+class MaskedWord(CheckpointSource):
+    """A masked language model's probability and logit of the filler's last word (paper, 2.1)."""
+
+    def read(self, items: Sequence[Item]) -> list[Reading]:
+        from clozeplaus.models.transformer.masked_pass import masked_pass
+
+        readings = {}
+        for batch in masked_pass(self.encoder, items):
+            for row, (at, passage) in enumerate(zip(batch.indices, batch.passages, strict=True)):
+                logits, tokenizer = batch.trunk.logits[row].cpu(), self.encoder.tokenizer
+                pieces = [tokenizer.last_word(passage, filler)[1] for filler in items[at].fillers]
+                values = {
+                    "logit": logits[pieces].numpy(),
+                    "probability": logits.softmax(-1)[pieces].numpy(),
+                }
+                readings[at] = Reading(values, batch.alternatives[row], batch.notes[row])
+        return [readings[at] for at in range(len(items))]
+
+
+class Similarity(MaskedWord):
+    """Cosines between the sentence with the filler and with each best word (paper, 3.1.2)."""
+
+    def read(self, items: Sequence[Item]) -> list[Reading]:
+        from clozeplaus.models.transformer.filled_pass import filled_pass
+
+        masked = super().read(items)
+        sentences = [
+            replace(
+                item.within(Context.SENTENCE),
+                fillers=(*item.fillers, *(word.text for word in reading.alternatives)),
+            )
+            for item, reading in zip(items, masked, strict=True)
+        ]
+        readings = []
+        for item, best, one in zip(
+            items, masked, filled_pass(self.encoder, sentences), strict=True
+        ):
+            lengths = np.linalg.norm(one.embedding, axis=1, keepdims=True).clip(min=1e-12)
+            fillers, words = np.split(one.embedding / lengths, [len(item.fillers)])
+            cosines = fillers @ words.T
+            values = {
+                "top1-similarity": cosines[:, 0],
+                "weighted-similarity": cosines @ [word.probability for word in best.alternatives],
+                "max-similarity": cosines.max(1),
+            }
+            readings.append(replace(best, values=values))
+        return readings
+
+
+class FilledText(CheckpointSource):
+    """The filled text's embedding, ELECTRA's suspicion and the version score."""
+
+    def read(self, items: Sequence[Item]) -> list[Reading]:
+        from clozeplaus.models.transformer.filled_pass import filled_pass
+
+        readings = []
+        for one in filled_pass(self.encoder, items):
+            found = {"embedding": one.embedding, "replaced": one.replaced, "version": one.version}
+            values = {measure: rows for measure, rows in found.items() if rows is not None}
+            readings.append(Reading(values, notes=one.notes))
+        return readings

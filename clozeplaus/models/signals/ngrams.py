@@ -15,7 +15,7 @@ from clozeplaus.models.contract import Reading, Source, Status
 from clozeplaus.models.signals.terms import words
 from clozeplaus.models.table import GOOGLE_BOOKS, OFFLINE_NGRAMS
 from clozeplaus.models.transformer import checkpoints
-from clozeplaus.models.trigrams.model import probability
+from clozeplaus.models.trigrams import probability
 
 # So that 1,000 and 1 000 are never split, a tab wins and a comma after a digit does not separate.
 _COUNTED = re.compile(r'(.*\t *|[^\t]*(?:[ ;]|(?<!\d),))"?(\d+(?:\.\d+)?(?:[eE][-+]?\d+)?)')

@@ -1,19 +1,21 @@
-"""The pass over items with a mask in the blank. The trunks of items scored singly are kept."""
+"""The pass over items with a mask in the blank, and the model's own best words for it."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
+from torch import Tensor
+
 from clozeplaus.items import Item
 from clozeplaus.models.contract import Values
-from clozeplaus.models.transformer.alternatives import best_words
 from clozeplaus.models.transformer.encoder import Encoder
 from clozeplaus.models.transformer.passage import Passage
-from clozeplaus.models.transformer.tokenizer import batches_by_length
+from clozeplaus.models.transformer.tokenizer import WindowTokenizer, batches_by_length
 from clozeplaus.models.transformer.trunk import Trunk, run_trunk
 from clozeplaus.results import Alternative
 
 # About ten usual items. For RoBERTa-large their keys and values take about 250 MB.
 _KEPT_PIECES = 1024
+_ALTERNATIVES, _CANDIDATES = 5, 2000
 
 
 @dataclass(frozen=True)
@@ -73,3 +75,26 @@ def _batch(
     alternatives = [tuple(map(Alternative, words, words.values())) for words in best]
     notes = [encoder.notes(shortened=window.shortened) for window in trunk.windows]
     return MaskedBatch(indices, passages, trunk, alternatives, notes)
+
+
+def best_words(
+    pieces: WindowTokenizer, passage: Passage, probabilities: Tensor, count: int = _ALTERNATIVES
+) -> dict[str, float]:
+    """Likeliest first. A word that differs from a likelier one only in case is passed over."""
+    found: dict[str, tuple[str, float]] = {}
+    best = probabilities.topk(min(_CANDIDATES, len(probabilities)))
+    for probability, piece in zip(best.values.tolist(), best.indices.tolist(), strict=True):
+        word = pieces.decode([piece]).strip()
+        if _is_whole(pieces, passage, word, piece):
+            found.setdefault(word.lower(), (word, probability))
+            if len(found) == count:
+                break
+    return dict(found.values())
+
+
+def _is_whole(pieces: WindowTokenizer, passage: Passage, word: str, piece: int) -> bool:
+    if not word.isalnum() or (len(word) == 1 and word.isalpha() and word not in "aAI"):
+        return False
+    # A piece such as “ing” only continues a word. A whole word encodes to this same piece when it
+    # is typed as a filler, and is also a single piece after a space.
+    return pieces.filler(passage, word) == [piece] and len(pieces.encode(f" {word}")) == 1

@@ -7,9 +7,8 @@ from dataclasses import dataclass, replace
 from torch import Tensor
 
 from clozeplaus.items import BLANK, Item
-from clozeplaus.models.transformer.alternatives import best_words
 from clozeplaus.models.transformer.encoder import Encoder
-from clozeplaus.models.transformer.masked_pass import masked_pass
+from clozeplaus.models.transformer.masked_pass import best_words, masked_pass
 from clozeplaus.models.transformer.passage import Passage
 from clozeplaus.text.words import DETERMINERS
 

@@ -1,6 +1,6 @@
-"""Make the shipped files from en-us.lm.bin in pocketsphinx 5.1.1.
+"""Make the shipped trigram files from en-us.lm.bin in pocketsphinx 5.1.1.
 
-python -m clozeplaus.models.trigrams.pack PATH/en-us.lm.bin
+python -m scripts.pack_trigrams PATH/en-us.lm.bin
 """
 
 import struct
@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from clozeplaus.models.trigrams.model import FOLDER
+from clozeplaus.models.trigrams import FOLDER
 
 _MAGIC = b"Trie Language Model\x03"
 _CODE_BITS = 16  # Sphinx quantises the values of bigrams and trigrams
