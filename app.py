@@ -3,14 +3,14 @@
 import streamlit as st
 from starlette.middleware import Middleware
 
-from clozeplaus.ui import access, routes
+from clozeplaus.ui import access
 from clozeplaus.ui.compression import CompressStaticFiles
-from clozeplaus.ui.main import main, show_error
+from clozeplaus.ui.main import lifespan, main, routes, show_error
 
 app = st.App(
     main,
-    lifespan=routes.lifespan,
-    routes=routes.every(),
+    lifespan=lifespan,
+    routes=routes(),
     middleware=[Middleware(access.LeadOnlyMedia), Middleware(CompressStaticFiles)],
     on_script_error=show_error,
 )

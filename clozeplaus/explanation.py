@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING, Any
 
 from clozeplaus import scoring
 from clozeplaus.errors import InputError, ModelError
-from clozeplaus.items import BLANK_SPELLINGS, Item, typed_item
+from clozeplaus.items import Item, typed_item
 from clozeplaus.progress import Progress, silent
 from clozeplaus.results import Result, VerdictRule, format_score
-from clozeplaus.text.blanks import WORD
+from clozeplaus.text.blanks import BLANK_SPELLINGS, WORD
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -7,8 +7,9 @@ import typer
 
 from clozeplaus.cli.console import print_table, progress_bars, warn
 from clozeplaus.errors import InputError
-from clozeplaus.items import BLANK_SPELLINGS, Item, typed_item
+from clozeplaus.items import Item, typed_item
 from clozeplaus.results import Result, VerdictRule, summary_rows
+from clozeplaus.text.blanks import BLANK_SPELLINGS
 
 RuleOption = Annotated[
     VerdictRule, typer.Option(help="Keep each verdict's share, or get the most verdicts right.")

@@ -11,8 +11,9 @@ from clozeplaus.datasets import claire
 from clozeplaus.evaluation.contrasts import ContrastFigures
 from clozeplaus.evaluation.scoreboard import COMMONEST, Scoreboard, figure
 from clozeplaus.items import Item, Verdict
-from clozeplaus.ui import access, links, style
+from clozeplaus.ui import access, style
 from clozeplaus.ui.models.standing import CurrentFigures
+from clozeplaus.ui.score.request import score_url
 from clozeplaus.ui.waiting import progress_bar
 
 _SETS = {
@@ -141,5 +142,5 @@ def _item_html(item: Item) -> str:
         '<div style="padding:.6rem 0;border-top:1px solid #8884;overflow-wrap:anywhere">'
         f'<small style="opacity:.75">{escape(f"{item.id} · {item.title} · {item.kind}")}</small>'
         f"<div>{escape(item.sentence)}</div><div>{fillers} &ensp;"
-        f'<a style="color:inherit" href="{escape(links.score_url(item))}">Score it</a></div></div>'
+        f'<a style="color:inherit" href="{escape(score_url(item))}">Score it</a></div></div>'
     )
