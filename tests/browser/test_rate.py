@@ -14,7 +14,7 @@ from clozeplaus.store.records import PracticeItem
 from clozeplaus.studies import data, manage, raters
 from clozeplaus.study_rules import Question
 from tests.browser.rating import READING_MS, given, open_card, press, press_only, shown
-from tests.store.making import STUDY, items, rate, rater, result, study
+from tests.store.making import STUDY, items, pilot, rate, rater, result, study
 
 _WATCH_FOR_DIALOGS = """() => new MutationObserver((changes) => {
     const added = changes.flatMap((change) => [...change.addedNodes]);
@@ -47,7 +47,7 @@ def test_a_rater_corrects_flags_skips_and_always_finds_their_place(server, page,
     page.keyboard.type("step 5 is odd")
     page.keyboard.press("Enter")
     expect(page.locator("#status")).to_contain_text("Comment saved")
-    assert rater_tallies.flagged(manage.find(STUDY).id)["comment"].tolist() == ["step 5 is odd"]
+    assert rater_tallies.flagged(pilot().id)["comment"].tolist() == ["step 5 is odd"]
     assert (shown(page), stored()) == (second, [2])
 
     page.reload()
@@ -66,7 +66,7 @@ def test_a_rater_corrects_flags_skips_and_always_finds_their_place(server, page,
     page.keyboard.type("typed, not sent")
     page.get_by_role("button", name="1 Very implausible").click()
     expect(page.locator("#status")).to_contain_text("Saved: 1 and your comment")
-    assert rater_tallies.flagged(manage.find(STUDY).id)["comment"].tolist()[0] == "typed, not sent"
+    assert rater_tallies.flagged(pilot().id)["comment"].tolist()[0] == "typed, not sent"
     for key in ("s", "s"):
         press(page, key)
     expect(page.get_by_text("You finished 1 item and skipped 2")).to_be_visible()
@@ -137,7 +137,7 @@ def test_a_participant_on_a_phone_gets_plain_text_and_nothing_that_could_sway_th
     for button in phone.locator("#scale button").all():
         expect(button).to_be_in_viewport(ratio=1)
     phone.get_by_role("button", name="5 Very plausible").tap()
-    expect(phone.get_by_text(manage.find(STUDY).completion_code)).to_be_visible()
+    expect(phone.get_by_text(pilot().completion_code)).to_be_visible()
     assert data.load(STUDY).ratings["rater"].tolist() == ["secret-rater", "5f3a"]
 
     replies = [one.response().body() for one in responses if one.url.endswith("/api/rate")]

@@ -16,8 +16,14 @@ def items(count, *, start=0, fillers=FILLERS, **fields):
 
 
 def study(count, **rules):
-    manage.create(STUDY, **rules)
-    manage.add_items(STUDY, items(count))
+    made = manage.create(STUDY, **rules)
+    manage.add_items(made, items(count))
+    return made
+
+
+def pilot():
+    """The study that `study` made, as it is now."""
+    return manage.find(STUDY)
 
 
 def rater(name, study=STUDY):

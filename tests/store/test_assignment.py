@@ -18,6 +18,7 @@ from tests.store.making import (
     STUDY,
     current,
     items,
+    pilot,
     press,
     rate,
     rate_again,
@@ -164,11 +165,11 @@ def test_a_retired_item_goes_to_nobody_and_extra_raters_are_found():
     anna = rater("Anna")
     (begun,) = rate(anna, 1)
     left_open = tab(anna)
-    study_items.retire(manage.find(STUDY), [begun.item_id])
+    study_items.retire(pilot(), [begun.item_id])
     assert "taken that item out" in left_open.press("rate", value=3).text
     last = rate(anna)[-1]
     assert tab(anna).screen["total"] == 2
-    study_items.ask_more(manage.find(STUDY), [last.item_id], 2)
+    study_items.ask_more(pilot(), [last.item_id], 2)
     assert [len(rate(rater(name))) for name in ("Ben", "Cleo", "Dan")] == [3, 3, 0]
 
 
@@ -213,9 +214,8 @@ def at_their_own_pace(people, seed=0):
             newcomer = Tab.of(f"rater {len(seen)}")
             at_work[newcomer], seen[newcomer] = chance.uniform(1, 10), Counter()
         (one,) = chance.choices(list(at_work), list(at_work.values()))
-        if one.turn:
-            seen[one][one.turn.filler] += 1
-            one.rate(1)
+        if turn := one.turn:  # one who has only looked may have lost their item
+            seen[one][turn.filler] += one.press("rate", value=3).kind == "saved"
         if not one.turn:
             del at_work[one]
     return [[own[filler] for filler in FILLERS] for own in seen.values()]

@@ -18,7 +18,7 @@ from clozeplaus.studies import items as study_items
 from clozeplaus.studies.rate import admission, replies
 from clozeplaus.studies.rate.messages import Press
 from clozeplaus.study_rules import Question, StudyStatus
-from tests.store.making import STUDY, items, study
+from tests.store.making import STUDY, items, pilot, study
 from tests.store.tabs import Tab, press_on
 
 pytestmark = pytest.mark.usefixtures("database")
@@ -78,7 +78,7 @@ def test_a_stale_tab_overwrites_nothing_until_the_rater_confirms():
     status = second.press("rate", value=1, comment="odd")
     assert status.text == "Not saved. You rated that filler 5 in another window."
     assert (second.screen["given"], rows(rater_tables.ratings)[0].value) == (5, 5)
-    assert rater_tallies.flagged(manage.find(STUDY).id)["comment"].tolist() == ["odd"]
+    assert rater_tallies.flagged(pilot().id)["comment"].tolist() == ["odd"]
     second.rate(1, 1)
     assert rows(rater_tables.ratings)[0].value == 1
 
@@ -88,10 +88,10 @@ def test_a_press_on_a_wording_that_was_corrected_is_not_saved(keep_ratings):
     study(1)
     tab = Tab.of("Anna")
     tab.rate(1)
-    new = replace(items(1)[0], sentence="Cover the pan with a ______.")
-    study_items.correct(manage.find(STUDY), tab.screen["item"], new, keep_ratings=keep_ratings)
+    new = replace(items(1)[0], sentence="Cover pots 0 with a ______.")
+    study_items.correct(pilot(), tab.screen["item"], new, keep_ratings=keep_ratings)
     assert "just corrected" in tab.press("rate", value=5).text
-    assert tab.screen["before"] == "Cover the pan with a "
+    assert tab.screen["before"] == "Cover pots 0 with a "
     tab.rate(2 if keep_ratings else 3)
     assert tab.screen["count"] == "1 of 1 item done"
     assert data.load(STUDY).ratings.query("not excluded")["rating"].tolist() == [3, 3, 3]
@@ -166,7 +166,7 @@ def test_erasing_leaves_nothing_of_a_participant_and_frees_their_items():
                 action,
                 answers={"language": "Welsh", "age": "old"},
                 comment="",
-                text=manage.find(STUDY).consent,
+                text=pilot().consent,
             )
         return tab
 
@@ -180,7 +180,7 @@ def test_erasing_leaves_nothing_of_a_participant_and_frees_their_items():
     assert Tab(open=token, participant="P1").screen["headline"] == "You cannot rate in this study"
     assert row_counts() | {"erasures": 0} == before
     raters.invite(STUDY, "A slip"), raters.erase(STUDY, "A slip")
-    assert manage.find(STUDY).withdrawals == 1
+    assert pilot().withdrawals == 1
     assert begin("p2").screen["item"] == first_item
 
 
@@ -310,9 +310,9 @@ def test_of_a_visitor_who_does_not_consent_only_the_refusal_is_counted():
     tab.press("open", declined=True)
     assert tab.screen["headline"] == "You chose not to take part"
     tab.press("reconsider"), tab.press("decline", declined=True)
-    assert (row_counts(), manage.find(STUDY).refusals) == (before, 1)
+    assert (row_counts(), pilot().refusals) == (before, 1)
     tab.press("reconsider"), tab.press("agree", declined=True)
-    assert (rows(rater_tables.raters)[0].prolific_session, manage.find(STUDY).refusals) == ("x1", 0)
+    assert (rows(rater_tables.raters)[0].prolific_session, pilot().refusals) == ("x1", 0)
 
 
 def test_declining_a_consent_text_that_was_added_midway_frees_the_raters_items():
@@ -375,7 +375,7 @@ def test_presses_that_wait_together_share_a_commit_and_a_faulty_one_fails_alone(
     event.listen(store.engine(), "commit", commits.append)
 
     def all_press(value):
-        with store.study_transaction(manage.find(STUDY).id):
+        with store.study_transaction(pilot().id):
             commits.clear()
             presses = [Press(**press_on(tab.screen, "rate", value=value(tab))) for tab in tabs]
             waiting = list(map(replies.reply_to, (tab.link for tab in tabs), presses))
