@@ -7,7 +7,7 @@ import streamlit as st
 from clozeplaus.store.records import Study
 from clozeplaus.studies.items import has_items
 from clozeplaus.studies.raters import list_raters
-from clozeplaus.ui import access, study_scoring
+from clozeplaus.ui import access
 from clozeplaus.ui.studies import items, links, models, overview, page, raters, rules, transfer
 
 TABS: dict[str, Callable[[Study], None]] = {
@@ -41,4 +41,4 @@ page.show_outcome()
 page.show_dialog()
 if study:
     with scoring:  # last, since counting a large study's scores takes seconds
-        study_scoring.show(study.name)
+        models.show_scoring(study)

@@ -20,7 +20,7 @@ def show_table(table: "pd.DataFrame", out: Path | None = None, *, if_empty: str 
     if out:
         from clozeplaus.studies.transfer import exports
 
-        write_whole(out, exports.table(table, out.suffix))
+        write_whole(out, exports.table(table, out.suffix), private=True)
         say(f"Wrote {out}")
         return
     shown = table.copy()

@@ -7,7 +7,6 @@ import gzip
 import secrets
 import shutil
 import sqlite3
-import tempfile
 import zlib
 from array import array
 from bisect import bisect_left
@@ -24,8 +23,8 @@ from sqlalchemy import Column, ColumnElement, Connection, Table, bindparam, exc,
 from clozeplaus.errors import InputError, StoreError
 from clozeplaus.names import name_key
 from clozeplaus.progress import Progress
-from clozeplaus.store import erasure, study_models
-from clozeplaus.store.db import engines, revisions
+from clozeplaus.store import erasure, scores
+from clozeplaus.store.db import backups, engines, revisions
 from clozeplaus.store.db.database import reading, upsert, writing
 from clozeplaus.store.records import Study, record
 from clozeplaus.store.schema import metadata, score_tables
@@ -85,7 +84,7 @@ def restore(archive: Archive, name: str, unchosen: list[str], progress: Progress
             raise InputError(NAME_TAKEN.format(name))
         report = _reporting(progress, "Restoring the study")
         study_id = _copy(archive.connection, archive.study.id, target, names, report)
-        study_models.unlist(target, study_id, unchosen)
+        scores.unlist(target, study_id, unchosen)
         return erasure.carry_over(archive.connection, target, study_id)
 
 
@@ -136,9 +135,7 @@ def _read(connection: Connection) -> Archive:
         connection.scalar(select(func.count()).select_from(rows)) or 0
         for rows in (select(items).filter_by(replaced_by=None).subquery(), raters, ratings)
     )
-    chosen = select(score_tables.study_models.c.model).filter_by(
-        role=study_models.Role.CHOSEN.value
-    )
+    chosen = select(score_tables.study_models.c.model).filter_by(role=scores.Role.CHOSEN.value)
     item_count, rater_count, rating_count = counts
     models = list(connection.scalars(chosen))
     return Archive(study, item_count, rater_count, rating_count, models, connection)
@@ -160,7 +157,7 @@ def _unpack(file: BinaryIO, path: Path) -> None:
 @contextmanager
 def _scratch_file() -> Iterator[Path]:
     try:
-        with tempfile.TemporaryDirectory(prefix="clozeplaus-") as folder:
+        with backups.scratch_folder() as folder:
             yield Path(folder) / "study.db"
     except OSError as error:
         raise _unwritable(error.strerror) from error
@@ -183,7 +180,7 @@ def _opened(path: Path) -> Iterator[Connection]:
 
 def _unwritable(cause: str | None) -> InputError:
     return InputError(
-        f"Cannot write the study’s file: {cause}. Free some space, also in {tempfile.gettempdir()}."
+        f"Cannot write the study’s file: {cause}. Free some space, also in the data folder."
     )
 
 

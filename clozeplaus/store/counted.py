@@ -16,7 +16,7 @@ UNFINISHED = "item left unfinished"
 
 # Each is about a row of one table.
 RATER_COUNTS = raters.c.excluded_at.is_(None) & raters.c.consented.is_not(False)
-STANDS = ratings.c.finished & ratings.c.left_out.is_(None)
+STANDS = ~NOT_USABLE
 IN_USE = ~items.c.is_check & ~items.c.retired
 
 # Ratings with their raters, fillers and items. The next three are about a row of it.

@@ -14,7 +14,7 @@ from clozeplaus.names import name_key, spelling
 from clozeplaus.store.assignment import holders
 from clozeplaus.store.db import backups, engines
 from clozeplaus.store.db.database import empty_log, study_in, study_transaction, upsert
-from clozeplaus.store.raters import erasure_key, erasure_mark
+from clozeplaus.store.raters import APART, count_refusal, erasure_key, erasure_mark
 from clozeplaus.store.records import AssignmentState, Rater, Study
 from clozeplaus.store.schema import work_tables
 from clozeplaus.store.schema.item_tables import adjudications, fillers, item_history, items
@@ -46,7 +46,7 @@ def erase(rater: Rater) -> Remains:
         )
         in_postgres = not engines.is_sqlite(connection.engine.url)
     in_log = not empty_log()
-    backups.remove_unfinished()
+    backups.remove_temporary()
     holding = [path for path in backups.kept() if _remains_in(path, study, rater)]
     return Remains(others, holding, in_log, in_postgres)
 
@@ -79,12 +79,14 @@ def _erase(connection: Connection, study: Study, rater_id: int) -> None:
     if rater is None:
         return  # by another lead, a moment ago
     rated = connection.scalar(select(exists().where(ratings.c.rater_id == rater_id)))
-    if rated or rater.consented:
+    if rated or rater.consented or rater.excluded_at:
         counts = {
             "withdrawals": study.withdrawals + 1,
             "erased_after_exclusion": study.erased_after_exclusion + bool(rater.excluded_at),
         }
         connection.execute(studies.update().filter_by(id=study.id), counts)
+    elif rater.consented is False:
+        count_refusal(connection, study.id)
     took_part = bool(rated or rater.by_open_link or rater.consented is not None)
     key = erasure_key(connection, study.id)
     for name in rater.name, rater.pseudonym:
@@ -163,20 +165,22 @@ def _has(connection: Connection, column: Column[Any]) -> bool:
 
 
 def _remains_in(path: Path, study: Study, rater: Rater) -> bool:
-    """A backup from before an upgrade loses the rater. Those that the lead made are only read."""
-    automatic = backups.is_automatic(path)
-    query = select(*raters.c["id", "study_id"]).join(studies)
-    query = query.where(
-        studies.c.name_key == name_key(study.name), raters.c.name_key == name_key(rater.name)
+    """A backup from before an upgrade loses the rater. Those that the lead made are only read.
+
+    The study or the rater may have had another name then. A namesake is not deleted, but reported.
+    """
+    automatic, key = backups.is_automatic(path), name_key(rater.name)
+    namesakes = select(*raters.c["id", "study_id"]).where(
+        raters.c.name_key.in_([key, key.removesuffix(APART)])
     )
+    own = namesakes.join(studies).where(studies.c.name_key == name_key(study.name))
     with suppress(StoreError), _opened(path, write=automatic) as connection:
-        found = connection.execute(query).first()
-        if found and automatic:
+        if automatic and (found := connection.execute(own.where(raters.c.name_key == key)).first()):
             _free_places(connection, found.id)
             _delete(connection, found.study_id, found.id, rater.name)
             connection.commit()
             connection.exec_driver_sql("VACUUM")  # free pages may hold older copies of the rows
-        return bool(found) and not automatic
+        return connection.execute(namesakes).first() is not None
     return True
 
 

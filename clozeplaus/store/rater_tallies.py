@@ -12,7 +12,7 @@ from clozeplaus.store.frames import frame
 from clozeplaus.store.records import AssignmentState
 from clozeplaus.store.schema.base import Query
 from clozeplaus.store.schema.item_tables import fillers, items
-from clozeplaus.store.schema.rater_tables import answers, flags, history, raters, ratings
+from clozeplaus.store.schema.rater_tables import flags, history, raters, ratings
 from clozeplaus.store.schema.work_tables import assignments
 
 
@@ -31,7 +31,8 @@ class Tallies:
 
 def of_study(study_id: int, *, check_tolerance: float, quick_seconds: float) -> Tallies:
     recorded = raters.c["exclusion_reason", "exclusion_category", "consented", "completed_at"]
-    people = _people(study_id, *recorded)
+    people = select(raters.c.id.label("rater_id"), raters.c.name.label("rater"), *recorded)
+    people = people.filter_by(study_id=study_id).order_by(raters.c.id)
     with reading() as connection:
         return Tallies(
             frame(connection, people, consented="boolean"),
@@ -40,22 +41,6 @@ def of_study(study_id: int, *, check_tolerance: float, quick_seconds: float) -> 
             frame(connection, _median_seconds(study_id)),
             frame(connection, _ratings(study_id, quick_seconds)),
         )
-
-
-def participants(study_id: int) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """What is recorded of each rater, and their answers to the lead's questions."""
-    recorded = raters.c[
-        "consented",
-        "consent_at",
-        "consent_text",
-        "prolific_study",
-        "prolific_session",
-        "completed_at",
-    ]
-    given = select(answers).join(raters).where(raters.c.study_id == study_id)
-    with reading() as connection:
-        people = frame(connection, _people(study_id, *recorded), consented="boolean")
-        return people, frame(connection, given)
 
 
 def flagged(study_id: int, item_id: int | None = None) -> pd.DataFrame:
@@ -92,11 +77,6 @@ def _about_fillers(*columns: ColumnElement[Any]) -> Query:
         fillers.c.text.label("filler"),
         *columns,
     )
-
-
-def _people(study_id: int, *columns: Any) -> Query:
-    named = select(raters.c.id.label("rater_id"), raters.c.name.label("rater"), *columns)
-    return named.where(raters.c.study_id == study_id).order_by(raters.c.id)
 
 
 def _work(study_id: int) -> Query:

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from sqlalchemy import Connection, select
 
 from clozeplaus.errors import InputError
-from clozeplaus.names import name_key
+from clozeplaus.names import MAX_NAME_LENGTH, name_key
 from clozeplaus.store.assignment import holders
 from clozeplaus.store.db.database import now, reading, study_transaction
 from clozeplaus.store.records import AssignmentState, Exclusion, Rater, record
@@ -14,7 +14,7 @@ from clozeplaus.store.schema import work_tables
 from clozeplaus.store.schema.rater_tables import erasures, raters
 from clozeplaus.store.schema.study_tables import studies
 
-_ROOM_FOR_NAME = 88  # so that `name_apart` stays within the longest name allowed
+APART = " (open link)"
 
 
 class ErasedError(InputError):
@@ -99,7 +99,7 @@ def count_refusal(connection: Connection, study_id: int, change: int = 1) -> Non
 
 def name_apart(name: str) -> str:
     """What an open-link participant is called once somebody is invited under their name."""
-    return f"{name[:_ROOM_FOR_NAME].rstrip()} (open link)"
+    return name[: MAX_NAME_LENGTH - len(APART)].rstrip() + APART
 
 
 def invite(study_id: int, tokens: Mapping[str, str]) -> dict[str, str]:

@@ -4,7 +4,6 @@ from dataclasses import dataclass, fields
 from enum import StrEnum
 from typing import TypeVar
 
-from clozeplaus import study_rules
 from clozeplaus.items import Item
 from clozeplaus.study_rules import StudyRules
 
@@ -25,7 +24,9 @@ class Study(StudyRules):
     open_token: str | None
     rules_version: int = 1  # raised by each change of the rules
     simulated: bool = False  # its raters are not people
-    withdrawals: int = 0  # participants who were erased after they had consented or rated
+    withdrawals: int = (
+        0  # participants who were erased after they had consented, rated or been excluded
+    )
     erased_after_exclusion: int = 0  # those among them who had been excluded
     refusals: int = 0  # of consent, by visitors of whom nothing else is stored
 
@@ -109,6 +110,3 @@ Record = TypeVar("Record", Study, Rater)
 
 def record(kind: type[Record], row: object) -> Record:
     return kind(**{field.name: getattr(row, field.name) for field in fields(kind)})
-
-
-Question = study_rules.Question  # OLD NAME

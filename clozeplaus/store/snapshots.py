@@ -10,9 +10,10 @@ from dataclasses import dataclass
 from typing import Any
 
 import pandas as pd
-from sqlalchemy import Connection, Row, func, select
+from sqlalchemy import ColumnElement, Connection, Row, func, select
 
-from clozeplaus.store import counted, rater_tallies, scores, wordings
+from clozeplaus.names import spelling
+from clozeplaus.store import counted, scores, wordings
 from clozeplaus.store import items as stored_items
 from clozeplaus.store.db.database import reading, study_in
 from clozeplaus.store.frames import frame
@@ -20,12 +21,10 @@ from clozeplaus.store.records import StoredItem
 from clozeplaus.store.schema.base import Query
 from clozeplaus.store.schema.item_tables import adjudications, fillers, items
 from clozeplaus.store.schema.rater_tables import answers, raters, ratings
-from clozeplaus.store.schema.score_tables import study_models
 from clozeplaus.store.schema.study_tables import earlier_rules
-from clozeplaus.store.schema.work_tables import assignments, merged_spellings, own_words
+from clozeplaus.store.schema.work_tables import merged_spellings, own_words
 from clozeplaus.study_rules import StudyRules, rules_of
 
-flagged = rater_tallies.flagged  # OLD NAME
 AnyRow = Row[*tuple[Any, ...]]
 
 _ITEMS_AT_ONCE = 500
@@ -52,28 +51,30 @@ class ItemBatch:
     ratings: Iterator[AnyRow]
 
 
-@dataclass(frozen=True)
-class Frames:
-    """The study's rows of each table. `ratings` has a batch's columns, but for own_word."""
-
-    raters: pd.DataFrame
-    answers: pd.DataFrame
-    assignments: pd.DataFrame
-    ratings: pd.DataFrame
-    scores: pd.DataFrame
-    adjudications: pd.DataFrame
-    own_words: pd.DataFrame
-    merged_spellings: pd.DataFrame
-
-
 @contextmanager
 def opened(study_id: int) -> Iterator["Snapshot"]:
     with reading() as connection:
         yield Snapshot(connection, study_id)
 
 
+def typed_words(connection: Connection, *which: ColumnElement[bool]) -> pd.DataFrame:
+    """Raters' own words for the items that `which` selects.
+
+    Besides a row of `own_words`: sentence, rater, whether the rater `counts`, the text's
+    `spelling`, and the `word` that it counts as.
+    """
+    about = items.c.sentence, raters.c.name.label("rater"), counted.RATER_COUNTS.label("counts")
+    query = select(own_words, *about).select_from(own_words.join(items))
+    query = query.join(raters, raters.c.id == own_words.c.rater_id).where(*which)
+    rows = frame(connection, query.order_by(own_words.c.item_id, own_words.c.rater_id))
+    rows["spelling"] = rows["text"].map(spelling).astype(str)
+    merged = frame(connection, select(merged_spellings).join(items).where(*which))
+    rows = rows.merge(merged, on=["item_id", "spelling"], how="left")
+    return rows.assign(word=rows["word"].fillna(rows["spelling"]))
+
+
 class Snapshot:
-    """Check items are only in `item_ids`, in `frames`, and where they are asked for."""
+    """Check items are only in `item_ids`, in `rating_frame`, and where they are asked for."""
 
     def __init__(self, connection: Connection, study_id: int) -> None:
         self.study = study_in(connection, study_id)
@@ -86,41 +87,39 @@ class Snapshot:
         earlier = {row.version: row.rules for row in self._rows(query)}
         return earlier | {self.study.rules_version: rules_of(self.study)}
 
-    def model_roles(self) -> dict[str, str]:
-        query = select(*study_models.c["model", "role"]).filter_by(study_id=self._study_id)
-        return {row.model: row.role for row in self._rows(query.order_by(study_models.c.position))}
+    def model_roles(self) -> dict[str, scores.Role]:
+        return scores.roles_in(self._connection, self._study_id)
 
     def corrected(self) -> wordings.Corrected:
         return wordings.after_rating(self._connection, self._study_id)
 
-    def frames(self, *, with_scores: bool) -> Frames:
-        """All at once, in memory."""
-        own_raters = raters.c.study_id == self._study_id
-        people = select(
-            raters.c.id.label("rater_id"),
-            raters.c.name.label("rater"),
-            *raters.c["exclusion_reason", "exclusion_category", "consented", "consent_at"],
-            *raters.c["practice_done", "completed_at", "prolific_study", "prolific_session"],
-            counted.RATER_COUNTS.label("counts"),
-        )
-        work = select(*assignments.c["rater_id", "item_id", "state"]).join(raters)
-        decided = select(*adjudications.c["filler_id", "value", "note"])
-        decided = decided.select_from(adjudications.join(fillers).join(items))
+    def rater_frame(self) -> pd.DataFrame:
+        """By the rater's id."""
+        recorded = raters.c[
+            *("consented", "consent_at", "consent_text", "prolific_study", "prolific_session"),
+            *("completed_at", "practice_done", "exclusion_reason", "exclusion_category"),
+        ]
+        query = self._people(raters.c.id, raters.c.name.label("rater"), *recorded)
+        return frame(self._connection, query, consented="boolean").set_index("id")
 
-        def read(query: Query, **dtypes: str) -> pd.DataFrame:
-            return frame(self._connection, query, **dtypes)
+    def rating_frame(self) -> pd.DataFrame:
+        """With a batch's columns, but for own_word."""
+        query = _RATINGS.select_from(counted.RATINGS).where(raters.c.study_id == self._study_id)
+        return frame(self._connection, query, rules_version="float64")
 
-        given = _RATINGS.select_from(counted.RATINGS).where(own_raters)
-        return Frames(
-            raters=read(people.where(own_raters).order_by(raters.c.id), consented="boolean"),
-            answers=read(select(answers).join(raters).where(own_raters)),
-            assignments=read(work.where(own_raters)),
-            ratings=read(given, rules_version="float64"),
-            scores=read(scores.of_study(self._study_id).limit(None if with_scores else 0)),
-            adjudications=read(decided.where(self._own)),
-            own_words=read(select(own_words).join(raters).where(own_raters)),
-            merged_spellings=read(select(merged_spellings).join(items).where(self._own)),
-        )
+    def score_frame(self, *, empty: bool = False) -> pd.DataFrame:
+        return frame(self._connection, scores.of_study(self._study_id).limit(0 if empty else None))
+
+    def adjudication_frame(self) -> pd.DataFrame:
+        query = select(
+            adjudications.c.filler_id,
+            adjudications.c.value.label("adjudicated"),
+            adjudications.c.note.label("adjudication_note"),
+        ).select_from(adjudications.join(fillers).join(items))
+        return frame(self._connection, query.where(self._own))
+
+    def word_frame(self) -> pd.DataFrame:
+        return typed_words(self._connection, self._own)
 
     def item_ids(self) -> list[tuple[int, bool, str]]:
         query = select(*items.c["id", "is_check", "source_id"]).filter_by(study_id=self._study_id)
@@ -131,15 +130,15 @@ class Snapshot:
         return self._connection.scalar(query.where(self._own)) or 0
 
     def raters(self) -> list[AnyRow]:
-        query = select(raters).filter_by(study_id=self._study_id)
-        return list(self._rows(query.order_by(raters.c.id)))
+        """Their rows, with whether each `counts`."""
+        return list(self._rows(self._people(raters)))
 
     def answers(self) -> dict[str, dict[int, str]]:
-        """By question and rater."""
-        found: dict[str, dict[int, str]] = defaultdict(dict)
+        """By question and rater. Questions that are no longer asked follow the present ones."""
+        found = {one.name: dict[int, str]() for one in self.study.participant_questions}
         query = select(answers).join(raters).where(raters.c.study_id == self._study_id)
         for row in self._rows(query.order_by(answers.c.question)):
-            found[row.question][row.rater_id] = row.answer
+            found.setdefault(row.question, {})[row.rater_id] = row.answer
         return found
 
     def models(self) -> list[tuple[str, bool]]:
@@ -173,12 +172,12 @@ class Snapshot:
     def has_own_words(self) -> bool:
         return self._has(select(own_words).join(items))
 
-    def own_words(self) -> Iterator[AnyRow]:
+    def own_words(self) -> Iterator[AnyRow]:  # OLD NAME
         """With the item's sentence."""
         query = select(own_words, items.c.sentence).join(items).where(self._own)
         return self._rows(query.order_by(own_words.c.item_id, own_words.c.rater_id))
 
-    def merged_spellings(self) -> dict[tuple[int, str], str]:
+    def merged_spellings(self) -> dict[tuple[int, str], str]:  # OLD NAME
         rows = self._rows(select(merged_spellings).join(items).where(self._own))
         return {(row.item_id, row.spelling): row.word for row in rows}
 
@@ -216,6 +215,10 @@ class Snapshot:
         )
         found = stored_items.where(self._connection, items.c.id.in_(ids))
         return ItemBatch(found, by_filler, {row[0]: row for row in decided}, self._rows(given))
+
+    def _people(self, *columns: Any) -> Query:
+        query = select(*columns, counted.RATER_COUNTS.label("counts"))
+        return query.where(raters.c.study_id == self._study_id).order_by(raters.c.id)
 
     def _has(self, query: Query) -> bool:
         return self._connection.execute(query.where(self._own).limit(1)).first() is not None

@@ -6,22 +6,22 @@ from dataclasses import dataclass, replace
 import pandas as pd
 
 from clozeplaus.items import Item
-from clozeplaus.names import spelling
-from clozeplaus.store import counted, snapshots
+from clozeplaus.store import snapshots
 from clozeplaus.store.items import numbered
 from clozeplaus.store.records import StoredItem, Study
+from clozeplaus.store.scores import Role
 from clozeplaus.store.wordings import Corrected
 from clozeplaus.studies import manage
 from clozeplaus.study_rules import StudyRules
 
-UNFINISHED = counted.UNFINISHED  # OLD NAME
 _RATING_COLUMNS = ["filler_id", "item_id", "rater", "rating", "blind", "excluded", "reason"]
+_WORD_COLUMNS = ["item_id", "rater", "typed", "word", "excluded"]
 _PROVENANCE = ["time", "seconds", "category", "origin", "rules_version"]
 
 
 @dataclass(frozen=True)
 class StudyData:
-    """One moment of a study. Check items are in `checks` and `assignments` alone.
+    """One moment of a study. Check items are in `checks` alone.
 
     Ratings, gold scores and adjudicated values are on `study.scale`.
 
@@ -33,13 +33,11 @@ class StudyData:
       category, origin, rules_version. Results leave out the `excluded` ones. A reason may name
       people: publish the category.
     - `scores`: the columns of `store.scores.of_study`; at most one for a filler and model.
-    - `raters`: rater, exclusion_reason, exclusion_category, consented, consent_at, practice_done,
-      completed_at, prolific_study, prolific_session, counts; missing where they do not apply.
+    - `raters`: the columns of `Snapshot.rater_frame`; missing where they do not apply.
     - `answers`: by rater, a column for each of the lead's questions; "" without an answer.
     - `own_words`: item_id, rater, typed, word (with spellings merged), excluded.
     - `checks`: ratings of check items, with the known answer as gold.
-    - `assignments`: rater, item_id, state, is_check.
-    - `rules`: by `rules_version`. `model_roles`: as `store.study_models.roles` gives them.
+    - `rules`: by `rules_version`.
     - `retired_items`: how many the lead has retired.
     - `corrected`: how many items were corrected after they had been rated.
     - `set_aside`: how many ratings corrections have set aside.
@@ -55,58 +53,47 @@ class StudyData:
     answers: pd.DataFrame
     own_words: pd.DataFrame
     checks: pd.DataFrame
-    assignments: pd.DataFrame
-    check_items: int
     retired_items: int
     corrected: Corrected
     set_aside: int
     rules: dict[int, StudyRules]
-    model_roles: dict[str, str]
+    model_roles: dict[str, Role]
 
 
 def load(study: Study | str, *, with_scores: bool = True, with_retired: bool = False) -> StudyData:
     """Retired items, and the earlier wordings of corrected ones, are left out unless asked for."""
     with snapshots.opened(manage.find(study).id) as snapshot:
-        stored, frames = snapshot.items(with_checks=True), snapshot.frames(with_scores=with_scores)
-        rules, roles = snapshot.rules(), snapshot.model_roles()
-        corrected = snapshot.corrected()
-    labels = numbered([(one.id, one.is_check, one.item.id) for one in stored])
-    kept = [one for one in stored if with_retired or not one.retired]
-    earlier = [each for one in stored if one.replaced_by for each in one.filler_ids]
-    check_ids = [one.id for one in kept if one.is_check]
-    items = {one.id: _labelled(one.item, labels[one.id]) for one in kept if not one.is_check}
-    decided = frames.adjudications.rename(
-        columns={"value": "adjudicated", "note": "adjudication_note"}
-    )
-    fillers = _fillers(kept, labels).merge(decided, on="filler_id", how="left")
-    names = frames.raters[["rater_id", "rater"]]
-    ratings = _ratings(frames.ratings.merge(names), fillers)
-    of_checks = ratings["item_id"].isin(check_ids)
-    assignments = frames.assignments.merge(names)
-    assignments["is_check"] = assignments["item_id"].isin(check_ids)
-    fillers = _rows(fillers, ~fillers["item_id"].isin(check_ids))
-    return StudyData(
-        study=snapshot.study,
-        items=items,
-        fillers=fillers,
-        columns=_columns([one for one in kept if not one.is_check]),
-        ratings=_rows(ratings[[*_RATING_COLUMNS, *_PROVENANCE]], ~of_checks),
-        scores=_rows(frames.scores, frames.scores["filler_id"].isin(fillers["filler_id"])),
-        raters=frames.raters.drop(columns="rater_id"),
-        answers=_answers(snapshot.study, frames),
-        own_words=_own_words(frames, items),
-        checks=_rows(ratings[[*_RATING_COLUMNS, "gold"]], of_checks),
-        assignments=_rows(
-            assignments[["rater", "item_id", "state", "is_check"]],
-            assignments["item_id"].isin([*items, *check_ids]),
-        ),
-        check_items=len(check_ids),
-        retired_items=sum(one.retired and one.replaced_by is None for one in stored),
-        corrected=corrected,
-        set_aside=int(frames.ratings["filler_id"].isin(earlier).sum()),
-        rules=rules,
-        model_roles=roles,
-    )
+        stored, people = snapshot.items(with_checks=True), snapshot.rater_frame()
+        labels = numbered(snapshot.item_ids())
+        kept = [one for one in stored if with_retired or not one.retired]
+        real = [one for one in kept if not one.is_check]
+        items = {one.id: _labelled(one.item, labels[one.id]) for one in real}
+        fillers = _fillers(kept, labels).merge(snapshot.adjudication_frame(), how="left")
+        given, scores = snapshot.rating_frame(), snapshot.score_frame(empty=not with_scores)
+        ratings = _ratings(given.join(people["rater"], on="rater_id"), fillers)
+        of_checks = ~ratings["item_id"].isin(items)
+        fillers = _rows(fillers, fillers["item_id"].isin(items))
+        earlier = [each for one in stored if one.replaced_by for each in one.filler_ids]
+        words = snapshot.word_frame().rename(columns={"text": "typed"})
+        words["excluded"] = ~words["counts"]
+        answers = pd.DataFrame(snapshot.answers(), index=people.index)
+        return StudyData(
+            study=snapshot.study,
+            items=items,
+            fillers=fillers,
+            columns=_columns(real),
+            ratings=_rows(ratings[[*_RATING_COLUMNS, *_PROVENANCE]], ~of_checks),
+            scores=_rows(scores, scores["filler_id"].isin(fillers["filler_id"])),
+            raters=people.reset_index(drop=True),
+            answers=answers.set_index(people["rater"]).fillna("").astype(str),
+            own_words=_rows(words[_WORD_COLUMNS], words["item_id"].isin(items)),
+            checks=_rows(ratings[[*_RATING_COLUMNS, "gold"]], of_checks),
+            retired_items=sum(one.retired and one.replaced_by is None for one in stored),
+            corrected=snapshot.corrected(),
+            set_aside=int(given["filler_id"].isin(earlier).sum()),
+            rules=snapshot.rules(),
+            model_roles=snapshot.model_roles(),
+        )
 
 
 def _labelled(item: Item, label: str) -> Item:
@@ -148,20 +135,3 @@ def _ratings(given: pd.DataFrame, fillers: pd.DataFrame) -> pd.DataFrame:
     ratings = ratings.merge(fillers[["filler_id", "item_id", "gold"]], on="filler_id")
     ratings = ratings.sort_values(["item_id", "filler_id", "rater_id"])
     return ratings.assign(excluded=ratings["reason"] != "")
-
-
-def _answers(study: Study, frames: snapshots.Frames) -> pd.DataFrame:
-    """Questions that the lead has since removed keep their columns, after the present ones."""
-    given = frames.answers.merge(frames.raters[["rater_id", "rater"]])
-    asked = [one.name for one in study.participant_questions]
-    table = given.pivot(index="rater", columns="question", values="answer")
-    columns = list(dict.fromkeys([*asked, *table.columns]))
-    return table.reindex(index=frames.raters["rater"], columns=columns).fillna("").astype(str)
-
-
-def _own_words(frames: snapshots.Frames, items: dict[int, Item]) -> pd.DataFrame:
-    typed = frames.own_words[frames.own_words["item_id"].isin(items)].merge(frames.raters)
-    words = typed.assign(typed=typed["text"], spelling=typed["text"].map(spelling).astype(str))
-    words = words.merge(frames.merged_spellings, on=["item_id", "spelling"], how="left")
-    words = words.assign(word=words["word"].fillna(words["spelling"]), excluded=~words["counts"])
-    return words[["item_id", "rater", "typed", "word", "excluded"]]

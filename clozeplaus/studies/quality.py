@@ -4,7 +4,7 @@ import pandas as pd
 
 from clozeplaus.analysis.correlation import spearman_by_group
 from clozeplaus.rating_scale import RatingScale
-from clozeplaus.store import rater_tallies
+from clozeplaus.store import rater_tallies, snapshots
 from clozeplaus.store.records import Study
 from clozeplaus.studies import manage
 
@@ -57,13 +57,10 @@ def check_tolerance(scale: RatingScale) -> float:
 
 def participants(study: Study | str) -> pd.DataFrame:
     """A row for each rater: their consent with its time and wording, their ids, their answers."""
-    found = manage.find(study)
-    people, answers = rater_tallies.participants(found.id)
-    wide = answers.pivot(index="rater_id", columns="question", values="answer")
-    asked = dict.fromkeys([*(one.name for one in found.participant_questions), *wide.columns])
-    clashing = {name: f"{name} (answer)" for name in asked if name in people}
-    wide = wide.reindex(columns=list(asked)).rename(columns=clashing)
-    return people.join(wide, on="rater_id").drop(columns="rater_id")
+    with snapshots.opened(manage.find(study).id) as snapshot:
+        people, answers = snapshot.rater_frame().loc[:, "rater":"completed_at"], snapshot.answers()
+    named = {name + " (answer)" * (name in people): given for name, given in answers.items()}
+    return people.join(pd.DataFrame(named, index=people.index)).reset_index(drop=True)
 
 
 def comments(study: Study | str) -> pd.DataFrame:

@@ -102,7 +102,7 @@ def _checked(why: Exclusion) -> Exclusion:
 def erase(study: Study | str, name: str) -> list[str]:
     """Delete a participant with all that they gave, for good. Returns where their data remain."""
     remains = erasure.erase(find(study, name))
-    notes = ["Exports, archives and backups that you have saved elsewhere still hold their data."]
+    notes = ["Exports, archives and backups that you have saved still hold their data."]
     if remains.backups:
         notes.append(f"So may these backups: {', '.join(map(str, remains.backups))}.")
     if remains.studies:
@@ -133,7 +133,3 @@ def find(study: Study | str, name: str) -> Rater:
 
 def _new_token() -> str:
     return secrets.token_hex(16)
-
-
-def invited(token: str) -> None:  # OLD NAME
-    raise NotImplementedError

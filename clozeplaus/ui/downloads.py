@@ -1,7 +1,6 @@
 """Files that are too large for a download button, which holds all of its bytes in memory."""
 
 import secrets
-import tempfile
 from datetime import UTC, datetime
 from pathlib import Path
 from weakref import WeakValueDictionary
@@ -10,14 +9,15 @@ from starlette.requests import Request
 from starlette.responses import FileResponse, PlainTextResponse, Response
 from starlette.routing import Route
 
+from clozeplaus.store.db import backups
 from clozeplaus.ui import access
 
 
 class LargeFile:
-    """A temporary file that the lead can fetch for as long as a session holds this object."""
+    """A file that the lead can fetch while a session holds this object, and nobody is erased."""
 
     def __init__(self, name: str) -> None:
-        self._folder = tempfile.TemporaryDirectory(prefix="clozeplaus-")
+        self._folder = backups.scratch_folder()
         self.name, self.path = name, Path(self._folder.name) / "download"
         self.made_at = datetime.now(UTC)
         token = secrets.token_hex(16)
@@ -31,7 +31,8 @@ _offered: WeakValueDictionary[str, LargeFile] = WeakValueDictionary()
 def _download(request: Request) -> Response:
     if not access.is_from_lead(request):
         return access.SIGN_IN_FIRST
-    if (file := _offered.get(request.path_params["token"])) is None:
+    file = _offered.get(request.path_params["token"])
+    if file is None or not file.path.exists():
         return PlainTextResponse("This download has expired. Prepare it again on Studies.", 404)
     return FileResponse(file.path, filename=file.name, headers={"Cache-Control": "no-store"})
 

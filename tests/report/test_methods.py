@@ -10,8 +10,9 @@ from clozeplaus import scoring
 from clozeplaus.rating_scale import RatingScale
 from clozeplaus.report import fillers, methods, summary
 from clozeplaus.report.selection import Filters
+from clozeplaus.store import spellings
 from clozeplaus.studies import items as editing
-from clozeplaus.studies import manage, own_words, raters
+from clozeplaus.studies import manage, raters
 from clozeplaus.study_rules import Question
 from tests.report import study
 from tests.report.study import ITEMS, RATINGS, SCORES, built, rho
@@ -63,7 +64,9 @@ def test_the_methods_give_the_studys_own_facts(lab):
     )
     assert "narrowed to raters with Language = DUTCH" in dutch["methods"]
 
-    own_words.merge("pilot", editing.find(manage.find("pilot"), "i0"), ["flower"], "flour")
+    spellings.merge(
+        manage.find("pilot"), editing.find(manage.find("pilot"), "i0"), ["flower"], "flour"
+    )
     first = fillers.typed_words(built())[0].words()
     assert [(one.text, one.people, one.is_filler) for one in first] == [
         ("flour", 2 / 3, False),

@@ -13,7 +13,7 @@ from clozeplaus.errors import ClozeplausError, InputError, StoreError
 from clozeplaus.store import schema
 from clozeplaus.store.db import backups, revisions
 from clozeplaus.store.db import database as store
-from clozeplaus.studies import data, manage
+from clozeplaus.studies import data, manage, quality
 from clozeplaus.studies.transfer.exports import export
 from tests.store.making import STUDY, rate, rater, study
 
@@ -94,7 +94,7 @@ def test_a_backup_during_saves_is_one_moment_and_restores(database, monkeypatch,
     manage.restore_backup(path)
     copied = data.load(STUDY)
     assert len(copied.ratings) >= len(early)
-    assert (copied.assignments["state"] == "done").sum() == len(copied.ratings) // 3
+    assert quality.by_rater(STUDY)["items"].sum() == len(copied.ratings) // 3
     assert len(rate(rater("Anna"))) == 60 - len(copied.ratings)
 
 

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import os
 import socket
 import sys
 
@@ -124,8 +125,18 @@ def test_the_raters_table_has_only_columns_that_apply_and_says_yes_or_no(run):
     rate(rater("A"))
     assert run("study", "raters", STUDY).splitlines()[0].split()[-1] == "exclusion_reason"
     manage.change(STUDY, completion_code="C0DE")
-    header, row = map(str.split, run("study", "raters", STUDY).splitlines())
-    assert (header[-1], row[-1]) == ("completed", "no")
+    rater("B")
+    lines = run("study", "raters", STUDY).splitlines()
+    assert [line.split()[-1] for line in lines] == ["completed", "yes", "no"]
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no file modes")
+@pytest.mark.parametrize("command", ["raters", "comments", "changes", "export"])
+def test_a_table_with_raters_names_is_private(run, tmp_path, command):
+    study(1)
+    rate(rater("A"))
+    run("study", command, STUDY, "--out", tmp_path / "out.csv")
+    assert (tmp_path / "out.csv").stat().st_mode & 0o777 == 0o600
 
 
 def test_raters_text_cannot_steer_the_terminal(run):

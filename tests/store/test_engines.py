@@ -35,7 +35,7 @@ def test_a_study_runs_through_pgbouncer_in_transaction_mode(postgres, monkeypatc
         backup = backups.back_up(tmp_path / "backup.db")
         store.close()
     monkeypatch.delenv("CLOZEPLAUS_DATABASE_URL")
-    backups.restore(backup)
+    manage.restore_backup(backup)
     assert len(data.load(STUDY).ratings) == 3 * 8 * 3
 
 

@@ -72,6 +72,17 @@ def test_an_exclusion_outlasts_its_raters_erasure():
     assert not [claim for claim in ("No rater", "withdrew") if claim in paragraph()]
 
 
+def test_erasure_takes_back_neither_a_refusal_nor_an_exclusion_before_any_rating():
+    study(1, consent="May we?")
+    for name, answer in {"Anna": "agree", "Ben": "decline"}.items():
+        press(rater(name), answer)
+    rate(rater("Anna"))
+    raters.exclude(STUDY, rater("Cleo").name, "too young")
+    for name in ("Ben", "Cleo"):
+        raters.erase(STUDY, name)
+    assert "1 participant declined consent. We excluded 1 further rater whose" in paragraph()
+
+
 def test_a_correction_is_reported_only_if_it_came_after_a_rating():
     def correct(*fillers):
         stored = items.stored(found, items.find(found, "0"))

@@ -9,11 +9,13 @@ import pytest
 from clozeplaus.errors import InputError
 from clozeplaus.report import files, methods
 from clozeplaus.report.figures import Report
+from clozeplaus.store import spellings
 from clozeplaus.store.db import backups
 from clozeplaus.store.records import Category, Exclusion
-from clozeplaus.studies import data, items, manage, own_words, raters, ratings
+from clozeplaus.studies import data, items, manage, raters, ratings
 from clozeplaus.studies.transfer import exports
 from clozeplaus.studies.transfer import ratings as rating_files
+from clozeplaus.ui.downloads import LargeFile
 from tests.store import making
 from tests.store.making import STUDY, rate, rater, study
 from tests.store.tabs import Tab
@@ -31,8 +33,8 @@ def test_reports_and_pseudonymised_exports_have_the_category_but_not_the_note():
     assert "1 further rater, with 6 ratings (not eligible)" in text
     assert "1 further rating (other reasons)" in text
     published = [exports.export(found, ".csv", rows, pseudonyms=True) for rows in exports.Rows]
-    page = files.ReportFiles(report).writers()["report.html"]()
-    for content in (text, str(page), *map(bytes.decode, published)):
+    written = [write() for write in files.ReportFiles(report, None, None).writers().values()]
+    for content in map(str, (text, *written, *published)):
         assert not [secret for secret in ("Tom", "native", "Her cat") if secret in content]
     assert b"Tommy is not" in exports.export(found, ".csv")
     history = items.detail(found, items.find(found, "0")).history
@@ -68,10 +70,12 @@ def test_erasure_leaves_no_byte_in_the_data_folder_or_says_where(home):
         rate(rater(name), word=word)
     found = manage.find(STUDY)
     item_id = items.find(found, "0")
-    own_words.merge(found, item_id, ["zebra", "zebras"], "zebrafish")
+    spellings.merge(found, item_id, ["zebra", "zebras"], "zebrafish")
     raters.exclude(found, "Cy", "Sat beside ZOFIA")
     items.adjudicate(found, item_id, "lid", 4, "Zofia misread it")
     own_backup = backups.back_up()
+    prepared = LargeFile("large.csv")
+    prepared.path.write_bytes(exports.export(found, ".csv"))
     own_backup.with_name(".restoring-1.db").write_bytes(own_backup.read_bytes())
     assert str(own_backup) in " ".join(raters.erase(found, "Zofia"))
     for path in home.rglob("*"):

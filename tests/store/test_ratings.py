@@ -12,7 +12,7 @@ from clozeplaus.store import ratings as stored_ratings
 from clozeplaus.store.db import database as store
 from clozeplaus.store.ratings import NewRating, Origin
 from clozeplaus.store.records import Category, Exclusion
-from clozeplaus.studies import data, manage, raters, ratings
+from clozeplaus.studies import data, manage, quality, raters, ratings
 from clozeplaus.studies.transfer import ratings as rating_files
 from tests.store.making import (
     STUDY,
@@ -67,9 +67,9 @@ def test_going_back_retraces_the_raters_steps_across_items():
 def test_a_rater_can_touch_only_their_own_items_and_only_on_the_scale():
     study(2, raters_per_item=1)
     anna, bens = rater("Anna"), current(rater("Ben")).filler_id
-    with pytest.raises(InputError, match="not among your items"):
+    with pytest.raises(InputError, match="not among yours"):
         press(anna, "rate", filler=bens, value=3)
-    with pytest.raises(InputError, match="not among your items"):
+    with pytest.raises(InputError, match="not among yours"):
         press(anna, "flag", filler=bens, comment="odd")
     for value in (0, 6):
         with pytest.raises(InputError, match="not a rating"):
@@ -118,8 +118,8 @@ def test_the_score_page_reads_and_clears_only_that_raters_ratings():
         {"lid": 2},
     ]
     ratings.save_seen_ratings(item, result(item), "Ben", {"lid": None})
-    loaded = data.load(manage.DEFAULT_STUDY)
-    assert loaded.ratings["rater"].tolist() == loaded.assignments["rater"].tolist() == ["Anna"]
+    work = quality.by_rater(manage.DEFAULT_STUDY)[["rater", "items", "ratings"]]
+    assert work.values.tolist() == [["Anna", 1, 1], ["Ben", 0, 0]]
 
 
 def test_a_file_replaces_only_an_older_rating_and_counts_none_again():

@@ -10,7 +10,7 @@ import json
 import re
 from collections import Counter
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import astuple, dataclass, field, replace
 from itertools import count
 from pathlib import Path
 
@@ -27,18 +27,34 @@ from hypothesis.stateful import (
 
 from clozeplaus.errors import InputError
 from clozeplaus.formats.options import ReadOptions
+from clozeplaus.items import make_item
 from clozeplaus.report import methods
 from clozeplaus.report.figures import Report
 from clozeplaus.store.db import engines
+from clozeplaus.store.raters import ErasedError
 from clozeplaus.store.records import Category, Exclusion
-from clozeplaus.studies import data, items, manage, practice, raters
-from clozeplaus.studies.transfer import archives, exports
+from clozeplaus.studies import (
+    data,
+    items,
+    manage,
+    practice,
+    prolific,
+    raters,
+    ratings,
+    rooms,
+    scoring_jobs,
+)
+from clozeplaus.studies.transfer import archives, exports, scores
 from clozeplaus.studies.transfer import items as item_files
 from clozeplaus.studies.transfer import ratings as rating_files
-from tests.store.tabs import STUDY, Tab
+from tests.store.making import result
+from tests.store.tabs import Tab
 
-INVITED, BY_OPEN_LINK = ("Annabel", "Bartosz"), ("Chidike",)
-NAMES = st.sampled_from(INVITED + BY_OPEN_LINK)
+STUDY = manage.DEFAULT_STUDY  # so that the Score page's ratings go to it too
+INVITED, BY_OPEN_LINK = ("Annabel", "Bartosz"), "Chidike"
+GUEST = "guest-2bb80d537b1d"  # whose browser holds "secret"
+NAMES = st.sampled_from([*INVITED, BY_OPEN_LINK, GUEST])
+NUMBERS = count(1)  # not one twice, since sight of a sentence's scores outlasts its study
 PICK, VALUE = st.integers(0, 99), st.integers(1, 5)
 # No two are near enough to be a respelling of each other.
 WORDS = [a + b for a in ("kettle", "muffin", "violin", "anchor") for b in ("", " drawer", " soup")]
@@ -57,7 +73,9 @@ class Item:
 @dataclass
 class Rating:
     value: int
-    rules: dict | None  # those on the rater's screen; None if it came from a file
+    origin: str
+    blind: bool = True
+    rules: dict | None = None  # those on the Rate page that it came from
     consented: bool = False
     finished: bool = False
     left_out: bool = False
@@ -77,6 +95,7 @@ class Model:
     ratings: dict[tuple[str, int], Rating] = field(default_factory=dict)
     people: dict[str, Person] = field(default_factory=dict)
     rules: dict[int, dict] = field(default_factory=dict)  # by version
+    scores: dict[int, float] = field(default_factory=dict)  # the uploaded ones, by meaning
     files: list = field(default_factory=list)
     erased: Counter = field(default_factory=Counter)  # by whether they had been excluded
     refusals: int = 0
@@ -99,8 +118,11 @@ class Model:
 
     def erase(self, name):
         if person := self.people.pop(name, None):
-            if person.consented or any(rater == name for rater, _ in self.ratings):
+            rated = any(rater == name for rater, _ in self.ratings)
+            if rated or person.consented or person.excluded:
                 self.erased[person.excluded] += 1
+            elif person.consented is False:
+                self.refusals += 1
             self.ratings = {key: one for key, one in self.ratings.items() if key[0] != name}
 
 
@@ -112,11 +134,16 @@ def pick(choices, number):
 class StudyLife(RuleBasedStateMachine):
     @initialize(value=VALUE)
     def create(self, value):
-        self.model, self.numbers = Model(), count(1)
-        self.tabs, self.archives, self.erased = {}, [], set()
-        raters.open_link(manage.create(STUDY, raters_per_item=4))
+        """As a room, which is an ordinary study with one more way in."""
+        self.model, self.tabs, self.archives = Model(), {}, []
+        self.erased, self.seen = set(), set()  # no restoring undoes either
+        first = make_item(f"Rinse cup {next(NUMBERS)} with a ___.", ["cloth", "moon"])
+        self.room = rooms.create([first], STUDY)
+        (stored,) = data.load(self.study).items.values()
+        self._worded(stored.id, first.sentence, dict.fromkeys(first.fillers))
+        raters.open_link(self.study)
         self.model.rules[self.study.rules_version] = {"question": self.study.question}
-        self.add_item(), self.add_item()
+        self.add_item()
         self.rate(INVITED[0], value, 2)
 
     def teardown(self):
@@ -129,7 +156,7 @@ class StudyLife(RuleBasedStateMachine):
 
     def _worded(self, label, sentence, fillers):
         """`fillers` has each one's meaning, or None for a new one."""
-        fillers = {text: meaning or next(self.numbers) for text, meaning in fillers.items()}
+        fillers = {text: meaning or next(NUMBERS) for text, meaning in fillers.items()}
         item = self.model.items.setdefault(label, Item(sentence, fillers))
         item.sentence, item.fillers = sentence, fillers
         self.model.meanings |= {(sentence, text): meaning for text, meaning in fillers.items()}
@@ -142,7 +169,7 @@ class StudyLife(RuleBasedStateMachine):
     @precondition(lambda self: len(self.model.items) < 4)
     @rule()
     def add_item(self):
-        label = f"i{next(self.numbers)}"
+        label = f"i{next(NUMBERS)}"
         sentence = f"{VERBS[0]} {label} with a ______."
         content = f"id,sentence,filler1,filler2\n{label},{sentence},cloth,moon\n".encode()
         self._add_items(content)
@@ -152,7 +179,7 @@ class StudyLife(RuleBasedStateMachine):
     @precondition(lambda self: len(self.model.items) < 4)
     @rule(value=VALUE)
     def add_a_rated_pair(self, value):
-        number = next(self.numbers)
+        number = next(NUMBERS)
         label, name, sentence = f"p{number}", f"Norms{number}x", f"Cook {number} ate the ______."
         rows = [
             f"{label},{sentence.replace('______', word)},{name},{value}"
@@ -168,21 +195,72 @@ class StudyLife(RuleBasedStateMachine):
         if name not in self.erased:
             self.model.people.setdefault(name, Person())
             for meaning in meanings:
-                self.model.ratings.setdefault((name, meaning), Rating(value, None, finished=True))
+                rating = Rating(value, "import", self._is_blind(name, meaning), finished=True)
+                self.model.ratings.setdefault((name, meaning), rating)
+
+    def _is_blind(self, name, meaning):
+        wordings = self.model.meanings.items()
+        return not any((name, text) in self.seen for (text, _), one in wordings if one == meaning)
+
+    def _rated(self, name, meaning, value, origin, rules=None):
+        """The same value again changes nothing."""
+        rating = self.model.ratings.setdefault((name, meaning), Rating(0, origin))
+        if rating.value != value:
+            rating.value, rating.origin, rating.rules = value, origin, rules
+            rating.blind = self._is_blind(name, meaning)
+            rating.consented = bool(self.model.people[name].consented)
+        return rating
 
     def _tab(self, name):
         """The rater's tab, which stays open and so may show an earlier state of the study."""
         if name in self.erased:
-            with suppress(InputError):
-                Tab.of(name)
             Tab(open=self.study.open_token, participant=name).press("agree")
+            with suppress(InputError):
+                self._arrive(name)
             return None
         if name not in self.tabs or self.tabs[name].turn is None:
-            link = {"open": self.study.open_token, "participant": name}
-            self.tabs[name] = Tab.of(name) if name in INVITED else Tab(**link)
-            if name in INVITED or not self.study.consent:
+            if name == GUEST and not self.room:
+                return None
+            self.tabs[name] = self._arrive(name)
+            if name != BY_OPEN_LINK or not self.study.consent:
                 self.model.people.setdefault(name, Person())
         return self.tabs[name]
+
+    def _arrive(self, name):
+        if name == BY_OPEN_LINK:
+            return Tab(open=self.study.open_token, participant=name)
+        if name != GUEST or not self.room:
+            return Tab(invite=raters.invite(self.study, name))
+        tab = Tab(invite=rooms.join(self.room, "secret"))
+        if self.room.reached and name not in self.model.people:
+            self._see([name], next(iter(self.model.items.values())))
+        return tab
+
+    def _see(self, names, item):
+        self.seen |= {(name, item.sentence) for name in names}
+
+    @precondition(lambda self: self.room and not self.room.reached)
+    @rule()
+    def reveal_the_rooms_item(self):
+        rooms.go_to(self.room, 2)
+        self.room = rooms.find(self.room.code)
+        self._see(self.model.people, next(iter(self.model.items.values())))
+
+    @rule(name=st.sampled_from(INVITED), number=PICK, value=VALUE)
+    def rate_beside_the_scores(self, name, number, value):
+        label, item = pick(self.model.items.items(), number)
+        if item.retired:
+            return
+        shown = items.stored(self.study, items.find(self.study, label)).item
+        with suppress(ErasedError):
+            ratings.save_seen_ratings(
+                shown, result(shown), name, dict.fromkeys(item.fillers, value)
+            )
+        if name not in self.erased:
+            self.model.people.setdefault(name, Person())
+            self._see([name], item)
+            for meaning in item.fillers.values():
+                self._rated(name, meaning, value, "score page").finished = True
 
     @rule(name=NAMES, value=VALUE, presses=st.sampled_from([2, 4, 1, 3]))
     def rate(self, name, value, presses):
@@ -210,10 +288,7 @@ class StudyLife(RuleBasedStateMachine):
         if turn is None or tab.press("rate", value=value, seconds=2.0).kind != "saved":
             return
         model, meaning = self.model, self.model.meanings[turn.item.sentence, turn.filler]
-        rating = model.ratings.setdefault((name, meaning), Rating(0, None))
-        if rating.value != value:
-            rating.value, rating.rules = value, model.rules[version]
-            rating.consented = bool(model.people[name].consented)
+        self._rated(name, meaning, value, "rate page", model.rules[version])
         for item in model.items.values():
             own = [model.ratings.get((name, one)) for one in item.fillers.values()]
             if meaning in item.fillers.values() and all(own):
@@ -242,7 +317,7 @@ class StudyLife(RuleBasedStateMachine):
             fillers = {unused[0]: None} | dict(others)
         else:
             verb = next(one for one in VERBS[1:] if not sentence.startswith(one))
-            sentence = f"{verb} {label} step {next(self.numbers)} with a ______."
+            sentence = f"{verb} {label} step {next(NUMBERS)} with a ______."
             fillers = dict.fromkeys(item.fillers)
         item.corrected_after_rating |= any(
             one in item.fillers.values() for _, one in self.model.ratings
@@ -289,6 +364,13 @@ class StudyLife(RuleBasedStateMachine):
             raters.exclude(self.study, name, self._note(number + 1), Category.NOT_ELIGIBLE)
         person.excluded = not person.excluded
 
+    @precondition(lambda self: BY_OPEN_LINK in self.model.people)
+    @rule()
+    def drop_a_returned_submission(self):
+        content = f"Participant id,Status\n{BY_OPEN_LINK},RETURNED\n".encode()
+        prolific.drop_returned(self.study, content, "prolific.csv")
+        self.model.people[BY_OPEN_LINK].excluded = True
+
     @precondition(lambda self: self.model.ratings)
     @rule(number=PICK)
     def leave_out_or_count_again(self, number):
@@ -303,13 +385,14 @@ class StudyLife(RuleBasedStateMachine):
     @rule(number=PICK)
     def erase(self, number):
         name = pick(self.model.people, number)
-        gave = self.model.people[name].consented is not None or name not in INVITED
+        gave = self.model.people[name].consented is not None or name == BY_OPEN_LINK
         gave |= any(rater == name for rater, _ in self.model.ratings)
         if gave:  # a name that nobody has used can be invited again
             raters.erase(self.study, name)
             self.model.erase(name)
             self.erased.add(name)
-            self._has_no_erased_name(Path(engines.configured_url().database).read_bytes())
+            for path in Path(engines.configured_url().database).parent.glob("*.db*"):
+                self._has_no_erased_name(path.read_bytes())
 
     def _has_no_erased_name(self, content):
         assert not [name for name in self.erased if name.lower().encode() in content.lower()]
@@ -328,17 +411,38 @@ class StudyLife(RuleBasedStateMachine):
     @rule(number=PICK, value=VALUE, at_once=st.booleans())
     def collect_a_survey(self, number, value, at_once):
         label, item = pick(self.model.items.items(), number)
-        name = f"Survey{next(self.numbers)}x"
+        name = f"Survey{next(NUMBERS)}x"
         rows = [f"{name},{label},{item.sentence},{text},{value},3" for text in item.fillers]
         content = "\n".join(["rater,item,sentence,filler,rating,seconds", *rows]).encode()
         self.model.files.append(("survey", content, name, list(item.fillers.values()), value))
         if at_once:
             self.import_an_earlier_file(-1)
 
+    @precondition(lambda self: self.model.in_use())
+    @rule()
+    def upload_scores(self):
+        values, rows = {}, ["item,sentence,filler,score"]
+        for label, item in self.model.items.items():
+            for text, meaning in item.fillers.items():
+                values[meaning] = next(NUMBERS)
+                rows.append(f"{label},{item.sentence},{text},{values[meaning]}")
+        self.model.files.append(("scores", "\n".join(rows).encode(), values))
+        self.import_an_earlier_file(-1)
+
+    def _upload(self, content, values):
+        """In place of the earlier scores, unless none is of a filler in use."""
+        with suppress(InputError):
+            scores.add(self.study, "mine", content, "scores.csv")
+        if values.keys() & self.model.in_use():
+            self.model.scores = values
+
     @rule(number=PICK)
     def import_an_earlier_file(self, number):
-        """Only a survey that has not been imported yet changes anything."""
+        """Only scores, and a survey that has not been imported yet, change anything."""
         kind, content, *survey = pick(self.model.files, number)
+        if kind == "scores":
+            self._upload(content, *survey)
+            return
         if kind != "survey":
             self._add_items(content, pairs=kind == "pairs")
         if kind in ("export", "survey"):
@@ -359,7 +463,7 @@ class StudyLife(RuleBasedStateMachine):
         content, model = pick(self.archives, number)
         manage.delete(self.study)
         archives.restore(STUDY, content)
-        self.model, self.tabs = copy.deepcopy(model), {}
+        self.model, self.tabs, self.room = copy.deepcopy(model), {}, None
         for name in self.erased:
             self.model.erase(name)
 
@@ -375,13 +479,22 @@ class StudyLife(RuleBasedStateMachine):
         for row in rows:
             meaning = model.meanings[row["sentence"], row["filler"]]
             rating = model.ratings[row["rater"], meaning]
-            assert (row["rating"], row["time"] is None) == (rating.value, rating.rules is None)
-        loaded = data.load(study, with_scores=False)
+            origin = row.get("rating_origin", "rate page")
+            assert (row["rating"], origin, row["blind"]) == astuple(rating)[:3]
+            assert (row["time"] is None) == (origin == "import")
+        loaded = data.load(study)
+        uploaded = loaded.scores.query("model == 'mine'").merge(loaded.fillers)
+        assert {
+            (loaded.items[row.item_id].sentence, row.filler): row.raw
+            for row in uploaded.itertuples()
+        } == {wordings[one]: value for one, value in model.scores.items() if one in wordings}
         assert set(loaded.raters["rater"]) == set(model.people)
         assert len(loaded.items) == sum(not item.retired for item in model.items.values())
         assert manage.completion(study).ratings == len(counted)
         if counted:
-            self._check_paragraph(methods.as_text(Report(loaded)), counted)
+            self._check_paragraph(
+                methods.as_text(Report(replace(loaded, scores=loaded.scores[:0]))), counted
+            )
 
     def _check_paragraph(self, text, counted):
         def stated(pattern):
@@ -396,8 +509,10 @@ class StudyLife(RuleBasedStateMachine):
         assert stated(r"analysed (\d+) rating") == len(counted)
         assert stated(r" by (\d+) rater") == len(names)
         on_page = {key: one for key, one in counted.items() if one.rules}
-        imported = stated_of(len(counted), "imported", r"(\d+) w\w+ imported")
-        assert imported == len(counted) - len(on_page)
+        origins = Counter(one.origin for one in counted.values())
+        for origin, claim in ("import", "imported"), ("score page", "given beside"):
+            assert stated_of(len(counted), claim, rf"(\d+) w\w+ {claim}") == origins[origin]
+        assert stated(r"(\d+) may have followed") == sum(not one.blind for one in counted.values())
         assert ("Ratings were given" in text) == bool(on_page)
 
         asked = {one.rules["question"].replace("{filler}", "[filler]") for one in on_page.values()}
@@ -426,7 +541,8 @@ class StudyLife(RuleBasedStateMachine):
         assert corrected == sum(one.corrected_after_rating for one in in_use)
 
 
-def test_the_record_stays_true_in_any_order():
+def test_the_record_stays_true_in_any_order(monkeypatch):
+    monkeypatch.setattr(scoring_jobs, "start", lambda study: None)
     # Without shrinking, which would take minutes: a failure prints its steps all the same.
     quick = settings(
         max_examples=10,

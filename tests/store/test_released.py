@@ -80,7 +80,11 @@ def exported(study, like, rows=exports.Rows.RATINGS):
 
 def assert_is_the_pilot(study):
     for name, rows in ("0004", "ratings"), ("0004-raters", "raters"), ("0004-words", "words"):
-        then = released(f"{name}.jsonl")
+        # Its ensemble had one member, so it is no model of its own now. Its scores stay stored.
+        then = [
+            {name: cell for name, cell in row.items() if not name.startswith("ensemble_")}
+            for row in released(f"{name}.jsonl")
+        ]
         assert exported(study, then, exports.Rows(rows)) == then
     found = manage.find(study)
     assert (str(found.scale), found.cap, found.withdrawals) == ("1–7", 9, 1)
@@ -168,6 +172,13 @@ def test_erasure_reaches_the_backup_from_before_the_upgrade(revision, name, inst
     with closing(sqlite3.connect(backup)) as old:
         assert old.execute("SELECT * FROM alembic_version").fetchall() == [(revision,)]
         assert old.execute("SELECT count(*) FROM ratings").fetchone()[0] > 0
+
+
+def test_erasure_names_a_backup_in_which_the_study_had_another_name(install):
+    install("0004")
+    archives.restore("Renamed", RELEASED / "0004.study")
+    manage.delete(STUDY)
+    assert str(*backups.kept()) in " ".join(raters.erase("Renamed", "simulated bob"))
 
 
 def test_a_released_archive_and_export_bring_back_nobody_who_was_erased_since(install):

@@ -1,11 +1,13 @@
 """Backups, restoring one, and the upgrade that makes one first. A backup is a SQLite file."""
 
+import shutil
 import sqlite3
 import uuid
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from filelock import FileLock
 from sqlalchemy import URL, Connection, Engine, MetaData, create_engine, func, inspect, select
@@ -18,6 +20,7 @@ from clozeplaus.store.schema.rater_tables import erasures, sightings, sign_outs
 from clozeplaus.store.schema.study_tables import studies
 
 _AUTOMATIC = "before-upgrade-from-"
+_SCRATCH = ".scratch-"
 _ROWS_AT_ONCE = 10_000
 _POSTGRES_LOCK = int.from_bytes(b"clozepl")
 
@@ -81,8 +84,17 @@ def is_automatic(path: Path) -> bool:
     return path.name.startswith(_AUTOMATIC)
 
 
-def remove_unfinished() -> None:
-    """The copies that a killed backup or restore has left in the data folder."""
+def scratch_folder() -> TemporaryDirectory[str]:
+    """For a temporary copy of a study. It is in the data folder, where erasure finds it."""
+    home = settings.current().home
+    home.mkdir(parents=True, exist_ok=True)
+    return TemporaryDirectory(prefix=_SCRATCH, dir=home)
+
+
+def remove_temporary() -> None:
+    """The scratch folders, and what a killed backup or restore has left."""
+    for folder in settings.current().home.glob(f"{_SCRATCH}*"):
+        shutil.rmtree(folder, ignore_errors=True)
     for pattern in (".restoring-*", ".*.partial*"):
         for path in _folder().glob(pattern):
             with suppress(OSError):

@@ -1,15 +1,18 @@
 """The Settings tab: a study's rules and practice items, and deleting it."""
 
 from functools import partial
+from html import escape
 from typing import Any
 
 import streamlit as st
 
 from clozeplaus import study_rules
+from clozeplaus.formats.tables import SUFFIXES
 from clozeplaus.store.records import Study
-from clozeplaus.studies import manage
+from clozeplaus.studies import manage, practice
 from clozeplaus.study_rules import SETTINGS, Section, Setting
-from clozeplaus.ui.studies import page, practice
+from clozeplaus.ui.studies import page
+from clozeplaus.ui.style import sentence_html
 
 _LONG = (study_rules.Document, study_rules.Questions)
 
@@ -28,7 +31,7 @@ def show(study: Study) -> None:
         if st.form_submit_button("Save settings", type="primary"):
             page.run(lambda: _save(study, typed))
     st.divider()
-    practice.show(study)
+    _practice(study)
     if st.button("Delete this study…", icon=":material/delete:"):
         page.open_dialog("Delete this study?", partial(_confirm_deletion, study))
 
@@ -55,6 +58,44 @@ def _save(old: Study, typed: dict[str, Any]) -> str:
     before = study_rules.typed(old)
     edited = {rule: value for rule, value in typed.items() if value != before[rule]}
     return " ".join(["Settings saved.", *manage.change(old, **study_rules.parsed(old, edited))])
+
+
+def _practice(study: Study) -> None:
+    stored = manage.practice(study)
+    with st.expander(f"Practice items ({len(stored)})", key="practice"):
+        st.caption(
+            "Raters try these first, and then see the expected answer and why. Their answers are "
+            "not stored."
+        )
+        for number, one in enumerate(stored, 1):
+            with st.container(horizontal=True, vertical_alignment="center"):
+                st.html(
+                    f"{sentence_html(one.item, one.item.fillers[0])}<br>"
+                    f"<small>Expected: {one.expected}. {escape(one.explanation)}</small>"
+                )
+                removed = st.button("Remove", key=page.fresh(f"practice-{number}"))
+            if removed:
+                page.run(partial(practice.remove, study, number), "Removed.")
+        _add_practice_item(study)
+        upload = st.file_uploader(
+            "Or a file with the columns `sentence`, `filler`, `gold` and `explanation`",
+            type=list(SUFFIXES),
+            key=page.fresh("practice-file"),
+        )
+        if upload and st.button("Add the file’s practice items"):
+            page.run(lambda: practice.add_file(study, upload.getvalue(), upload.name))
+
+
+def _add_practice_item(study: Study) -> None:
+    with st.form(page.fresh("add-practice")):
+        left, middle, right = st.columns([3, 1.5, 1])
+        text = left.text_input("Practice sentence", placeholder="Stir the soup with a ___.")
+        filler = middle.text_input("Its filler", placeholder="spoon")
+        points = study.scale.points
+        expected = right.selectbox("Expected answer", points, index=len(points) - 1)
+        why = st.text_input("Why")
+        if st.form_submit_button("Add practice item"):
+            page.run(lambda: practice.add(study, text, filler, expected, why))
 
 
 def _confirm_deletion(study: Study) -> None:
