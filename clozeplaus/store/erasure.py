@@ -14,7 +14,7 @@ from clozeplaus.names import name_key, spelling
 from clozeplaus.store.assignment import holders
 from clozeplaus.store.db import backups, engines
 from clozeplaus.store.db.database import empty_log, study_in, study_transaction, upsert
-from clozeplaus.store.raters import APART, count_refusal, erasure_key, erasure_mark
+from clozeplaus.store.raters import APART, count_refusal, erasure_key, erasure_mark, name_apart
 from clozeplaus.store.records import AssignmentState, Rater, Study
 from clozeplaus.store.schema import work_tables
 from clozeplaus.store.schema.item_tables import adjudications, fillers, item_history, items
@@ -63,11 +63,13 @@ def enforce(connection: Connection, study_id: int) -> int:
     """Erase again whoever came back with a restored copy, and return how many those are."""
     key = erasure_key(connection, study_id)
     marks = set(connection.scalars(select(erasures.c.mark).filter_by(erasure_key=key)))
-    people = select(*raters.c["id", "name", "pseudonym"]).filter_by(study_id=study_id)
+    # Not by pseudonym: in an archive of schema 0004, the same one may be somebody else's.
+    people = select(*raters.c["id", "name", "by_open_link"]).filter_by(study_id=study_id)
     returned = [
         rater_id
-        for rater_id, *names in (connection.execute(people) if marks else ())
-        if any(erasure_mark(key, name)["mark"] in marks for name in names)
+        for rater_id, name, by_open_link in (connection.execute(people) if marks else ())
+        if erasure_mark(key, name)["mark"] in marks
+        or (by_open_link and erasure_mark(key, name_apart(name))["mark"] in marks)
     ]
     for rater_id in returned:
         _erase(connection, study_in(connection, study_id), rater_id)

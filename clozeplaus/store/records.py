@@ -24,9 +24,7 @@ class Study(StudyRules):
     open_token: str | None
     rules_version: int = 1  # raised by each change of the rules
     simulated: bool = False  # its raters are not people
-    withdrawals: int = (
-        0  # participants who were erased after they had consented, rated or been excluded
-    )
+    withdrawals: int = 0  # erased participants who had consented, rated or been excluded
     erased_after_exclusion: int = 0  # those among them who had been excluded
     refusals: int = 0  # of consent, by visitors of whom nothing else is stored
 

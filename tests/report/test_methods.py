@@ -8,14 +8,14 @@ import pytest
 
 from clozeplaus import scoring
 from clozeplaus.rating_scale import RatingScale
-from clozeplaus.report import fillers, methods, summary
+from clozeplaus.report import fillers, methods
 from clozeplaus.report.selection import Filters
 from clozeplaus.store import spellings
 from clozeplaus.studies import items as editing
 from clozeplaus.studies import manage, raters
 from clozeplaus.study_rules import Question
 from tests.report import study
-from tests.report.study import ITEMS, RATINGS, SCORES, built, rho
+from tests.report.study import ITEMS, RATINGS, SCORES, built, rho, summary
 from tests.store import making
 
 

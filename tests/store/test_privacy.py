@@ -13,7 +13,7 @@ from clozeplaus.store import spellings
 from clozeplaus.store.db import backups
 from clozeplaus.store.records import Category, Exclusion
 from clozeplaus.studies import data, items, manage, raters, ratings
-from clozeplaus.studies.transfer import exports
+from clozeplaus.studies.transfer import archives, exports
 from clozeplaus.studies.transfer import ratings as rating_files
 from clozeplaus.ui.downloads import LargeFile
 from tests.store import making
@@ -23,10 +23,10 @@ from tests.store.tabs import Tab
 
 def test_reports_and_pseudonymised_exports_have_the_category_but_not_the_note():
     study(2)
-    for name in ("Anna", "Tom", "Cleo"):
+    for name in ("Anna", "Tommy", "Cleo"):
         rate(rater(name))
     found = manage.find(STUDY)
-    raters.exclude(found, "Tom", "Tommy is not a native speaker", Category.NOT_ELIGIBLE)
+    raters.exclude(found, "Tommy", "Tommy is not a native speaker", Category.NOT_ELIGIBLE)
     items.leave_out(found, items.find(found, "0"), "lid", "Cleo", Exclusion(note="Her cat did it"))
     report = Report(data.load(found))
     text = methods.as_text(report)
@@ -35,7 +35,9 @@ def test_reports_and_pseudonymised_exports_have_the_category_but_not_the_note():
     published = [exports.export(found, ".csv", rows, pseudonyms=True) for rows in exports.Rows]
     written = [write() for write in files.ReportFiles(report, None, None).writers().values()]
     for content in map(str, (text, *written, *published)):
-        assert not [secret for secret in ("Tom", "native", "Her cat") if secret in content]
+        assert not [
+            secret for secret in ("Tommy", "native speaker", "Her cat") if secret in content
+        ]
     assert b"Tommy is not" in exports.export(found, ".csv")
     history = items.detail(found, items.find(found, "0")).history
     assert history["action"].tolist() == ["rating left out"]
@@ -62,6 +64,17 @@ def test_no_way_in_admits_an_erased_participant(database):
     raters.erase(STUDY, "Zofia")
     raters.invite(STUDY, "Zofia")
     assert manage.find(STUDY).withdrawals == 0
+
+
+def test_a_participant_who_was_renamed_and_then_erased_does_not_come_back_with_an_archive():
+    found = manage.create(STUDY)
+    manage.add_items(found, making.items(1))
+    Tab(open=raters.open_link(found), participant="Zofia").rate(3)
+    archive = exports.export(found, ".study")
+    raters.invite(found, "Zofia")
+    raters.erase(found, "Zofia (open link)")
+    archives.restore("Copy", archive)
+    assert raters.list_raters(manage.find("Copy")) == []
 
 
 def test_erasure_leaves_no_byte_in_the_data_folder_or_says_where(home):

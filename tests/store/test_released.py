@@ -78,11 +78,11 @@ def exported(study, like, rows=exports.Rows.RATINGS):
     return [{name: row[name] for name in like[0]} for row in map(json.loads, lines)]
 
 
-def assert_is_the_pilot(study):
+def assert_is_the_pilot(study, but=()):
     for name, rows in ("0004", "ratings"), ("0004-raters", "raters"), ("0004-words", "words"):
         # Its ensemble had one member, so it is no model of its own now. Its scores stay stored.
         then = [
-            {name: cell for name, cell in row.items() if not name.startswith("ensemble_")}
+            {name: cell for name, cell in row.items() if not name.startswith(("ensemble_", *but))}
             for row in released(f"{name}.jsonl")
         ]
         assert exported(study, then, exports.Rows(rows)) == then
@@ -149,7 +149,7 @@ def test_the_upgrade_keeps_every_cell(install, home):
 
 def test_an_archive_of_schema_0004(database):
     archives.restore("Copy", RELEASED / "0004.study")
-    assert_is_the_pilot("Copy")
+    assert_is_the_pilot("Copy", but=["pseudonym"])  # that release numbered an archive's raters anew
 
 
 def test_the_released_exports_change_nothing_in_their_study(install):
@@ -179,6 +179,17 @@ def test_erasure_names_a_backup_in_which_the_study_had_another_name(install):
     archives.restore("Renamed", RELEASED / "0004.study")
     manage.delete(STUDY)
     assert str(*backups.kept()) in " ".join(raters.erase("Renamed", "simulated bob"))
+
+
+def test_restoring_a_released_archive_erases_nobody_in_anothers_place(install):
+    install("0004")
+    # In the archive, another rater has the pseudonym that this one has in the database.
+    raters.erase(STUDY, "simulated-no")
+    archives.restore("Copy", RELEASED / "0004.study")
+    names = [
+        [one.name for one in raters.list_raters(manage.find(name))] for name in (STUDY, "Copy")
+    ]
+    assert names[0] == names[1]
 
 
 def test_a_released_archive_and_export_bring_back_nobody_who_was_erased_since(install):
