@@ -5,17 +5,19 @@ retired copy of the earlier wording, so that none is lost or stands beside words
 meant for. Every change goes into the item's history.
 """
 
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import astuple, dataclass, replace
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import chain
+from operator import ne
 
-from sqlalchemy import ColumnElement, Connection, case, func, literal, select
+from sqlalchemy import ColumnElement, Connection, bindparam, case, func, literal, select
 
 from clozeplaus.errors import InputError
 from clozeplaus.items import MAX_FILLERS, TEXT_FIELDS, Item
 from clozeplaus.store import items as stored_items
 from clozeplaus.store import scores, wordings
 from clozeplaus.store.assignment.holders import IDS_AT_ONCE, rebalance
-from clozeplaus.store.db.database import now, reading, study_transaction, upsert, writing
+from clozeplaus.store.db.database import now, reading, study_in, study_transaction, upsert, writing
 from clozeplaus.store.items import live, log_change
 from clozeplaus.store.records import AssignmentState, StoredItem, Study
 from clozeplaus.store.schema import item_tables
@@ -45,11 +47,15 @@ class Correction:
 
 @dataclass(frozen=True)
 class Details:
-    """What raters do not see of an item. `gold` and `columns` go by filler."""
+    """What raters do not see of an item. `gold` and `columns` go by filler.
+
+    `shared` are those of the columns that are stored once, with the item.
+    """
 
     kind: str
     gold: tuple[float | None, ...]
     columns: tuple[dict[str, str], ...]
+    shared: tuple[tuple[str, str], ...] = field(compare=False)
 
     @classmethod
     def of(cls, stored: StoredItem, given: Item | None = None) -> "Details":
@@ -57,17 +63,30 @@ class Details:
         item, given = stored.item, given or stored.item
         gold = dict(zip(given.fillers, map(float, given.gold), strict=False))
         columns = {text: item.columns_of(at) for at, text in enumerate(item.fillers)}
-        if given.columns or given.filler_columns:
+        if has_columns := given.columns or given.filler_columns:
             columns |= {text: given.columns_of(at) for at, text in enumerate(given.fillers)}
         return cls(
             given.kind or item.kind,
             tuple(map(gold.get, item.fillers, stored.gold)),
             tuple(columns[text] for text in item.fillers),
+            given.columns if has_columns else item.columns,
         )
 
     @property
     def key(self) -> str:
-        return digest(astuple(self))
+        return digest((self.kind, self.gold, self.columns))
+
+    def differences(self, new: "Details", texts: Sequence[str]) -> dict[str, list[str]]:
+        """By the action that the history names, a line for each. `texts` are the fillers."""
+        others = [f"kind: “{self.kind}” → “{new.kind}”"] * (self.kind != new.kind)
+        others += ["extra columns"] * (self.columns != new.columns)
+        gold = [
+            f"“{text}”: {_number(was)} → {_number(value)}"
+            for text, was, value in zip(texts, self.gold, new.gold, strict=True)
+            if was != value
+        ]
+        actions = {"details changed": others, "gold changed": gold}
+        return {action: lines for action, lines in actions.items() if lines}
 
 
 def replaced_details(study_id: int) -> set[tuple[int, str]]:
@@ -112,20 +131,20 @@ def add_and_correct(
 
     Each correction says whether it keeps the ratings of what is only respelled.
     """
-
-    def current(stored: StoredItem) -> StoredItem:
-        found = live(connection, study.id, stored.id)
-        if found.edition != stored.edition:
-            raise InputError(f"The item “{stored.item.id}” has just changed. Import again.")
-        return found
-
     prepared = stored_items.prepare(new, checks=checks)
+    details = [(stored, Details.of(stored, item)) for stored, item in updates]
+    editions = select(*items.c["id", "edition"]).filter_by(study_id=study.id)
     with writing() as connection:
-        stored_items.add_prepared(connection, study, prepared)
-        for stored, item in updates:
-            _set_details(connection, current(stored), item)
+        stored_items.add_prepared(connection, study.id, prepared)
+        _set_details(connection, study.id, details)
+        stored_items.lock_with_scale(connection, study)
+        if updates or corrections:
+            current = {row.id: row.edition for row in connection.execute(editions)}
+            for stored, *_ in (*updates, *corrections):
+                if current[stored.id] != stored.edition:
+                    raise InputError(f"The item “{stored.item.id}” has just changed. Import again.")
         for stored, item, keep_ratings in corrections:
-            _correct(connection, study, current(stored), item, keep_ratings)
+            _correct(connection, study, live(connection, study.id, stored.id), item, keep_ratings)
 
 
 def with_same_text(connection: Connection, study_id: int, item: Item) -> list[StoredItem]:
@@ -183,7 +202,11 @@ def with_more(item: Item, more: Sequence[str]) -> Item:
 def set_gold(study_id: int, item_id: int, gold: Mapping[str, float | None]) -> int:
     """By filler; the others keep theirs. Returns how many changed."""
     with study_transaction(study_id) as (connection, _):
-        return _write_gold(connection, live(connection, study_id, item_id), gold)
+        stored = live(connection, study_id, item_id)
+        given = {stored_items.filler_id_of(stored, text): value for text, value in gold.items()}
+        after = tuple(map(given.get, stored.filler_ids, stored.gold))
+        _set_details(connection, study_id, [(stored, replace(Details.of(stored), gold=after))])
+    return sum(map(ne, stored.gold, after))
 
 
 def set_retired(study_id: int, item_ids: Sequence[int], retired: bool) -> int:
@@ -224,9 +247,10 @@ def _correct(
         _refuse_a_double(connection, study, old, new)
         done = _reword(connection, study, old, new, keep_ratings)
     reworded = live(connection, study.id, old.id)
-    if reworded.is_check and None in reworded.gold and not new.gold:
-        raise InputError(_NEEDS_GOLD)
-    return replace(done, changes=done.changes + _set_details(connection, reworded, new))
+    details = Details.of(reworded, new)
+    _set_details(connection, study.id, [(reworded, details)])
+    lines = Details.of(reworded).differences(details, reworded.item.fillers).values()
+    return replace(done, changes=(*done.changes, *chain(*lines)))
 
 
 def _refuse_a_double(connection: Connection, study: Study, old: StoredItem, new: Item) -> None:
@@ -261,7 +285,8 @@ def _reword(
         for table in (own_words, merged_spellings) if again and not same_text else ():
             connection.execute(table.update().filter_by(item_id=old.id), {"item_id": earlier})
     for was, text in kept.items():
-        connection.execute(fillers.update().filter_by(id=ids[was]), {"text": text})
+        if was != text:
+            connection.execute(fillers.update().filter_by(id=ids[was]), {"text": text})
     positions = {text: old.item.fillers.index(was) for was, text in successors.items()}
     for text in (text for text in new.fillers if text not in kept.values()):
         row: dict[str, object] = {"item_id": old.id, "text": text}
@@ -319,42 +344,33 @@ def _carry_sightings(connection: Connection, old: Item, new: Item) -> None:
     connection.execute(insert.on_conflict_do_nothing())
 
 
-def _set_details(connection: Connection, stored: StoredItem, new: Item) -> tuple[str, ...]:
-    """Write the `Details` that `new` has, and name what changed."""
-    before, after, changed = Details.of(stored), Details.of(stored, new), []
-    own = items.update().filter_by(id=stored.id)
-    if after.kind != before.kind:
-        connection.execute(own, {"kind": after.kind})
-        changed.append(f"kind: “{before.kind}” → “{after.kind}”")
-    if after.columns != before.columns:
-        connection.execute(own, {"extra_columns": new.columns})
-        for filler_id, columns in zip(stored.filler_ids, after.columns, strict=True):
-            cells = tuple(pair for pair in columns.items() if pair not in new.columns)
-            connection.execute(fillers.update().filter_by(id=filler_id), {"extra_columns": cells})
-        changed.append("extra columns")
-    if changed:
-        detail = "\n".join(changed)
-        log_change(connection, [stored.id], "details changed", detail, replaced_details=before.key)
-    if _write_gold(connection, stored, dict(zip(new.fillers, new.gold, strict=False))):
-        changed.append("gold scores")
-    return tuple(changed)
-
-
-def _write_gold(
-    connection: Connection, stored: StoredItem, gold: Mapping[str, float | None]
-) -> int:
-    before = dict(zip(stored.item.fillers, stored.gold, strict=True))
-    ids = {text: stored_items.filler_id_of(stored, text) for text in gold}
-    changes = {text: value for text, value in gold.items() if value != before[text]}
-    if stored.is_check and None in changes.values():
-        raise InputError(_NEEDS_GOLD)
-    for text, value in changes.items():
-        connection.execute(fillers.update().filter_by(id=ids[text]), {"gold": value})
-    if changes:
-        lines = (f"“{t}”: {_number(before[t])} → {_number(new)}" for t, new in changes.items())
-        key = Details.of(stored).key
-        log_change(connection, [stored.id], "gold changed", "\n".join(lines), replaced_details=key)
-    return len(changes)
+def _set_details(
+    connection: Connection, study_id: int, changes: Iterable[tuple[StoredItem, Details]]
+) -> None:
+    """A file can change every item, so the study's lock is taken last, if at all."""
+    of_items, of_fillers, history = [], [], []
+    for stored, after in changes:
+        before, item = Details.of(stored), stored.item
+        if stored.is_check and None in after.gold:
+            raise InputError(_NEEDS_GOLD)
+        if (after.kind, after.shared) != (before.kind, before.shared):
+            of_items.append({"key": stored.id, "kind": after.kind, "extra_columns": after.shared})
+        for at, filler_id in enumerate(stored.filler_ids):
+            cells = tuple(pair for pair in after.columns[at].items() if pair not in after.shared)
+            if (after.gold[at], cells) != (stored.gold[at], stored_items.own_columns(item, at)):
+                of_fillers.append(
+                    {"key": filler_id, "gold": after.gold[at], "extra_columns": cells}
+                )
+        entry = {"item_id": stored.id, "changed_at": now(), "replaced_details": before.key}
+        for action, lines in before.differences(after, item.fillers).items():
+            history.append(entry | {"action": action, "detail": "\n".join(lines)})
+    if history:
+        connection.execute(item_history.insert(), history)
+    if of_fillers:
+        connection.execute(fillers.update().filter_by(id=bindparam("key")), of_fillers)
+    if of_items:
+        study_in(connection, study_id, lock=True)  # raters write to these rows too
+        connection.execute(items.update().filter_by(id=bindparam("key")), of_items)
 
 
 def _update(

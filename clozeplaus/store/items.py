@@ -137,7 +137,10 @@ def add(study_id: int, new: Sequence[Item], *, checks: bool) -> int:
     """Add all that the study does not have and never had, or none; return how many that was."""
     prepared = prepare(new, checks=checks)
     with writing() as connection:
-        return add_prepared(connection, study_in(connection, study_id), prepared)
+        study = study_in(connection, study_id)
+        added = add_prepared(connection, study_id, prepared)
+        lock_with_scale(connection, study)
+    return added
 
 
 def prepare(new: Sequence[Item], *, checks: bool) -> list[tuple[Item, dict[str, object]]]:
@@ -152,24 +155,24 @@ def prepare(new: Sequence[Item], *, checks: bool) -> list[tuple[Item, dict[str, 
 
 
 def add_prepared(
-    connection: Connection, study: Study, prepared: Sequence[tuple[Item, dict[str, object]]]
+    connection: Connection, study_id: int, prepared: Sequence[tuple[Item, dict[str, object]]]
 ) -> int:
-    """`add`, inside `database.writing`. It leaves the study locked.
-
-    On PostgreSQL only other imports wait while the rows go in. The study's own lock, for which
-    raters wait, is taken after that.
-    """
+    """`add`, inside `database.writing`. On PostgreSQL only other imports wait for it."""
     if connection.dialect.name == "postgresql":
-        connection.execute(select(func.pg_advisory_xact_lock(_ADDING_ITEMS, study.id)))
-    own = items.c.study_id == study.id
+        connection.execute(select(func.pg_advisory_xact_lock(_ADDING_ITEMS, study_id)))
+    own = items.c.study_id == study_id
     present = set(connection.scalars(select(items.c.fingerprint).where(own)))
     earlier = wordings.where(connection, own).values()
     present |= {fingerprint(wording.item) for of_item in earlier for wording in of_item}
     fresh = [(item, row) for item, row in prepared if row["fingerprint"] not in present]
-    insert(connection, study.id, fresh)
+    insert(connection, study_id, fresh)
+    return len(fresh)
+
+
+def lock_with_scale(connection: Connection, study: Study) -> None:
+    """Take the study's lock, for which raters wait, at the end of an import on its scale."""
     if study_in(connection, study.id, lock=True).scale.points != study.scale.points:
         raise InputError("The study’s scale has just changed. Add the items again.")
-    return len(fresh)
 
 
 def insert(

@@ -149,7 +149,6 @@ def test_an_export_has_what_the_study_has(database, lab):
         "prolific_session": f"se-{rater('Ann').id}",
         "reason_category": "",
         "rater_excluded": False,
-        "rating_origin": "rate page",
         "rater.time": "nna",
     }
     consents = [(one["consent"], one["consent_text"]) for one in exported(rows=Rows.RATERS)]
@@ -242,7 +241,7 @@ def test_a_file_is_private_and_a_full_disk_is_not_the_databases_fault(suffix, tm
 
 def test_the_column_in_the_developers_guide(monkeypatch):
     guide = (Path(__file__).parents[2] / "docs" / "development.md").read_text()
-    [row] = re.findall(r"```python\n(Column\(.*?\)),\n```", guide, re.DOTALL)
+    [row] = re.findall(r'^[( ]*(Column\("letters".*?\)\)),\)?$', guide, re.MULTILINE)
     column = eval(row, vars(export_columns))
     monkeypatch.setattr(export_columns, "COLUMNS", [*export_columns.COLUMNS, column])
     study(1)

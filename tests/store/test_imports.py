@@ -1,5 +1,7 @@
 """An import does what its preview says."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 from typer.testing import CliRunner
 
@@ -7,6 +9,7 @@ from clozeplaus.cli import app
 from clozeplaus.errors import InputError
 from clozeplaus.items import make_item
 from clozeplaus.rating_scale import RatingScale
+from clozeplaus.store import items as stored_items
 from clozeplaus.store.records import Exclusion
 from clozeplaus.studies import data, manage, raters
 from clozeplaus.studies import items as study_items
@@ -350,6 +353,23 @@ def test_gold_and_extra_columns_can_be_added_later(database):
     item = study_items.stored(pilot(), study_items.find(pilot(), "tea")).item
     assert (item.gold, item.columns) == ((5, 2), (("list", "B"),))
     assert plan(later).known == plan(TEA).known == 1
+
+
+@pytest.mark.parametrize("database", ["postgres"], indirect=True)
+def test_raters_go_on_while_a_files_items_and_gold_are_written(database, monkeypatch):
+    study(1)
+    anna, lock, rated = rater("Anna"), stored_items.lock_with_scale, []
+
+    def after_a_rater_has_finished(*arguments):
+        rated.extend(pool.submit(rate, anna).result(timeout=60))
+        lock(*arguments)
+
+    monkeypatch.setattr(stored_items, "lock_with_scale", after_a_rater_has_finished)
+    rows = "0,Cover pot 0 with a ___.,lid|cloth|moon,5|3|1\n1,Shut the ___.,door,5\n"
+    with ThreadPoolExecutor() as pool:
+        said = add_items(f"id,sentence,fillers,gold\n{rows}")
+    assert (said, len(rated)) == ("Items added: 1. Given gold scores: 1.", 3)
+    assert [turn.filler for turn in rate(anna)] == ["door"]
 
 
 def test_a_repeated_filler_is_rated_once():
