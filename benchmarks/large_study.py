@@ -19,7 +19,7 @@ import numpy as np
 from benchmarks.scratch import data_folder, new_study, spread
 from benchmarks.simulated_raters import Rater, open_page, processor_seconds, rating
 from clozeplaus.store.db import database, engines, revisions
-from clozeplaus.studies import raters
+from clozeplaus.studies import manage, raters
 from tests.servers import ROOT, Server
 
 FILLERS, RATERS_PER_ITEM, RATERS = 5, 3, 1_000
@@ -83,7 +83,7 @@ def seconds_to_open(server: Server, until: bytes | None = None) -> float:
 
 def presses_while_it_opens(server: Server) -> None:
     new_study("busy", 2_000)
-    rater = Rater(server, raters.open_link("busy"), "simulated")
+    rater = Rater(server, raters.open_link(manage.find("busy")), "simulated")
     with rating([rater], every=0.1):
         time.sleep(5)
         start = time.monotonic()

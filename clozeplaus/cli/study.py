@@ -160,7 +160,7 @@ def practice(
         say(practising.add(name, sentence, filler, expected, why))
     rows = [
         [str(number), one.item.sentence, one.item.fillers[0], str(one.expected), one.explanation]
-        for number, one in enumerate(manage.practice(name), 1)
+        for number, one in enumerate(practising.of_study(manage.find(name)), 1)
     ]
     print_table(["number", "sentence", "filler", "expected", "why"], rows)
 

@@ -1,17 +1,18 @@
-"""Studies and their rules."""
+"""Studies, with their rules and practice items."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from datetime import timedelta
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, func, or_, select
+from sqlalchemy import ColumnElement, Connection, bindparam, func, or_, select
 
 from clozeplaus.errors import InputError
+from clozeplaus.items import TEXT_FIELDS, Item
 from clozeplaus.names import name_key
 from clozeplaus.rating_scale import RatingScale
 from clozeplaus.store.assignment import holders
 from clozeplaus.store.db.database import now, reading, study_in, study_transaction, upsert, writing
-from clozeplaus.store.records import Study, record
+from clozeplaus.store.records import PracticeItem, Study, record
 from clozeplaus.store.schema.item_tables import adjudications, fillers, items
 from clozeplaus.store.schema.rater_tables import raters, ratings
 from clozeplaus.store.schema.study_tables import earlier_rules, studies
@@ -19,6 +20,7 @@ from clozeplaus.store.schema.work_tables import practice_items
 from clozeplaus.study_rules import StudyRules, rules_of
 
 _PLACES_FOLLOW = ("raters_per_item", "latin_square", "own_word")
+_PRACTICE = select(practice_items).filter_by(study_id=bindparam("study")).order_by("id")
 
 
 def create(name: str, rules: StudyRules, *, simulated: bool) -> Study | None:
@@ -88,6 +90,39 @@ def _rescale(connection: Connection, study_id: int, old: RatingScale, new: Ratin
     connection.execute(
         practice_items.update().filter_by(study_id=study_id).values(expected=expected)
     )
+
+
+def practice(study_id: int) -> list[PracticeItem]:
+    with reading() as connection:
+        return practice_in(connection, study_id)
+
+
+def practice_in(connection: Connection, study_id: int) -> list[PracticeItem]:
+    return [
+        PracticeItem(
+            Item(fillers=(row.filler,), **{name: getattr(row, name) for name in TEXT_FIELDS}),
+            row.expected,
+            row.explanation,
+        )
+        for row in connection.execute(_PRACTICE, {"study": study_id})
+    ]
+
+
+def set_practice(study_id: int, new: Sequence[PracticeItem]) -> None:
+    rows = [
+        {
+            "study_id": study_id,
+            "filler": one.item.fillers[0],
+            "expected": one.expected,
+            "explanation": one.explanation,
+            **{name: getattr(one.item, name) for name in TEXT_FIELDS},
+        }
+        for one in new
+    ]
+    with study_transaction(study_id) as (connection, _):
+        connection.execute(practice_items.delete().filter_by(study_id=study_id))
+        if rows:
+            connection.execute(practice_items.insert(), rows)
 
 
 def set_open_token(study_id: int, token: str | None) -> None:

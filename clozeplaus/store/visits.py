@@ -13,8 +13,8 @@ from sqlalchemy import Connection, Select, bindparam, exists, func, select
 
 from clozeplaus.items import TEXT_FIELDS
 from clozeplaus.names import name_key
-from clozeplaus.store import practice, ratings
 from clozeplaus.store import raters as stored_raters
+from clozeplaus.store import ratings
 from clozeplaus.store.assignment import holders
 from clozeplaus.store.assignment.holders import DONE, LAPSED, OPEN, SKIPPED
 from clozeplaus.store.assignment.queue import Queue
@@ -25,6 +25,7 @@ from clozeplaus.store.schema.item_tables import fillers, items
 from clozeplaus.store.schema.rater_tables import answers, flags, raters
 from clozeplaus.store.schema.study_tables import studies
 from clozeplaus.store.schema.work_tables import assignments, own_words, visitors
+from clozeplaus.store.studies import practice_in
 from clozeplaus.store.visit_records import (
     Arrival,
     AssignedItem,
@@ -135,7 +136,7 @@ def load_work(connection: Connection, visit: Visit, item_id: int, *, history: bo
     """Fill in what the visitor has done so far, and the item that their press names, if any."""
     study, rater = visit.study, visit.rater
     if rater is None or not rater.has_begun:
-        visit.practice = practice.read(connection, study.id)
+        visit.practice = practice_in(connection, study.id)
     if rater is None:
         return
     if study.participant_questions:

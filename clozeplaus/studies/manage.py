@@ -6,20 +6,18 @@ from pathlib import Path
 from typing import Any
 
 from clozeplaus.errors import InputError
-from clozeplaus.items import Item, check_text
-from clozeplaus.names import MAX_NOTE_LENGTH, checked_name, name_key
+from clozeplaus.items import Item
+from clozeplaus.names import checked_name, name_key
 from clozeplaus.phrases import counted
 from clozeplaus.store import completion as stored_completion
 from clozeplaus.store import erasure, studies
 from clozeplaus.store import items as stored_items
-from clozeplaus.store import practice as stored_practice
 from clozeplaus.store.completion import Completion
 from clozeplaus.store.db import backups
 from clozeplaus.store.records import PracticeItem, Study
 from clozeplaus.study_rules import DEFAULT_RULES, StudyStatus, changed
 
 DEFAULT_STUDY = "default"
-MAX_PRACTICE = 50
 _STATUS = {StudyStatus.DRAFT: "Draft. ", StudyStatus.OPEN: "", StudyStatus.CLOSED: "Closed. "}
 
 
@@ -167,16 +165,5 @@ def add_items(study: Study | str, items: Sequence[Item], *, checks: bool = False
     return Added("Check items" if checks else "Items", new, len(items) - new)
 
 
-def practice(study: Study | str) -> list[PracticeItem]:
-    return stored_practice.of_study(find(study).id)
-
-
-def set_practice(study: Study | str, items: Sequence[PracticeItem]) -> None:
-    """Replace the study's practice items."""
-    found = find(study)
-    if len(items) > MAX_PRACTICE:
-        raise InputError(f"There are {len(items)} practice items. Give at most {MAX_PRACTICE}.")
-    for one in items:
-        found.scale.checked(one.expected)
-        check_text("explanation", one.explanation, MAX_NOTE_LENGTH)
-    stored_practice.replace(found.id, items)
+def set_practice(study: Study | str, items: Sequence[PracticeItem]) -> None:  # OLD NAME
+    studies.set_practice(find(study).id, items)

@@ -5,14 +5,21 @@ from pathlib import Path
 from clozeplaus.errors import InputError
 from clozeplaus.formats.items import read_item_file
 from clozeplaus.formats.options import ReadOptions
-from clozeplaus.items import Item, typed_item
-from clozeplaus.store.keys import fingerprint
+from clozeplaus.items import Item, check_text, typed_item
+from clozeplaus.names import MAX_NOTE_LENGTH
+from clozeplaus.store import studies
 from clozeplaus.store.records import PracticeItem, Study
+from clozeplaus.store.wordings import fingerprint
 from clozeplaus.studies import manage
 from clozeplaus.studies.items import reworded
 from clozeplaus.studies.manage import Added
 
+MAX_ITEMS = 50
 _EXPLANATION = ("explanation", "why")
+
+
+def of_study(study: Study) -> list[PracticeItem]:
+    return studies.practice(study.id)
 
 
 def add(study: Study | str, text: str, filler: str, expected: int, explanation: str) -> Added:
@@ -28,10 +35,10 @@ def add_file(study: Study | str, source: Path | bytes, name: str = "") -> Added:
 
 def remove(study: Study | str, number: int) -> None:
     """Counting from 1."""
-    stored = manage.practice(study)
+    stored = of_study(manage.find(study))
     if not 1 <= number <= len(stored):
         raise InputError(f"There is no practice item {number}. The study has {len(stored)}.")
-    manage.set_practice(study, stored[: number - 1] + stored[number:])
+    studies.set_practice(manage.find(study).id, stored[: number - 1] + stored[number:])
 
 
 def _one(item: Item, position: int) -> PracticeItem:
@@ -48,8 +55,13 @@ def _one(item: Item, position: int) -> PracticeItem:
 
 def _extend(study: Study | str, new: list[PracticeItem]) -> Added:
     """One with the text and filler of a stored one replaces it."""
-    stored = manage.practice(study)
+    for one in new:
+        manage.find(study).scale.checked(one.expected)
+        check_text("explanation", one.explanation, MAX_NOTE_LENGTH)
+    stored = of_study(manage.find(study))
     merged = {fingerprint(one.item): one for one in [*stored, *new]}
-    manage.set_practice(study, list(merged.values()))
+    if len(merged) > MAX_ITEMS:
+        raise InputError(f"There are {len(merged)} practice items. Give at most {MAX_ITEMS}.")
+    studies.set_practice(manage.find(study).id, list(merged.values()))
     added = len(merged) - len(stored)
     return Added("Practice items", added, len(new) - added)

@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 from clozeplaus.studies import data, manage, raters
 from tests.browser.rating import open_card, press
 from tests.servers import ROOT, Server
-from tests.store.making import STUDY, study
+from tests.store.making import STUDY, pilot, study
 
 
 def heading(page, name):
@@ -31,11 +31,11 @@ def test_a_password_guards_every_page_but_a_raters_own(server, page, new_page):
     visitor = open_card(new_page(), server, "Anna")
     press(visitor, 3)
     expect(visitor.get_by_role("link", name="Score")).to_have_count(0)
-    raters.revoke(STUDY, "Anna")
+    raters.revoke(pilot(), "Anna")
     visitor.keyboard.press("4")
     expect(visitor.get_by_text("This link does not work")).to_be_visible()
-    assert len(data.load(STUDY).ratings) == 1
-    token = raters.invite(STUDY, "Anna")
+    assert len(data.load(pilot()).ratings) == 1
+    token = raters.invite(pilot(), "Anna")
     for path in ("", "compare", "models"):
         visitor.goto(f"{server.url}/{path}?invite={token}")
         expect(heading(visitor, "Sign in")).to_be_visible()
@@ -47,7 +47,7 @@ def test_a_password_guards_every_page_but_a_raters_own(server, page, new_page):
     sign_in(page, "open sesame")
     expect(heading(page, "Studies")).to_be_visible()
     page.wait_for_function("document.cookie.includes('clozeplaus_lead=')")
-    preview = {"link": {"preview": raters.preview_token(STUDY)}, "press": {"action": "open"}}
+    preview = {"link": {"preview": raters.preview_token(pilot())}, "press": {"action": "open"}}
     assert visitor.request.post(f"{server.url}/api/rate", data=preview).status == 403
     assert page.request.post(f"{server.url}/any/base/api/rate", data=preview).status == 200
     assert page.request.post(f"{server.url}/api/rate", data={"press": 1}).status == 400
@@ -67,7 +67,7 @@ def test_a_password_guards_every_page_but_a_raters_own(server, page, new_page):
     expect(heading(page, "Sign in")).to_be_visible()
     other_tab.get_by_role("button", name="Start rating").click()
     expect(other_tab.get_by_text("open the link that the study’s lead sent you")).to_be_visible()
-    assert [one.name for one in raters.list_raters(STUDY)] == ["Anna"]
+    assert [one.name for one in raters.list_raters(pilot())] == ["Anna"]
 
 
 @pytest.mark.parametrize(

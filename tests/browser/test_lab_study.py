@@ -14,7 +14,7 @@ from clozeplaus.items import make_item
 from clozeplaus.studies import manage, quality
 from tests.browser.leading import button, choose, close_dialog, done, tab
 from tests.browser.rating import READING_MS, open_card, press, shown
-from tests.store.making import STUDY
+from tests.store.making import STUDY, pilot
 
 ITEMS = [
     make_item(
@@ -83,7 +83,7 @@ def test_a_latin_square_with_consent_and_practice(server, page, new_page, cli, t
         return open_card(new_page(), server, name)
 
     manage.create(STUDY, raters_per_item=2, status="draft")
-    manage.add_items(STUDY, ITEMS)
+    manage.add_items(pilot(), ITEMS)
     page.goto(f"{server.start().url}/studies")
     expect(page.get_by_text("Draft. 2 items and no ratings yet")).to_be_visible()
     design_the_study(page)
@@ -128,7 +128,7 @@ def test_a_latin_square_with_consent_and_practice(server, page, new_page, cli, t
     expect(page.get_by_text("Closed. Complete: every filler has its 2 raters")).to_be_visible()
     expect(arrive("Late").locator("#message")).to_contain_text("closed")
 
-    people = quality.participants(STUDY).set_index("rater")
+    people = quality.participants(pilot()).set_index("rater")
     assert people["consented"].dropna().to_dict() == {"Declines": False} | dict.fromkeys(
         ["Ann", "Bo", "Cy", "Di"], True
     )
@@ -174,7 +174,7 @@ def test_the_chosen_study_stays_between_pages_and_a_deleted_one_is_not_replaced(
         expect(picker).to_have_value("Older")
     choose(page, "Study", "Doomed")
     expect(page).to_have_url(re.compile("study=Doomed"))
-    manage.delete("Doomed")
+    manage.delete(manage.find("Doomed"))
     expect(page.get_by_text("There is no study “Doomed”")).to_be_visible()
     page.goto(f"{server.url}/compare?study=Doomed")
     expect(page.get_by_text("There is no study “Doomed”")).to_be_visible()

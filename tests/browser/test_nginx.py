@@ -7,13 +7,13 @@ from playwright.sync_api import expect
 from clozeplaus.studies import data, raters
 from tests.browser.rating import press
 from tests.proxies import nginx
-from tests.store.making import STUDY, study
+from tests.store.making import pilot, study
 
 
 @pytest.mark.parametrize("base_path", ["", "/tools/cloze"])
 def test_lead_rater_and_program_get_through(server, new_page, base_path):
     study(1)
-    raters.invite(STUDY, "Anna")
+    raters.invite(pilot(), "Anna")
     server.base_path = base_path
     server.start(CLOZEPLAUS_PASSWORD="open sesame")
     with nginx(server.port, base_path) as address:
@@ -33,7 +33,7 @@ def test_lead_rater_and_program_get_through(server, new_page, base_path):
         expect(rater.locator("#sentence")).to_contain_text("Cover pot 0")
         for key in (5, 4, 1):
             press(rater, key)
-        assert sorted(data.load(STUDY).ratings["rating"]) == [1, 4, 5]
+        assert sorted(data.load(pilot()).ratings["rating"]) == [1, 4, 5]
 
         asked = {"text": "Boil ___.", "fillers": ["water"], "models": ["tfidf-nb"]}
         with httpx.Client(verify=False, trust_env=False, timeout=60) as program:

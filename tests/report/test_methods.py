@@ -35,7 +35,7 @@ def lab():
     for (name, word, language), row in zip(people, RATINGS + 1, strict=True):
         study.rate_in_person(name, row, word=word, answers={"language": language})
     study.rate_in_person("Dee", [7] * 36, word="zzz", answers={"language": "Thai"})
-    raters.exclude("pilot", "Dee", "same person as anna")
+    raters.exclude(manage.find("pilot"), "Dee", "same person as anna")
     making.press(making.rater("Eve", "pilot"), "decline")
 
 

@@ -15,7 +15,7 @@ from clozeplaus.store.db import backups, revisions
 from clozeplaus.store.db import database as store
 from clozeplaus.studies import data, manage, quality
 from clozeplaus.studies.transfer.exports import export
-from tests.store.making import STUDY, rate, rater, study
+from tests.store.making import STUDY, pilot, rate, rater, study
 
 NEXT_MIGRATION = """
 import sqlalchemy as sa
@@ -65,7 +65,7 @@ def test_a_migration_that_fails_changes_nothing(database, monkeypatch, tmp_path)
         a_later_version(patch, tmp_path, more="op.execute('DELETE FROM items; nonsense')")
         with pytest.raises(StoreError):
             manage.list_studies()
-    assert len(data.load(STUDY).items) == 2
+    assert len(data.load(pilot()).items) == 2
     test_the_migrations_build_the_tables_of_the_schema(database)
 
 
@@ -92,9 +92,9 @@ def test_a_backup_during_saves_is_one_moment_and_restores(database, monkeypatch,
         manage.restore_backup(path)
     monkeypatch.setenv("CLOZEPLAUS_DATABASE_URL", f"sqlite:///{tmp_path}/restored.db")
     manage.restore_backup(path)
-    copied = data.load(STUDY)
+    copied = data.load(pilot())
     assert len(copied.ratings) >= len(early)
-    assert quality.by_rater(STUDY)["items"].sum() == len(copied.ratings) // 3
+    assert quality.by_rater(pilot())["items"].sum() == len(copied.ratings) // 3
     assert len(rate(rater("Anna"))) == 60 - len(copied.ratings)
 
 

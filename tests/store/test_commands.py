@@ -10,7 +10,7 @@ import pytest
 
 from clozeplaus import cli as commands
 from clozeplaus.studies import data, manage, model_choice, raters
-from tests.store.making import STUDY, press, rate, rater, study
+from tests.store.making import STUDY, pilot, press, rate, rater, study
 
 
 @pytest.fixture
@@ -50,7 +50,7 @@ def test_a_study_from_creation_to_deletion(run, tmp_path, monkeypatch):
     ]  # no “sand” yet
 
     link = run("study", "invite", "Tea", "C", "--url", "http://127.0.0.1:9/").strip()
-    assert link == f"C\thttp://127.0.0.1:9/rate?invite={raters.invite('Tea', 'C')}"
+    assert link == f"C\thttp://127.0.0.1:9/rate?invite={raters.invite(manage.find('Tea'), 'C')}"
     run("study", "revoke", "Tea", "C")
     assert run("study", "open-link", "Tea").endswith(f"open={manage.find('Tea').open_token}\n")
     run("study", "exclude", "Tea", "b", "--reason", "careless")
@@ -68,7 +68,7 @@ def test_a_study_from_creation_to_deletion(run, tmp_path, monkeypatch):
     run("study", "delete", "Tea", typed="y\n")
     assert manage.list_studies() == []
     run("restore", backup)
-    assert data.load("Tea").ratings["excluded"].tolist() == [False, False]
+    assert data.load(manage.find("Tea")).ratings["excluded"].tolist() == [False, False]
 
 
 def test_a_design_is_set_and_shown(run, tmp_path):
@@ -100,7 +100,7 @@ def test_items_are_changed_and_own_words_merged(run):
         rate(rater(name), word=word, value=lambda turn, name=name: 1 if name == "A" else 5)
     merged = study_command("merge-words", 0, "plat", "--into", "Plate").splitlines()
     assert merged[1].split() == ["plate", "3", "0.75", "plat,", "plate"]
-    assert data.load(STUDY).own_words["word"].tolist().count("plate") == 3
+    assert data.load(pilot()).own_words["word"].tolist().count("plate") == 3
     assert len(study_command("merge-words", 0, "--undo").splitlines()) == 4
     study_command("add-filler", 0, "plate")
     assert "--keep-ratings" in study_command("correct", 0, "--title", "Pots", status=2)
@@ -124,7 +124,7 @@ def test_the_raters_table_has_only_columns_that_apply_and_says_yes_or_no(run):
     study(1)
     rate(rater("A"))
     assert run("study", "raters", STUDY).splitlines()[0].split()[-1] == "exclusion_reason"
-    manage.change(STUDY, completion_code="C0DE")
+    manage.change(pilot(), completion_code="C0DE")
     rater("B")
     lines = run("study", "raters", STUDY).splitlines()
     assert [line.split()[-1] for line in lines] == ["completed", "yes", "no"]

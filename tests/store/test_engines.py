@@ -10,7 +10,7 @@ from clozeplaus.store.db import backups
 from clozeplaus.store.db import database as store
 from clozeplaus.studies import data, manage
 from tests.proxies import pgbouncer
-from tests.store.making import STUDY, rate, rater, raters_per_item, study
+from tests.store.making import STUDY, pilot, rate, rater, raters_per_item, study
 
 
 def prepares_statements():
@@ -36,7 +36,7 @@ def test_a_study_runs_through_pgbouncer_in_transaction_mode(postgres, monkeypatc
         store.close()
     monkeypatch.delenv("CLOZEPLAUS_DATABASE_URL")
     manage.restore_backup(backup)
-    assert len(data.load(STUDY).ratings) == 3 * 8 * 3
+    assert len(data.load(pilot()).ratings) == 3 * 8 * 3
 
 
 def test_a_sqlite_without_returning_is_named_before_anything_is_written(home, monkeypatch):

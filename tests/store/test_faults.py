@@ -20,7 +20,17 @@ from clozeplaus.store.db import database as store
 from clozeplaus.studies import data, manage
 from tests.servers import ROOT
 from tests.store.crowd import rate_during_import
-from tests.store.making import STUDY, current, items, rate, rater, raters_per_item, study, tab
+from tests.store.making import (
+    STUDY,
+    current,
+    items,
+    pilot,
+    rate,
+    rater,
+    raters_per_item,
+    study,
+    tab,
+)
 
 
 def sql(path, statement):
@@ -29,7 +39,7 @@ def sql(path, statement):
 
 
 def stored_ratings():
-    return set(data.load(STUDY).ratings[["rater", "filler_id", "rating"]].itertuples(False, None))
+    return set(data.load(pilot()).ratings[["rater", "filler_id", "rating"]].itertuples(False, None))
 
 
 def test_fifty_raters_save_during_a_large_import_by_another_process(database, tmp_path):
@@ -38,7 +48,7 @@ def test_fifty_raters_save_during_a_large_import_by_another_process(database, tm
     assert len(saves) >= 240
     assert stored_ratings() == {(save.rater, save.filler_id, save.value) for save in saves}
     assert max(raters_per_item()) == 2
-    assert len(data.load(STUDY).items) == 5_040
+    assert len(data.load(pilot()).items) == 5_040
 
 
 def test_processes_that_start_together_share_one_new_database(database):
@@ -57,7 +67,9 @@ def test_processes_that_start_together_share_one_new_database(database):
     for child in children:
         child.communicate()
     assert [child.returncode for child in children] == [0] * 4
-    counts = data.load(manage.DEFAULT_STUDY).ratings.groupby("filler_id")["rater"].nunique()
+    counts = (
+        data.load(manage.find(manage.DEFAULT_STUDY)).ratings.groupby("filler_id")["rater"].nunique()
+    )
     assert counts.tolist() == [3] * 36
 
 
@@ -110,7 +122,7 @@ def test_a_full_disk_refuses_the_write_and_keeps_the_rest():
     with pytest.raises(StoreError, match="Free some space"), no_room_to_write():
         opened.rate(1, 5)
     with pytest.raises(StoreError, match="Free some space"), no_room_to_write():
-        manage.add_items(STUDY, items(500))
+        manage.add_items(pilot(), items(500))
     with pytest.raises(StoreError, match="Free some space"), no_room_to_write():
         backups.back_up()
     assert current(anna) == opened.turn
@@ -150,7 +162,7 @@ def test_a_corrupt_database_is_left_as_it_is(home, intact_bytes):
     damaged = path.read_bytes()[:intact_bytes].ljust(path.stat().st_size, b"\xaa")
     path.write_bytes(damaged)
     with pytest.raises(StoreError, match=r"is damaged.*clozeplaus restore"):
-        data.load(STUDY)
+        data.load(pilot())
     with pytest.raises(StoreError, match=r"clozeplaus\.db is damaged"):
         backups.back_up()
     assert list(home.glob("backups/*")) == []

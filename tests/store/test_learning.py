@@ -20,7 +20,7 @@ from clozeplaus.rating_scale import RatingScale
 from clozeplaus.studies import data, manage, model_choice, scoring_jobs
 from clozeplaus.training import learning
 from tests import tiny
-from tests.store.making import STUDY, rate, rater
+from tests.store.making import STUDY, pilot, rate, rater
 
 RELEASED = Path(__file__).parents[1] / "models" / "released"
 LIKED = {"shoe": 7, "bowl": 6, "rice": 4, "car": 3, "cake": 1}
@@ -43,12 +43,12 @@ def study_of(count, gold=LIKED.get):
         else make_item(text, fillers, id=str(at))
         for at, text in enumerate(SENTENCES[:count])
     ]
-    manage.add_items(STUDY, items)
+    manage.add_items(pilot(), items)
     return items
 
 
 def stored_spearman(model):
-    study = data.load(STUDY)
+    study = data.load(pilot())
     own = study.scores[study.scores["model"] == model].merge(study.fillers)
     return spearmanr(own["raw"], own["gold"]).statistic
 
@@ -69,7 +69,7 @@ def test_a_model_learns_the_studys_order_and_is_judged_out_of_fold():
     assert scoring.overlap(items, ["ours"])["ours"].out_of_fold == tuple(range(40))
 
     # Scoring again is out of fold too, and the Score page's own scores stay out of the study.
-    manage.delete(STUDY)
+    manage.delete(pilot())
     study_of(40)
     model_choice.choose(STUDY, ["ours", "ensemble"])
     scoring_jobs.score_study(STUDY)

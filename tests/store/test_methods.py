@@ -5,18 +5,18 @@ from clozeplaus.report import methods
 from clozeplaus.report.figures import Report
 from clozeplaus.studies import data, items, manage, practice, raters
 from clozeplaus.studies.transfer import ratings as rating_files
-from tests.store.making import STUDY, at_work, press, rate, rater, study
+from tests.store.making import STUDY, at_work, pilot, press, rate, rater, study
 
 
 def paragraph():
-    return methods.as_text(Report(data.load(STUDY)))
+    return methods.as_text(Report(data.load(pilot())))
 
 
 def test_rules_that_came_later_are_claimed_only_where_they_held():
     study(2)
     rate(rater("Anna"))
     rate(rater("Ben"), 3)
-    manage.change(STUDY, consent="May we?", random_order=True, question="Is {filler} odd?")
+    manage.change(pilot(), consent="May we?", random_order=True, question="Is {filler} odd?")
     practice.add(manage.find(STUDY), "Stir with a ___.", "spoon", 5, "")
     before = paragraph()
     assert "Raters were asked “How plausible is “[filler]” here?” (1 = Very implausible" in before
@@ -41,7 +41,7 @@ def test_rules_that_came_later_are_claimed_only_where_they_held():
 def test_a_rating_belongs_to_the_labels_that_its_screen_showed():
     study(1)
     tab = at_work(rater("Anna"))
-    manage.change(STUDY, scale=RatingScale(labels=("no", "yes")))
+    manage.change(pilot(), scale=RatingScale(labels=("no", "yes")))
     tab.rate(1)
     rate(rater("Anna"))
     assert "Very plausible) for 1 rating and" in paragraph()
@@ -55,7 +55,7 @@ def test_imported_ratings_get_neither_our_question_nor_a_date():
     )
     assert "The rating was imported from files." in paragraph()
     assert not [claim for claim in ("asked", "were given", "seconds") if claim in paragraph()]
-    assert data.load(STUDY).ratings["time"].isna().all()
+    assert data.load(pilot()).ratings["time"].isna().all()
     rate(rater("Anna"), seconds=2)
     assert "3 were given on the study’s rating page and 1 was imported" in paragraph()
     assert "a median of 2.0 seconds" in paragraph()
@@ -66,8 +66,8 @@ def test_an_exclusion_outlasts_its_raters_erasure():
     for name in ("Anna", "Ben", "Cleo"):
         rate(rater(name))
     assert "No rater was excluded." in paragraph()
-    raters.exclude(STUDY, "Ben", "careless")
-    raters.erase(STUDY, "Ben")
+    raters.exclude(pilot(), "Ben", "careless")
+    raters.erase(pilot(), "Ben")
     assert "We excluded 1 further rater whose data were later erased." in paragraph()
     assert not [claim for claim in ("No rater", "withdrew") if claim in paragraph()]
 
@@ -77,9 +77,9 @@ def test_erasure_takes_back_neither_a_refusal_nor_an_exclusion_before_any_rating
     for name, answer in {"Anna": "agree", "Ben": "decline"}.items():
         press(rater(name), answer)
     rate(rater("Anna"))
-    raters.exclude(STUDY, rater("Cleo").name, "too young")
+    raters.exclude(pilot(), rater("Cleo").name, "too young")
     for name in ("Ben", "Cleo"):
-        raters.erase(STUDY, name)
+        raters.erase(pilot(), name)
     assert "1 participant declined consent. We excluded 1 further rater whose" in paragraph()
 
 
@@ -103,4 +103,4 @@ def test_a_simulated_study_has_no_paragraph():
     study(1, simulated=True)
     rate(rater("Anna"))
     assert paragraph() == ""
-    assert manage.headline(manage.find(STUDY), manage.completion(STUDY)).startswith("Simulated")
+    assert manage.headline(manage.find(STUDY), manage.completion(pilot())).startswith("Simulated")

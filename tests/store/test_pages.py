@@ -10,7 +10,7 @@ from clozeplaus.models import table
 from clozeplaus.studies import data, manage, scoring_jobs
 from clozeplaus.studies import items as editing
 from clozeplaus.ui.studies import page
-from tests.store.making import STUDY, rate, rater, study
+from tests.store.making import STUDY, pilot, rate, rater, study
 
 
 def opened(page):
@@ -75,7 +75,7 @@ def test_an_items_dialog_makes_each_change_and_stays_open():
     click(app, "Merge them")
     click(app, "Make the word a filler")
     click(app, "Ask for more raters")
-    loaded = data.load(STUDY)
+    loaded = data.load(pilot())
     assert loaded.fillers[["filler", "adjudicated", "gold"]].fillna(0).values.tolist() == [
         ["lid", 4.5, 0],
         ["cloth", 0, 2],
@@ -94,7 +94,7 @@ def test_an_items_dialog_makes_each_change_and_stays_open():
         True,
     )
     click(app, "Put it back in use")
-    assert data.load(STUDY).ratings.empty
+    assert data.load(pilot()).ratings.empty
 
 
 @pytest.mark.parametrize(("seconds", "counts"), [(0.1, [1, 2, 3, 4]), (1, [1, 1, 2, 3])])

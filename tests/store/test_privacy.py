@@ -17,7 +17,7 @@ from clozeplaus.studies.transfer import archives, exports
 from clozeplaus.studies.transfer import ratings as rating_files
 from clozeplaus.ui.downloads import LargeFile
 from tests.store import making
-from tests.store.making import STUDY, rate, rater, study
+from tests.store.making import STUDY, pilot, rate, rater, study
 from tests.store.tabs import Tab
 
 
@@ -61,8 +61,8 @@ def test_no_way_in_admits_an_erased_participant(database):
 
     # Another study is not affected, and neither is a name that was invited by mistake.
     raters.invite(manage.create(STUDY), "Zofia")
-    raters.erase(STUDY, "Zofia")
-    raters.invite(STUDY, "Zofia")
+    raters.erase(pilot(), "Zofia")
+    raters.invite(pilot(), "Zofia")
     assert manage.find(STUDY).withdrawals == 0
 
 
@@ -100,7 +100,7 @@ def test_erasure_leaves_no_byte_in_the_data_folder_or_says_where(home):
 
     manage.delete(found)
     manage.restore_backup(own_backup)
-    assert [one.name for one in raters.list_raters(STUDY)] == ["Anna", "Ben", "Cy"]
+    assert [one.name for one in raters.list_raters(pilot())] == ["Anna", "Ben", "Cy"]
     assert backups.kept() == list(own_backup.parent.iterdir())
 
 
@@ -110,7 +110,7 @@ def test_erasure_says_so_while_a_long_read_keeps_the_log_and_of_other_studies(ho
     raters.invite(manage.create("Second wave"), "zofia")
     with closing(sqlite3.connect(home / "clozeplaus.db", isolation_level=None)) as reader:
         reader.execute("BEGIN").execute("SELECT * FROM raters").fetchall()
-        remains = " ".join(raters.erase(STUDY, "Zofia"))
+        remains = " ".join(raters.erase(pilot(), "Zofia"))
     assert "SQLite’s log holds" in remains
     assert "also in “Second wave”" in remains
 

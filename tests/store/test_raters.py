@@ -5,32 +5,33 @@ import pytest
 from scipy.stats import spearmanr
 
 from clozeplaus.errors import InputError
+from clozeplaus.store import items as stored_items
 from clozeplaus.store.counted import UNFINISHED
 from clozeplaus.store.records import Exclusion
 from clozeplaus.studies import data, manage, prolific, quality, raters
 from clozeplaus.studies import items as editing
-from tests.store.making import STUDY, current, items, press, rate, rater, study
+from tests.store.making import STUDY, current, items, pilot, press, rate, rater, study
 from tests.store.tabs import Tab
 
 
 def headline():
-    return manage.headline(manage.find(STUDY), manage.completion(STUDY))
+    return manage.headline(manage.find(STUDY), manage.completion(pilot()))
 
 
 def test_the_headline_follows_the_study(database):
     study(2, raters_per_item=1, status="draft")
     assert headline().startswith("Draft. 2 items and no ratings yet.")
-    manage.change(STUDY, status="open")
+    manage.change(pilot(), status="open")
     rate(rater("Anna"), 2)
     assert "no item in use has been finished" in headline()
     rate(rater("Anna"), 1)
     assert headline() == "50% of the rating is done. Complete: 1 of 2 items."
-    raters.exclude(STUDY, "Anna", "asleep")
+    raters.exclude(pilot(), "Anna", "asleep")
     assert "everybody who has rated is excluded" in headline()
     rate(rater("Ben"))
-    manage.change(STUDY, status="closed")
+    manage.change(pilot(), status="closed")
     assert headline() == "Closed. Complete: every item has its 1 rater."
-    so_far = manage.so_far(manage.completion(STUDY))
+    so_far = manage.so_far(manage.completion(pilot()))
     assert so_far == "6 ratings from 1 rater, without 1 excluded rater"
 
 
@@ -41,12 +42,12 @@ def test_careless_raters_stand_out(database):
     rate(rater("Fair"), value=lambda turn: min(good[turn.filler], 3), seconds=2)
     rate(rater("Flat"), seconds=0.4)
     rate(rater("Upside"), value=lambda turn: 6 - good[turn.filler], seconds=2)
-    raters.exclude(STUDY, "Upside", "reversed the scale")
-    manage.add_items(STUDY, items(1, start=9, gold=[5, 3, 1]), checks=True)
+    raters.exclude(pilot(), "Upside", "reversed the scale")
+    stored_items.add(pilot().id, items(1, start=9, gold=[5, 3, 1]), checks=True)
     rate(rater("Skipper"), 3)
     while current(rater("Skipper")):
         press(rater("Skipper"), "skip")
-    assert quality.by_rater(STUDY)["concerns"].tolist() == [
+    assert quality.by_rater(pilot())["concerns"].tolist() == [
         "",
         "",
         "constant answers, very quick",
@@ -62,7 +63,7 @@ def test_each_raters_figures_match_scipy_and_numpy(database):
         for _ in range(count):
             rate(rater(name), 1, lambda turn: int(random.integers(1, 6)), random.random() * 9)
         if name == "Out":
-            raters.exclude(STUDY, name, "a test")
+            raters.exclude(pilot(), name, "a test")
     editing.retire(manage.find(STUDY), editing.find_all(manage.find(STUDY), ["5"]))
     editing.leave_out(
         manage.find(STUDY),
@@ -71,16 +72,16 @@ def test_each_raters_figures_match_scipy_and_numpy(database):
         "A",
         Exclusion(note="a slip"),
     )
-    given, table = data.load(STUDY).ratings, quality.by_rater(STUDY).set_index("rater")
+    given, table = data.load(pilot()).ratings, quality.by_rater(pilot()).set_index("rater")
     for name, own in given[~given["reason"].isin([UNFINISHED, "a slip"])].groupby("rater"):
         others = given[~given["excluded"] & (given["rater"] != name)]
         means = own["filler_id"].map(others.groupby("filler_id")["rating"].mean())
         assert table.loc[name, "agreement"] == pytest.approx(spearmanr(own["rating"], means)[0])
-    timed = data.load(STUDY, with_retired=True).ratings.query("reason != @UNFINISHED")
+    timed = data.load(pilot(), with_retired=True).ratings.query("reason != @UNFINISHED")
     medians = timed.groupby(["rater", "item_id"])["seconds"].sum().groupby("rater").median()
     assert table["seconds_per_item"].to_dict() == pytest.approx(medians.to_dict())
     counting = given[~given["excluded"]].groupby(["item_id", "filler_id"]).size()
-    far = manage.completion(STUDY)
+    far = manage.completion(pilot())
     assert (far.ratings, far.filled, far.wanted) == (counting.sum(), counting.sum(), 60)
     assert far.complete == (counting.groupby("item_id").min() == 4).sum() == 1
     assert table["ratings"].tolist() == [18, 18, 12, 15, 4]
@@ -90,7 +91,7 @@ def test_each_raters_figures_match_scipy_and_numpy(database):
 def test_the_table_of_raters_starts_with_the_first_releases_columns():
     study(1)
     rater("Anna")
-    assert " ".join(quality.by_rater(STUDY).columns).startswith(
+    assert " ".join(quality.by_rater(pilot()).columns).startswith(
         "rater items skipped ratings checks failed_checks seconds_per_item commonest_share "
         "agreement concerns exclusion_reason"
     )
@@ -98,18 +99,18 @@ def test_the_table_of_raters_starts_with_the_first_releases_columns():
 
 def test_spellings_of_a_name_are_one_rater():
     study(1)
-    assert len({raters.invite(STUDY, name) for name in ("Anna", "anna", "anna ", "ＡNNA")}) == 1
-    assert [one.name for one in raters.list_raters(STUDY)] == ["Anna"]
+    assert len({raters.invite(pilot(), name) for name in ("Anna", "anna", "anna ", "ＡNNA")}) == 1
+    assert [one.name for one in raters.list_raters(pilot())] == ["Anna"]
     for name in (" ", "a\x00", "a" * 101):
         with pytest.raises(InputError, match="name"):
-            raters.invite(STUDY, name)
+            raters.invite(pilot(), name)
 
 
 def test_a_revoked_link_stays_dead_and_a_new_one_finds_the_same_work():
     study(1)
-    old = raters.invite(STUDY, "Anna")
+    old = raters.invite(pilot(), "Anna")
     rate(rater("Anna"), 1)
-    raters.revoke(STUDY, "Anna")
+    raters.revoke(pilot(), "Anna")
     assert current(rater("Anna")).place == 2
     for token in (old, "", "\x00", "' OR 1=1 --"):
         assert "link does not work" in str(Tab(invite=token).screen)
@@ -118,26 +119,26 @@ def test_a_revoked_link_stays_dead_and_a_new_one_finds_the_same_work():
 def test_the_open_link_admits_participants_but_not_as_invited_raters(database):
     study(1)
     rater("Anna")
-    token = raters.open_link(STUDY)
+    token = raters.open_link(pilot())
     assert manage.find(STUDY).completion_code
     Tab(open=token, participant="5f3A").rate(1)
     assert Tab(open=token, participant="5F3a ").turn.place == 2
-    raters.revoke(STUDY, "5f3a")
+    raters.revoke(pilot(), "5f3a")
     for name in ("anna", "5f3a"):
         assert "cannot rate through this link" in str(vars(Tab(open=token, participant=name)))
-    raters.close_link(STUDY)
+    raters.close_link(pilot())
     assert "link does not work" in str(Tab(open=token, participant="new").screen)
 
 
 @pytest.mark.parametrize(("latin_square", "places"), [(False, 8), (True, 23)])
 def test_the_prolific_recipe_caps_the_work_and_counts_the_participants(latin_square, places):
     study(10, latin_square=latin_square)
-    link = prolific.link("https://lab.example", prolific.set_up(STUDY, 4, "C0DE"))
+    link = prolific.link("https://lab.example", prolific.set_up(pilot(), 4, "C0DE"))
     assert link.endswith(
         "&PROLIFIC_PID={{%PROLIFIC_PID%}}&STUDY_ID={{%STUDY_ID%}}&SESSION_ID={{%SESSION_ID%}}"
     )
     assert manage.find(STUDY).completion_url.endswith("/submissions/complete?cc=C0DE")
-    assert prolific.places(STUDY) == places
+    assert prolific.places(pilot()) == places
     assert len({turn.item.sentence for turn in rate(rater("First"))}) == 4
 
 
@@ -148,7 +149,7 @@ def test_returned_submissions_are_dropped_and_their_items_go_to_replacements(dat
         return str(prolific.drop_returned(manage.find(STUDY), content, "export.csv"))
 
     study(8, raters_per_item=1)
-    token = prolific.set_up(STUDY, 2, "C0DE")
+    token = prolific.set_up(pilot(), 2, "C0DE")
     for name, presses in {"good": 6, "late": 6, "bad": 6, "half": 4}.items():
         Tab(open=token, participant=name).rate(presses)
     replacement = {"open": token, "participant": "new"}
@@ -158,11 +159,11 @@ def test_returned_submissions_are_dropped_and_their_items_go_to_replacements(dat
         "Participants dropped: 2. Of those, rejected: 1. Of those, returned: 1. "
         "Timed out but earned the code, and left as they are: 1."
     )
-    assert manage.completion(STUDY).ratings == 12
+    assert manage.completion(pilot()).ratings == 12
     (tab := Tab(**replacement)).rate(6)
     assert "C0DE" in str(tab.screen)
     assert drop(**statuses).startswith("Participants dropped: 0.")
     assert "counted again: 1" in drop(bad="APPROVED")
-    assert [one.name for one in raters.list_raters(STUDY) if one.excluded] == ["half"]
+    assert [one.name for one in raters.list_raters(pilot()) if one.excluded] == ["half"]
     with pytest.raises(InputError, match="None of the file’s participants"):
         drop(stranger="RETURNED")

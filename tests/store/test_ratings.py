@@ -19,6 +19,7 @@ from tests.store.making import (
     at_work,
     current,
     items,
+    pilot,
     press,
     rate,
     rate_again,
@@ -32,7 +33,7 @@ pytestmark = pytest.mark.usefixtures("database")
 
 def test_each_rater_has_an_order_of_their_own_that_outlasts_the_process():
     manage.create(STUDY)
-    manage.add_items(STUDY, items(1, fillers=list("abcdefgh")))
+    manage.add_items(pilot(), items(1, fillers=list("abcdefgh")))
     anna = rater("Anna")
     first, place = rate(anna, 3), current(anna)
     store.close()
@@ -48,7 +49,7 @@ def test_a_repeat_changes_nothing_and_a_change_is_kept_in_the_history():
     (turn,) = rate(anna, 1, lambda turn: 4)
     for value in (4, 2, 2, 5):
         rate_again(anna, turn, value)
-    assert data.load(STUDY).ratings["rating"].tolist() == [5]
+    assert data.load(pilot()).ratings["rating"].tolist() == [5]
     assert rater_tallies.changes(anna.study_id)["earlier"].tolist() == [2, 4]
     assert current(anna).place == 2
 
@@ -74,7 +75,7 @@ def test_a_rater_can_touch_only_their_own_items_and_only_on_the_scale():
     for value in (0, 6):
         with pytest.raises(InputError, match="not a rating"):
             press(anna, "rate", value=value)
-    assert data.load(STUDY).ratings.empty
+    assert data.load(pilot()).ratings.empty
 
 
 def test_a_rating_is_blind_until_its_rater_has_seen_the_scores():
@@ -84,10 +85,10 @@ def test_a_rating_is_blind_until_its_rater_has_seen_the_scores():
     ratings.note_seen(make_item("Boil it. cover pot 0 with a [MASK]", ["plate"]), "anna")
     rate_again(anna, early, 3)
     rate(anna), rate(rater("Ben"))
-    blind = data.load(STUDY).ratings.groupby(["rater", "item_id"])["blind"].sum()
+    blind = data.load(pilot()).ratings.groupby(["rater", "item_id"])["blind"].sum()
     assert blind.tolist() == [1, 3, 3, 3]
     rate_again(anna, early, 4)
-    assert data.load(STUDY).ratings["blind"].sum() == 9
+    assert data.load(pilot()).ratings["blind"].sum() == 9
 
 
 def test_the_score_page_replaces_ratings_but_no_score_after_a_filler_is_added():
@@ -95,7 +96,7 @@ def test_the_score_page_replaces_ratings_but_no_score_after_a_filler_is_added():
     grown = replace(item, fillers=("plate", *item.fillers))
     ratings.save_seen_ratings(item, result(item), "Anna", {"lid": 5, "moon": 1})
     ratings.save_seen_ratings(grown, result(grown, 2.0, "v2"), "anna", {"lid": 4, "plate": 3})
-    loaded = data.load(manage.DEFAULT_STUDY)
+    loaded = data.load(manage.find(manage.DEFAULT_STUDY))
     rows = loaded.ratings.merge(loaded.fillers).merge(loaded.scores)
     assert len(loaded.items) == 1
     assert rows[["filler", "rating", "blind", "version", "score"]].values.tolist() == [
@@ -118,7 +119,7 @@ def test_the_score_page_reads_and_clears_only_that_raters_ratings():
         {"lid": 2},
     ]
     ratings.save_seen_ratings(item, result(item), "Ben", {"lid": None})
-    work = quality.by_rater(manage.DEFAULT_STUDY)[["rater", "items", "ratings"]]
+    work = quality.by_rater(manage.find(manage.DEFAULT_STUDY))[["rater", "items", "ratings"]]
     assert work.values.tolist() == [["Anna", 1, 1], ["Ben", 0, 0]]
 
 
@@ -135,7 +136,7 @@ def test_a_file_replaces_only_an_older_rating_and_counts_none_again():
     write(anna, given)
     write(anna, [imported(lid, 3)])
     write(rater("Ben"), [imported(moon, 1)])
-    assert data.load(STUDY).ratings[["rating", "reason", "origin"]].values.tolist() == [
+    assert data.load(pilot()).ratings[["rating", "reason", "origin"]].values.tolist() == [
         [3, "misread", "rate page"],
         [5, "", "import"],
         [3, "", "rate page"],
@@ -146,9 +147,9 @@ def test_a_file_replaces_only_an_older_rating_and_counts_none_again():
 def test_a_filler_needs_another_rater_while_its_rating_is_left_out():
     study(1, raters_per_item=1)
     turn = rate(rater("Anna"))[0]
-    raters.leave_out(STUDY, "Anna", turn.filler_id, Exclusion(Category.MISTAKE))
+    raters.leave_out(pilot(), "Anna", turn.filler_id, Exclusion(Category.MISTAKE))
     assert current(rater("Cleo")) is not None
-    raters.leave_out(STUDY, "Anna", turn.filler_id, None)
+    raters.leave_out(pilot(), "Anna", turn.filler_id, None)
     assert current(rater("Cleo")) is None
 
 

@@ -22,7 +22,7 @@ from clozeplaus.store.db import backups, engines, revisions
 from clozeplaus.studies import data, manage, quality, raters
 from clozeplaus.studies.transfer import archives, exports
 from clozeplaus.studies.transfer import ratings as rating_files
-from tests.store.making import STUDY, items, rate, rater
+from tests.store.making import STUDY, items, pilot, rate, rater
 from tests.store.tabs import Tab
 
 RELEASED = Path(__file__).parent / "released"
@@ -124,7 +124,7 @@ def test_a_database_of_schema_0004(way, install):
         then = released(f"0004-{study}.jsonl")
         assert exported(study, then) == then
 
-    text = methods.as_text(Report(data.load(STUDY, with_scores=False)))
+    text = methods.as_text(Report(data.load(pilot(), with_scores=False)))
     assert "All were stored with no record of the procedure." in text
     claims = ("were asked", "gave their consent", "practice", "random", "own word", "were given")
     assert not [one for one in (*claims, "simulated", "a slip") if one in text]
@@ -165,7 +165,7 @@ def test_the_released_exports_change_nothing_in_their_study(install):
 )
 def test_erasure_reaches_the_backup_from_before_the_upgrade(revision, name, install, home):
     install(revision)
-    raters.erase(STUDY, name)
+    raters.erase(pilot(), name)
     (backup,) = backups.kept()
     for path in backup, home / "clozeplaus.db":
         assert not [one for one in (name, "platte") if one.encode() in path.read_bytes()]
@@ -177,14 +177,14 @@ def test_erasure_reaches_the_backup_from_before_the_upgrade(revision, name, inst
 def test_erasure_names_a_backup_in_which_the_study_had_another_name(install):
     install("0004")
     archives.restore("Renamed", RELEASED / "0004.study")
-    manage.delete(STUDY)
-    assert str(*backups.kept()) in " ".join(raters.erase("Renamed", "simulated bob"))
+    manage.delete(pilot())
+    assert str(*backups.kept()) in " ".join(raters.erase(manage.find("Renamed"), "simulated bob"))
 
 
 def test_restoring_a_released_archive_erases_nobody_in_anothers_place(install):
     install("0004")
     # In the archive, another rater has the pseudonym that this one has in the database.
-    raters.erase(STUDY, "simulated-no")
+    raters.erase(pilot(), "simulated-no")
     archives.restore("Copy", RELEASED / "0004.study")
     names = [
         [one.name for one in raters.list_raters(manage.find(name))] for name in (STUDY, "Copy")
@@ -194,8 +194,8 @@ def test_restoring_a_released_archive_erases_nobody_in_anothers_place(install):
 
 def test_a_released_archive_and_export_bring_back_nobody_who_was_erased_since(install):
     install("0004")
-    raters.erase(STUDY, "simulated bob")
+    raters.erase(pilot(), "simulated bob")
     archives.restore("Copy", RELEASED / "0004.study")
     assert not rating_files.add(manage.find(STUDY), RELEASED / "0004-pseudonyms.csv").changes
     assert b"simulated bob" not in exports.export(manage.find("Copy"), ".csv")
-    assert len(raters.list_raters("Copy")) == len(raters.list_raters(STUDY))
+    assert len(raters.list_raters(manage.find("Copy"))) == len(raters.list_raters(pilot()))

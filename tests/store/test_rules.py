@@ -17,11 +17,11 @@ from clozeplaus.rating_scale import RatingScale
 from clozeplaus.store.db import revisions
 from clozeplaus.studies import data, manage, practice, quality
 from tests.conftest import ROOT
-from tests.store.making import STUDY, items, rate, rater
+from tests.store.making import STUDY, items, pilot, rate, rater
 
 
 def change(**typed):
-    return manage.change(STUDY, **study_rules.parsed(manage.find(STUDY), typed))
+    return manage.change(pilot(), **study_rules.parsed(manage.find(STUDY), typed))
 
 
 @pytest.mark.parametrize(
@@ -64,16 +64,16 @@ def test_a_bad_rule_changes_nothing(typed, cause):
 
 def test_known_answers_move_with_the_scale_until_the_first_rating(database):
     manage.create(STUDY)
-    manage.add_items(STUDY, items(1, gold=[5, 3, 1.5]))
-    practice.add(STUDY, "Stir with a ___.", "spoon", 5, "It is what spoons are for.")
+    manage.add_items(pilot(), items(1, gold=[5, 3, 1.5]))
+    practice.add(pilot(), "Stir with a ___.", "spoon", 5, "It is what spoons are for.")
     change(labels="awful, bad, fair, good, great")
     (note,) = change(scale="1-7")
     found = manage.find(STUDY)
     assert "mapped from 1–5 to 1–7" in note
     assert found.scale.point_labels == ("awful", "", "", "", "", "", "great")
     assert "7: they make complete sense" in found.guidelines
-    assert data.load(STUDY).fillers["gold"].tolist() == [7, 4, 1.75]
-    assert manage.practice(STUDY)[0].expected == 7
+    assert data.load(pilot()).fillers["gold"].tolist() == [7, 4, 1.75]
+    assert practice.of_study(found)[0].expected == 7
     rate(rater("Anna"), value=lambda turn: 7)
     assert change(labels="no|yes") == []
     for fixed in ({"scale": "1-5"}, {"latin_square": True}):

@@ -4,7 +4,7 @@ The screens are numbered, and a press says which one it was made on.
 """
 
 from clozeplaus.errors import InputError
-from clozeplaus.store import practice, studies, visits
+from clozeplaus.store import studies, visits
 from clozeplaus.store.assignment.queue import Standing
 from clozeplaus.store.records import Study
 from clozeplaus.store.visit_records import WORD, AssignedItem
@@ -46,7 +46,7 @@ def _screens(study: Study) -> list[Screen]:
     every = [screens.consent(study)] if study.consent else []
     if study.participant_questions:
         every.append(screens.questions(study.participant_questions))
-    tries = practice.of_study(study.id)
+    tries = studies.practice(study.id)
     every += [screens.practice(study, tries, step) for step in range(len(tries))]
     items = visits.first_items(study, min(study.cap or ITEMS, ITEMS))
     for done, item in enumerate(items):

@@ -61,7 +61,7 @@ def _save(old: Study, typed: dict[str, Any]) -> str:
 
 
 def _practice(study: Study) -> None:
-    stored = manage.practice(study)
+    stored = practice.of_study(study)
     with st.expander(f"Practice items ({len(stored)})", key="practice"):
         st.caption(
             "Raters try these first, and then see the expected answer and why. Their answers are "
