@@ -11,9 +11,8 @@ from sqlalchemy import func, select
 
 from benchmarks.scratch import data_folder, new_study, spread
 from benchmarks.simulated_raters import Rater, lost, open_page, processor_seconds, rating
-from clozeplaus.store import counted
+from clozeplaus.store import counted, schema
 from clozeplaus.store.db import database
-from clozeplaus.store.schema import rater_tables
 from clozeplaus.studies import manage, raters
 from tests.servers import Postgres, Server, postgres_folder
 
@@ -51,9 +50,9 @@ def _at_work(crowd: list[Rater]) -> bool:
 
 
 def _most_raters(study_id: int) -> int:
-    given = rater_tables.ratings
-    counts = select(func.count()).select_from(given.join(rater_tables.raters))
-    query = counts.where(rater_tables.raters.c.study_id == study_id, counted.usable(study_id))
+    given = schema.ratings
+    counts = select(func.count()).select_from(given.join(schema.raters))
+    query = counts.where(schema.raters.c.study_id == study_id, counted.usable(study_id))
     with database.reading() as connection:
         return max(connection.scalars(query.group_by(given.c.filler_id)), default=0)
 

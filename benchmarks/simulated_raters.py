@@ -19,7 +19,7 @@ from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from websockets.sync.client import connect
 
 from clozeplaus.store.db import database
-from clozeplaus.store.schema.rater_tables import raters, ratings
+from clozeplaus.store.schema import raters, ratings
 from tests.servers import Server
 from tests.store.tabs import press_on, screen_after
 

@@ -23,14 +23,11 @@ from sqlalchemy import Column, ColumnElement, Connection, Table, bindparam, exc,
 from clozeplaus.errors import InputError, StoreError
 from clozeplaus.names import name_key
 from clozeplaus.progress import Progress
-from clozeplaus.store import erasure, scores
+from clozeplaus.store import erasure, schema, scores
 from clozeplaus.store.db import backups, engines, revisions
 from clozeplaus.store.db.database import reading, upsert, writing
 from clozeplaus.store.records import Study, record
-from clozeplaus.store.schema import metadata, score_tables
-from clozeplaus.store.schema.item_tables import items
-from clozeplaus.store.schema.rater_tables import raters, ratings, sightings
-from clozeplaus.store.schema.study_tables import studies
+from clozeplaus.store.schema import items, metadata, raters, ratings, sightings, studies
 
 MAX_UNPACKED_BYTES = 4_000_000_000
 NAME_TAKEN = "There is a study “{}” already. Choose another name."
@@ -135,7 +132,7 @@ def _read(connection: Connection) -> Archive:
         connection.scalar(select(func.count()).select_from(rows)) or 0
         for rows in (select(items).filter_by(replaced_by=None).subquery(), raters, ratings)
     )
-    chosen = select(score_tables.study_models.c.model).filter_by(role=scores.Role.CHOSEN.value)
+    chosen = select(schema.study_models.c.model).filter_by(role=scores.Role.CHOSEN.value)
     item_count, rater_count, rating_count = counts
     models = list(connection.scalars(chosen))
     return Archive(study, item_count, rater_count, rating_count, models, connection)

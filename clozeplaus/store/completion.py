@@ -7,10 +7,7 @@ from sqlalchemy import Connection, case, exists, func, select
 from clozeplaus.store import counted
 from clozeplaus.store.db.database import reading
 from clozeplaus.store.records import AssignmentState, Study
-from clozeplaus.store.schema.base import Query
-from clozeplaus.store.schema.item_tables import fillers, items
-from clozeplaus.store.schema.rater_tables import NOT_USABLE, raters, ratings
-from clozeplaus.store.schema.work_tables import assignments
+from clozeplaus.store.schema import NOT_USABLE, Query, assignments, fillers, items, raters, ratings
 
 
 @dataclass(frozen=True)

@@ -15,15 +15,22 @@ from sqlalchemy import ColumnElement, Connection, bindparam, case, func, literal
 from clozeplaus.errors import InputError
 from clozeplaus.items import MAX_FILLERS, TEXT_FIELDS, Item
 from clozeplaus.store import items as stored_items
-from clozeplaus.store import scores, wordings
+from clozeplaus.store import schema, scores, wordings
 from clozeplaus.store.assignment.holders import IDS_AT_ONCE, rebalance
 from clozeplaus.store.db.database import now, reading, study_in, study_transaction, upsert, writing
 from clozeplaus.store.items import live, log_change
 from clozeplaus.store.records import AssignmentState, StoredItem, Study
-from clozeplaus.store.schema import item_tables
-from clozeplaus.store.schema.item_tables import adjudications, fillers, item_history, items
-from clozeplaus.store.schema.rater_tables import ratings, sightings
-from clozeplaus.store.schema.work_tables import assignments, merged_spellings, own_words
+from clozeplaus.store.schema import (
+    adjudications,
+    assignments,
+    fillers,
+    item_history,
+    items,
+    merged_spellings,
+    own_words,
+    ratings,
+    sightings,
+)
 from clozeplaus.store.wordings import Effect, digest, fingerprint, sentence_key
 
 _NEEDS_GOLD = "A check item needs a known answer for each filler. Give its gold score."
@@ -152,12 +159,12 @@ def with_same_text(connection: Connection, study_id: int, item: Item) -> list[St
     own = items.c.study_id == study_id, ~items.c.is_check, items.c.replaced_by.is_(None)
     now_, before = (
         [table.c[name] == getattr(item, name) for name in TEXT_FIELDS]
-        for table in (items, item_tables.wordings)
+        for table in (items, schema.wordings)
     )
     found = stored_items.where(connection, *own, items.c.sentence_key == sentence_key(item), *now_)
     if found:
         return found
-    earlier = items.c.id.in_(select(item_tables.wordings.c.item_id).where(*before))
+    earlier = items.c.id.in_(select(schema.wordings.c.item_id).where(*before))
     corrected = stored_items.where(connection, *own, earlier)
     return [one for one in corrected if wordings.has_only_typos(one.item, item)]
 
@@ -302,7 +309,7 @@ def _reword(
         scores.forget_item(connection, study.id, old.id)
     effect = _effect(old.item, new, again) if rated else None
     wording = wordings.row(old.id, old.edition, old.item, new, kept, effect)
-    connection.execute(item_tables.wordings.insert(), wording)
+    connection.execute(schema.wordings.insert(), wording)
     changes = wordings.differences(old.item, new)
     action = "corrected, to be rated again" if again else "corrected, ratings kept"
     log_change(connection, [old.id], action if rated else "corrected", "\n".join(changes))

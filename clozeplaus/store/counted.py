@@ -6,8 +6,7 @@ A rating counts if its rater counts, it stands, and its item is in use.
 from sqlalchemy import ColumnElement, case, func, select
 
 from clozeplaus.store.records import Study
-from clozeplaus.store.schema.item_tables import fillers, items
-from clozeplaus.store.schema.rater_tables import NOT_USABLE, raters, ratings
+from clozeplaus.store.schema import NOT_USABLE, fillers, items, raters, ratings
 
 DECLINED = "declined consent"
 CORRECTED = "item corrected and rated again"

@@ -11,16 +11,26 @@ from sqlalchemy import Column, ColumnElement, Connection, exists, inspect, selec
 
 from clozeplaus.errors import StoreError
 from clozeplaus.names import name_key, spelling
+from clozeplaus.store import schema
 from clozeplaus.store.assignment import holders
 from clozeplaus.store.db import backups, engines
 from clozeplaus.store.db.database import empty_log, study_in, study_transaction, upsert
 from clozeplaus.store.raters import APART, count_refusal, erasure_key, erasure_mark, name_apart
 from clozeplaus.store.records import AssignmentState, Rater, Study
-from clozeplaus.store.schema import work_tables
-from clozeplaus.store.schema.item_tables import adjudications, fillers, item_history, items
-from clozeplaus.store.schema.rater_tables import erasures, flags, raters, ratings, sightings
-from clozeplaus.store.schema.study_tables import studies
-from clozeplaus.store.schema.work_tables import merged_spellings, own_words
+from clozeplaus.store.schema import (
+    adjudications,
+    erasures,
+    fillers,
+    flags,
+    item_history,
+    items,
+    merged_spellings,
+    own_words,
+    raters,
+    ratings,
+    sightings,
+    studies,
+)
 
 ERASED = "[erased]"
 _SHORTEST_NAME = 3  # in a note, a shorter one or a number is more likely a word or a rating
@@ -188,7 +198,7 @@ def _remains_in(path: Path, study: Study, rater: Rater) -> bool:
 
 def _free_places(connection: Connection, rater_id: int) -> None:
     """What `rebalance` would do, which needs the present schema."""
-    work = work_tables.assignments
+    work = schema.assignments
     held = select(work.c.item_id).where(
         work.c.rater_id == rater_id, work.c.state.in_([AssignmentState.OPEN, AssignmentState.DONE])
     )

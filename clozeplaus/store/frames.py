@@ -5,7 +5,7 @@ from typing import Any
 import pandas as pd
 from sqlalchemy import ColumnElement, Connection
 
-from clozeplaus.store.schema.base import Query
+from clozeplaus.store.schema import Query
 
 # pandas' own type for text. In pandas 2 that is `object`, and "str" would turn NULL into "None".
 _TEXT = str(pd.Series([""]).dtype)

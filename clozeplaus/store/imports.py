@@ -6,15 +6,13 @@ from datetime import datetime
 
 from sqlalchemy import Connection, select
 
-from clozeplaus.store import raters, ratings, scores
+from clozeplaus.store import raters, ratings, schema, scores
 from clozeplaus.store.assignment.holders import IDS_AT_ONCE, rebalance
 from clozeplaus.store.db.database import now, reading, study_transaction, upsert
 from clozeplaus.store.items import COUNTED_AGAIN
 from clozeplaus.store.ratings import NewRating
 from clozeplaus.store.records import AssignmentState, Exclusion, Rater, Study
-from clozeplaus.store.schema import rater_tables
-from clozeplaus.store.schema.item_tables import fillers, item_history
-from clozeplaus.store.schema.work_tables import assignments
+from clozeplaus.store.schema import assignments, fillers, item_history
 from clozeplaus.store.scores import NewScore
 
 
@@ -81,7 +79,7 @@ def add(
 
 
 def _given_by(connection: Connection, rater_id: int) -> dict[int, Given]:
-    given, history = rater_tables.ratings, rater_tables.history
+    given, history = schema.ratings, schema.history
     own = select(given.c.filler_id).where(given.c.rater_id == rater_id)
     state = *given.c["value", "rated_at", "finished"], given.c.left_out.is_not(None)
     found = {key: Given(*rest) for key, *rest in connection.execute(own.add_columns(*state))}

@@ -11,9 +11,16 @@ from clozeplaus.store import items as stored_items
 from clozeplaus.store.db.database import reading
 from clozeplaus.store.frames import frame
 from clozeplaus.store.records import StoredItem, Study
-from clozeplaus.store.schema.base import Query
-from clozeplaus.store.schema.item_tables import adjudications, fillers, item_history, items
-from clozeplaus.store.schema.rater_tables import flags, raters, ratings
+from clozeplaus.store.schema import (
+    Query,
+    adjudications,
+    fillers,
+    flags,
+    item_history,
+    items,
+    raters,
+    ratings,
+)
 
 
 class Selection(StrEnum):

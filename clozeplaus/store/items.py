@@ -9,11 +9,10 @@ from sqlalchemy import ColumnElement, Connection, func, select
 
 from clozeplaus.errors import InputError
 from clozeplaus.items import TEXT_FIELDS, Item
-from clozeplaus.store import wordings
+from clozeplaus.store import schema, wordings
 from clozeplaus.store.db.database import now, reading, study_in, writing
 from clozeplaus.store.records import StoredItem, Study
-from clozeplaus.store.schema import item_tables
-from clozeplaus.store.schema.item_tables import fillers, item_history, items
+from clozeplaus.store.schema import fillers, item_history, items
 from clozeplaus.store.wordings import fingerprint, sentence_key
 
 # The actions of history entries that are about one rating.
@@ -198,7 +197,7 @@ def insert(
         for at, text in enumerate(item.fillers):
             gold, cells = item.gold[at] if item.gold else None, own_columns(item, at)
             parts.append({"item_id": item_id, "text": text, "gold": gold, "extra_columns": cells})
-    for table, of_table in (fillers, parts), (item_tables.wordings, as_listed):
+    for table, of_table in (fillers, parts), (schema.wordings, as_listed):
         if of_table:
             connection.execute(table.insert(), of_table)
 

@@ -10,10 +10,16 @@ from clozeplaus.store import counted
 from clozeplaus.store.db.database import reading
 from clozeplaus.store.frames import frame
 from clozeplaus.store.records import AssignmentState
-from clozeplaus.store.schema.base import Query
-from clozeplaus.store.schema.item_tables import fillers, items
-from clozeplaus.store.schema.rater_tables import flags, history, raters, ratings
-from clozeplaus.store.schema.work_tables import assignments
+from clozeplaus.store.schema import (
+    Query,
+    assignments,
+    fillers,
+    flags,
+    history,
+    items,
+    raters,
+    ratings,
+)
 
 
 @dataclass(frozen=True)

@@ -7,12 +7,11 @@ from sqlalchemy import Connection, select
 
 from clozeplaus.errors import InputError
 from clozeplaus.names import MAX_NAME_LENGTH, name_key
+from clozeplaus.store import schema
 from clozeplaus.store.assignment import holders
 from clozeplaus.store.db.database import now, reading, study_transaction
 from clozeplaus.store.records import AssignmentState, Exclusion, Rater, record
-from clozeplaus.store.schema import work_tables
-from clozeplaus.store.schema.rater_tables import erasures, raters
-from clozeplaus.store.schema.study_tables import studies
+from clozeplaus.store.schema import erasures, raters, studies
 
 APART = " (open link)"
 
@@ -157,7 +156,7 @@ def mark_exclusion(connection: Connection, rater_id: int, exclusion: Exclusion |
     }
     connection.execute(raters.update().where(raters.c.id == rater_id), change)
     if exclusion:
-        reserved = work_tables.assignments.update().filter_by(
+        reserved = schema.assignments.update().filter_by(
             rater_id=rater_id, state=AssignmentState.OPEN
         )
         connection.execute(reserved, {"state": AssignmentState.LAPSED})

@@ -14,8 +14,7 @@ from clozeplaus.store.assignment import holders
 from clozeplaus.store.db.database import now, study_transaction, upsert
 from clozeplaus.store.items import COUNTED_AGAIN, LEFT_OUT, log_change
 from clozeplaus.store.records import Exclusion, Rater
-from clozeplaus.store.schema.item_tables import fillers, items
-from clozeplaus.store.schema.rater_tables import history, ratings, sightings
+from clozeplaus.store.schema import fillers, history, items, ratings, sightings
 from clozeplaus.store.wordings import sentence_key
 
 _Stored = Row[*tuple[Any, ...]]

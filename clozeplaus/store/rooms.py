@@ -12,15 +12,13 @@ from datetime import datetime
 from sqlalchemy import ColumnElement, Connection, func, select
 
 from clozeplaus.errors import InputError
-from clozeplaus.store import counted, items, raters, ratings, scores
+from clozeplaus.store import counted, items, raters, ratings, schema, scores
 from clozeplaus.store.db.database import now, reading, study_in, study_transaction, upsert
 from clozeplaus.store.records import Rater, StoredItem, Study, record
-from clozeplaus.store.schema import item_tables, rater_tables
-from clozeplaus.store.schema.item_tables import fillers
-from clozeplaus.store.schema.room_tables import rooms
+from clozeplaus.store.schema import fillers, rooms
 from clozeplaus.study_rules import StudyStatus
 
-_items, _people, _given = item_tables.items, rater_tables.raters, rater_tables.ratings
+_items, _people, _given = schema.items, schema.raters, schema.ratings
 
 
 @dataclass(frozen=True)

@@ -10,8 +10,7 @@ from sqlalchemy import Connection, Select, and_, case, exists, func, or_, select
 from clozeplaus.results import ENSEMBLE, Result
 from clozeplaus.store.db.database import now, reading, study_transaction, upsert
 from clozeplaus.store.records import StoredItem
-from clozeplaus.store.schema.item_tables import fillers, items
-from clozeplaus.store.schema.score_tables import scores, scoring_pauses, study_models
+from clozeplaus.store.schema import fillers, items, scores, scoring_pauses, study_models
 
 # Ends the version of an ensemble's score that was made while one of its members could not answer.
 PROVISIONAL = "-partial"

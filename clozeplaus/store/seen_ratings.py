@@ -6,15 +6,14 @@ from sqlalchemy import Connection, exists, select
 
 from clozeplaus.items import Item
 from clozeplaus.results import Result
-from clozeplaus.store import corrections, raters, ratings, scores
+from clozeplaus.store import corrections, raters, ratings, schema, scores
 from clozeplaus.store.assignment import holders
 from clozeplaus.store.db.database import reading, study_transaction, writing
 from clozeplaus.store.ratings import NewRating, Origin
 from clozeplaus.store.records import AssignmentState
-from clozeplaus.store.schema import rater_tables, work_tables
-from clozeplaus.store.schema.item_tables import fillers
+from clozeplaus.store.schema import fillers
 
-_given, _assigned = rater_tables.ratings, work_tables.assignments
+_given, _assigned = schema.ratings, schema.assignments
 
 
 def note_seen(name: str, item: Item) -> None:

@@ -5,7 +5,7 @@ from datetime import timedelta
 from sqlalchemy import select
 
 from clozeplaus.store.db.database import now, reading, upsert, writing
-from clozeplaus.store.schema.rater_tables import sign_outs
+from clozeplaus.store.schema import sign_outs
 
 
 def add(sign_in: str, seconds: float) -> None:

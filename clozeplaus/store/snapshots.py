@@ -18,11 +18,18 @@ from clozeplaus.store import items as stored_items
 from clozeplaus.store.db.database import reading, study_in
 from clozeplaus.store.frames import frame
 from clozeplaus.store.records import StoredItem
-from clozeplaus.store.schema.base import Query
-from clozeplaus.store.schema.item_tables import adjudications, fillers, items
-from clozeplaus.store.schema.rater_tables import answers, raters, ratings
-from clozeplaus.store.schema.study_tables import earlier_rules
-from clozeplaus.store.schema.work_tables import merged_spellings, own_words
+from clozeplaus.store.schema import (
+    Query,
+    adjudications,
+    answers,
+    earlier_rules,
+    fillers,
+    items,
+    merged_spellings,
+    own_words,
+    raters,
+    ratings,
+)
 from clozeplaus.study_rules import StudyRules, rules_of
 
 AnyRow = Row[*tuple[Any, ...]]

@@ -13,9 +13,7 @@ from clozeplaus.store.db.database import reading, study_transaction
 from clozeplaus.store.frames import frame
 from clozeplaus.store.items import live, log_change
 from clozeplaus.store.records import Study
-from clozeplaus.store.schema.item_tables import items
-from clozeplaus.store.schema.rater_tables import raters
-from clozeplaus.store.schema.work_tables import merged_spellings, own_words
+from clozeplaus.store.schema import items, merged_spellings, own_words, raters
 
 
 def counts(study: Study, item_id: int | None = None) -> pd.DataFrame:

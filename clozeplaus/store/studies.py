@@ -13,10 +13,16 @@ from clozeplaus.rating_scale import RatingScale
 from clozeplaus.store.assignment import holders
 from clozeplaus.store.db.database import now, reading, study_in, study_transaction, upsert, writing
 from clozeplaus.store.records import PracticeItem, Study, record
-from clozeplaus.store.schema.item_tables import adjudications, fillers, items
-from clozeplaus.store.schema.rater_tables import raters, ratings
-from clozeplaus.store.schema.study_tables import earlier_rules, studies
-from clozeplaus.store.schema.work_tables import practice_items
+from clozeplaus.store.schema import (
+    adjudications,
+    earlier_rules,
+    fillers,
+    items,
+    practice_items,
+    raters,
+    ratings,
+    studies,
+)
 from clozeplaus.study_rules import StudyRules, rules_of
 
 _PLACES_FOLLOW = ("raters_per_item", "latin_square", "own_word")

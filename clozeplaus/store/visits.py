@@ -14,17 +14,23 @@ from sqlalchemy import Connection, Select, bindparam, exists, func, select
 from clozeplaus.items import TEXT_FIELDS
 from clozeplaus.names import name_key
 from clozeplaus.store import raters as stored_raters
-from clozeplaus.store import ratings
+from clozeplaus.store import ratings, schema
 from clozeplaus.store.assignment import holders
 from clozeplaus.store.assignment.holders import DONE, LAPSED, OPEN, SKIPPED
 from clozeplaus.store.assignment.queue import Queue
 from clozeplaus.store.db.database import now, reading, upsert
 from clozeplaus.store.records import AssignmentState, Study
-from clozeplaus.store.schema import rater_tables
-from clozeplaus.store.schema.item_tables import fillers, items
-from clozeplaus.store.schema.rater_tables import answers, flags, raters
-from clozeplaus.store.schema.study_tables import studies
-from clozeplaus.store.schema.work_tables import assignments, own_words, visitors
+from clozeplaus.store.schema import (
+    answers,
+    assignments,
+    fillers,
+    flags,
+    items,
+    own_words,
+    raters,
+    studies,
+    visitors,
+)
 from clozeplaus.store.studies import practice_in
 from clozeplaus.store.visit_records import (
     Arrival,
@@ -40,7 +46,7 @@ from clozeplaus.study_rules import StudyStatus
 
 _RENEW_AFTER = timedelta(seconds=20)  # a reservation's time is not written anew at every press
 
-_given = rater_tables.ratings
+_given = schema.ratings
 _TOKEN, _RATER = bindparam("token"), bindparam("rater")
 
 _STUDY_FIELDS = tuple(field.name for field in fields(Study))

@@ -19,7 +19,7 @@ from sqlalchemy import ColumnElement, Connection, select
 from clozeplaus.items import BLANK, TEXT_FIELDS, Item
 from clozeplaus.names import name_key
 from clozeplaus.store.db.database import now
-from clozeplaus.store.schema.item_tables import items, wordings
+from clozeplaus.store.schema import items, wordings
 from clozeplaus.text.words import DETERMINERS, WordKind, word_kind
 
 _SENTENCE_END = re.compile(r"[.!?]\s|\n")

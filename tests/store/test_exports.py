@@ -22,10 +22,10 @@ from clozeplaus.items import MAX_TEXT_LENGTH, Verdict, make_item
 from clozeplaus.rating_scale import RatingScale
 from clozeplaus.store import archives as stored_archives
 from clozeplaus.store import items as stored_items
-from clozeplaus.store import scores, spellings
+from clozeplaus.store import schema, scores, spellings
 from clozeplaus.store.db.database import reading, study_transaction, writing
 from clozeplaus.store.records import Category, PracticeItem
-from clozeplaus.store.schema import metadata, rater_tables
+from clozeplaus.store.schema import metadata
 from clozeplaus.studies import data, manage, model_choice, raters, ratings
 from clozeplaus.studies import items as study_items
 from clozeplaus.studies.transfer import archives, exports
@@ -70,7 +70,7 @@ def work(name, count=10**6, value=7):
     press(who, "answer", answers={"time": name.lower()[::-1]})
     with writing() as connection:
         prolific = {"prolific_study": "st1", "prolific_session": f"se-{who.id}"}
-        connection.execute(rater_tables.raters.update().filter_by(id=who.id), prolific)
+        connection.execute(schema.raters.update().filter_by(id=who.id), prolific)
     return who, rate(who, count, lambda turn: value, 1.5, "Lids" if name == "Ann" else "lid")
 
 

@@ -12,7 +12,6 @@ from clozeplaus.store import rater_tallies, schema
 from clozeplaus.store.assignment import queue
 from clozeplaus.store.db import database as store
 from clozeplaus.store.records import PracticeItem
-from clozeplaus.store.schema import rater_tables, work_tables
 from clozeplaus.studies import data, manage, raters
 from clozeplaus.studies import items as study_items
 from clozeplaus.studies.rate import admission, replies
@@ -55,8 +54,8 @@ def test_a_press_is_one_transaction_and_can_be_sent_twice():
         tab.rate(1, 4)
         assert tab.screen["fillers"] == after["fillers"]
     assert len(commits) == 8
-    assert len(rows(rater_tables.ratings)) == 4
-    assert rows(rater_tables.history) == []
+    assert len(rows(schema.ratings)) == 4
+    assert rows(schema.history) == []
 
 
 def test_a_long_studys_total_is_counted_anew_now_and_then(monkeypatch):
@@ -77,10 +76,10 @@ def test_a_stale_tab_overwrites_nothing_until_the_rater_confirms():
     first.rate(1, 5)
     status = second.press("rate", value=1, comment="odd")
     assert status.text == "Not saved. You rated that filler 5 in another window."
-    assert (second.screen["given"], rows(rater_tables.ratings)[0].value) == (5, 5)
+    assert (second.screen["given"], rows(schema.ratings)[0].value) == (5, 5)
     assert rater_tallies.flagged(pilot().id)["comment"].tolist() == ["odd"]
     second.rate(1, 1)
-    assert rows(rater_tables.ratings)[0].value == 1
+    assert rows(schema.ratings)[0].value == 1
 
 
 @pytest.mark.parametrize("keep_ratings", [True, False])
@@ -104,7 +103,7 @@ def test_consent_questions_practice_and_an_own_word_come_before_any_filler():
     assert tab.press("answer", answers={"language": "Welsh"}).kind == "problem"
     tab.press("decline")
     assert tab.screen["headline"] == "You chose not to take part"
-    assert rows(rater_tables.raters) == []
+    assert rows(schema.raters) == []
     tab.press("reconsider")
     manage.change(STUDY, consent="I agree to rate, unpaid.")
     assert "read it again" in tab.press("agree").text
@@ -112,7 +111,7 @@ def test_consent_questions_practice_and_an_own_word_come_before_any_filler():
     assert tab.press("answer", answers={"age": "middling"}).kind == "problem"
     tab.press("answer", answers={"language": " Welsh ", "age": ""})
     assert (tab.screen["expected"], tab.screen["count"]) == (1, "Practice 1 of 1")
-    assert rows(work_tables.assignments) == []
+    assert rows(schema.assignments) == []
     tab.press("practised")
     assert tab.screen["kind"] == "word"
     assert "lid" not in json.dumps({**tab.screen, "guidelines": ""})
@@ -122,11 +121,11 @@ def test_consent_questions_practice_and_an_own_word_come_before_any_filler():
     assert "in another window" in second_tab.press("word", text="lid").text
     assert second_tab.screen["fillers"] == tab.screen["fillers"]
 
-    (stored,) = rows(rater_tables.raters)
+    (stored,) = rows(schema.raters)
     assert (stored.consented, stored.consent_text) == (True, "I agree to rate, unpaid.")
     assert (stored.prolific_study, stored.prolific_session) == ("s1", None)
-    assert [row.text for row in rows(work_tables.own_words)] == ["big plate"]
-    answers = {row.question: row.answer for row in rows(rater_tables.answers)}
+    assert [row.text for row in rows(schema.own_words)] == ["big plate"]
+    answers = {row.question: row.answer for row in rows(schema.answers)}
     assert answers == {"language": "Welsh", "age": ""}
 
 
@@ -312,7 +311,7 @@ def test_of_a_visitor_who_does_not_consent_only_the_refusal_is_counted():
     tab.press("reconsider"), tab.press("decline", declined=True)
     assert (row_counts(), pilot().refusals) == (before, 1)
     tab.press("reconsider"), tab.press("agree", declined=True)
-    assert (rows(rater_tables.raters)[0].prolific_session, pilot().refusals) == ("x1", 0)
+    assert (rows(schema.raters)[0].prolific_session, pilot().refusals) == ("x1", 0)
 
 
 def test_declining_a_consent_text_that_was_added_midway_frees_the_raters_items():
@@ -340,7 +339,7 @@ def test_a_rating_keeps_the_rules_of_its_screen_and_is_refused_on_another_scale(
     tab.rate(1)
     assert tab.screen["fillers"][0]["question"].endswith("natural?")
     tab.rate(1)
-    versions = [row.rules_version for row in sorted(rows(rater_tables.ratings))]
+    versions = [row.rules_version for row in sorted(rows(schema.ratings))]
     assert versions == [shown, shown + 1]
 
 
@@ -364,8 +363,8 @@ def test_a_rater_sees_an_items_answers_and_goes_to_any_of_them():
     tab.press("word", text="bowl")
     tab.press("back"), tab.press("show", item=1, next=first["id"])
     assert (tab.turn.filler, tab.turn.given) == (first["text"], 1)
-    assert sorted(row.text for row in rows(work_tables.own_words)) == ["bowl", "plate"]
-    assert [(row.item_id, row.filler_id) for row in rows(rater_tables.flags)] == [(1, None)]
+    assert sorted(row.text for row in rows(schema.own_words)) == ["bowl", "plate"]
+    assert [(row.item_id, row.filler_id) for row in rows(schema.flags)] == [(1, None)]
 
 
 def test_presses_that_wait_together_share_a_commit_and_a_faulty_one_fails_alone(monkeypatch):
@@ -390,4 +389,4 @@ def test_presses_that_wait_together_share_a_commit_and_a_faulty_one_fails_alone(
     monkeypatch.setattr(RatingScale, "checked", lambda scale, value: checked(scale, 4 // value))
     *others, last = all_press(lambda tab: 0 if tab is tabs[-1] else 1)
     assert (others, type(last)) == (["saved"] * 8, ZeroDivisionError)
-    assert len(rows(rater_tables.ratings)) == 17
+    assert len(rows(schema.ratings)) == 17

@@ -16,10 +16,7 @@ from sqlalchemy import ColumnElement, Connection, bindparam, case, exists, func,
 from clozeplaus.store import counted
 from clozeplaus.store.db.database import INSERTS, now
 from clozeplaus.store.records import AssignmentState, Study
-from clozeplaus.store.schema.item_tables import fillers, items
-from clozeplaus.store.schema.rater_tables import raters, ratings
-from clozeplaus.store.schema.study_tables import studies
-from clozeplaus.store.schema.work_tables import assignments
+from clozeplaus.store.schema import assignments, fillers, items, raters, ratings, studies
 
 DONE, OPEN = AssignmentState.DONE, AssignmentState.OPEN
 SKIPPED, LAPSED = AssignmentState.SKIPPED, AssignmentState.LAPSED

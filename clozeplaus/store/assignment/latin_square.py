@@ -19,9 +19,7 @@ from sqlalchemy import Connection, bindparam, exists, func, select
 from clozeplaus.store import counted
 from clozeplaus.store.assignment import holders
 from clozeplaus.store.records import Study
-from clozeplaus.store.schema.item_tables import fillers, items
-from clozeplaus.store.schema.rater_tables import raters, ratings
-from clozeplaus.store.schema.work_tables import assignments
+from clozeplaus.store.schema import assignments, fillers, items, raters, ratings
 
 # A larger study has no lists: reading them would slow each press, and its last places are few
 # among all.

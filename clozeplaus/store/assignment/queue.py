@@ -35,9 +35,7 @@ from clozeplaus.store.assignment.holders import DONE, LAPSED, OPEN, SKIPPED, set
 from clozeplaus.store.assignment.latin_square import LatinSquare
 from clozeplaus.store.db.database import now
 from clozeplaus.store.records import Study
-from clozeplaus.store.schema.item_tables import fillers, items
-from clozeplaus.store.schema.rater_tables import ratings
-from clozeplaus.store.schema.work_tables import assignments, own_words
+from clozeplaus.store.schema import assignments, fillers, items, own_words, ratings
 
 FIRST_CHECK_AFTER = 2
 CHECK_EVERY = 10

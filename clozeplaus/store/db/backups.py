@@ -16,8 +16,7 @@ from clozeplaus import settings
 from clozeplaus.errors import InputError, StoreError
 from clozeplaus.store import schema
 from clozeplaus.store.db import engines, revisions
-from clozeplaus.store.schema.rater_tables import erasures, sightings, sign_outs
-from clozeplaus.store.schema.study_tables import studies
+from clozeplaus.store.schema import erasures, sightings, sign_outs, studies
 
 _AUTOMATIC = "before-upgrade-from-"
 _SCRATCH = ".scratch-"

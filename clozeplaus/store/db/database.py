@@ -11,7 +11,7 @@ from sqlalchemy.dialects import postgresql, sqlite
 from clozeplaus.errors import InputError
 from clozeplaus.store.db import backups, engines
 from clozeplaus.store.records import Study, record
-from clozeplaus.store.schema.study_tables import studies
+from clozeplaus.store.schema import studies
 
 # By the name of the dialect, INSERTs that can take an ON CONFLICT clause.
 INSERTS: dict[str, Callable[[Table], sqlite.Insert | postgresql.Insert]] = {

@@ -2,7 +2,7 @@
 
 from alembic import context
 
-from clozeplaus.store.schema.base import metadata
+from clozeplaus.store.schema import metadata
 
 context.configure(
     connection=context.config.attributes["connection"],
