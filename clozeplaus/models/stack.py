@@ -1,4 +1,4 @@
-"""The ensemble: a non-negative blend of members, fitted on items that none was trained on."""
+"""The ensemble: a blend of the members that help, fitted on items that none was trained on."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -11,8 +11,11 @@ from clozeplaus.models.odds import Odds, terms_of, verdict_sums
 from clozeplaus.models.scale import Floats
 from clozeplaus.results import VerdictRule
 
-# A member with a smaller share adds more noise than signal.
-_LEAST_SHARE = 0.05
+# On CLAIRE's dev split, seeds of one recipe differ by less than this in their correlation with
+# people. On fewer fillers the noise is larger.
+_NOISE, _DEV_FILLERS = 0.005, 2500
+# The standard deviation of people's mean ratings there.
+_SPREAD = 1.26
 
 
 @dataclass(frozen=True)
@@ -71,6 +74,11 @@ class Stack:
         odds = Odds.fit(terms, counts, blended)
         return cls(weights, Calibration.of(terms[:, 0], counts, odds.at(terms)), odds)
 
+    @property
+    def sole_member(self) -> str | None:
+        """If it has the whole share. Its own scores then stand, with no second calibration."""
+        return next((name for name, share in self.weights.items() if share == 1), None)
+
     def predict(self, scores: Mapping[str, Floats], rule: VerdictRule) -> Prediction:
         """The raw value is the blend."""
         return self.calibration.predict(_blended_terms(self.weights, scores)[:, :1], rule)
@@ -86,33 +94,24 @@ def _blended_terms(weights: Mapping[str, float], scores: Mapping[str, Floats]) -
 
 
 def _weights(scores: Floats, with_gold: Floats) -> Floats:
-    """Non-negative least squares from covariances, dropping the slightest member in turn."""
+    """Least squares from covariances. Members join, best first, while they help beyond noise."""
     covariance = np.atleast_2d(np.cov(scores, bias=True)) + 1e-6 * np.eye(len(scores))
-    kept = list(range(len(scores)))
-    weights = np.zeros(len(scores))
-    while True:
-        fitted = non_negative_solution(covariance[np.ix_(kept, kept)], with_gold[kept])
-        if fitted.sum() == 0:
-            fitted = np.ones(len(kept))
-        if fitted.min() >= _LEAST_SHARE * fitted.sum():
-            weights[kept] = fitted / fitted.sum()
-            return weights
-        del kept[int(fitted.argmin())]
+    noise = _NOISE * max(1.0, _DEV_FILLERS / scores.shape[1]) ** 0.5
 
+    def blend(members: list[int]) -> tuple[float, Floats]:
+        """Its correlation with people, and its weights. A negative weight rules it out."""
+        weights = np.zeros(len(scores))
+        weights[members] = np.linalg.solve(covariance[np.ix_(members, members)], with_gold[members])
+        if weights[members].min() <= 0:
+            return -np.inf, weights
+        return float(weights @ with_gold) ** 0.5 / _SPREAD, weights / weights.sum()
 
-def non_negative_solution(covariance: Floats, with_gold: Floats) -> Floats:
-    """Lawson and Hanson's active-set method. Importing SciPy's would delay a first score by 15%."""
-    weights, free = np.zeros(len(with_gold)), np.zeros(len(with_gold), dtype=bool)
-    while (gains := np.where(free, 0, with_gold - covariance @ weights)).max() > 1e-10:
-        free[gains.argmax()] = True
-        while True:
-            best = np.zeros(len(weights))
-            best[free] = np.linalg.solve(covariance[np.ix_(free, free)], with_gold[free])
-            if not (negative := np.flatnonzero(best < 0)).size:
-                break
-            # Move toward `best` until the first weight reaches zero, and hold that one there.
-            reach = weights[negative] / (weights - best)[negative]
-            weights += reach.min() * (best - weights)
-            free[negative[reach.argmin()]] = False
-        weights = best
+    first = max(range(len(scores)), key=lambda one: blend([one])[0])
+    reached, weights = blend([first])[0], np.eye(len(scores))[first]
+    while others := np.flatnonzero(weights == 0).tolist():
+        kept = np.flatnonzero(weights).tolist()
+        found, wider = max((blend([*kept, one]) for one in others), key=lambda pair: pair[0])
+        if found <= reached + noise:
+            break
+        reached, weights = found, wider
     return weights

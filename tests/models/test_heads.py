@@ -11,7 +11,7 @@ from clozeplaus.items import Verdict
 from clozeplaus.models.calibration import Calibration
 from clozeplaus.models.heads import Linear, Logistic, NaiveBayes, TfidfBayes
 from clozeplaus.models.odds import terms_of
-from clozeplaus.models.stack import HeldOut, Stack, non_negative_solution
+from clozeplaus.models.stack import HeldOut, Stack
 from clozeplaus.results import VerdictRule
 
 RNG = np.random.default_rng(0)
@@ -108,15 +108,17 @@ def test_odds_from_sums_are_logistic_regression_on_the_labels(format_1, monkeypa
     assert stack.probabilities(scores) == pytest.approx(reference.predict_proba(terms), abs=0.01)
 
 
-def test_non_negative_least_squares_agrees_with_scipy():
-    rng = np.random.default_rng(1)
-    for _ in range(300):
-        count = rng.integers(1, 12)
-        design = rng.normal(size=(30, 3)) @ rng.normal(size=(3, count))
-        design += rng.normal(size=(30, count)) * rng.choice([0.01, 1])
-        gold = design @ rng.normal(size=count) + rng.normal(size=30)
-        found = non_negative_solution(design.T @ design, design.T @ gold)
-        assert found == pytest.approx(nnls(design, gold)[0], abs=1e-5)
+def test_a_member_that_helps_within_noise_has_no_share():
+    weak = GOLD + np.random.default_rng(1).normal(size=2000) * 5
+    scores = np.column_stack([VALUES[:, 0], weak])
+    assert nnls(scores - scores.mean(0), GOLD - GOLD.mean())[0].min() > 0.005
+    members = {"good": held(0), "weak": HeldOut.of("dev", weak, GOLD, LABELS)}
+    assert Stack.fit(members).weights == {"good": 1, "weak": 0}
+
+
+def test_a_member_that_helps_only_when_subtracted_has_no_share():
+    error = HeldOut.of("dev", VALUES[:, 0] - 0.9 * GOLD, GOLD, LABELS)
+    assert Stack.fit({"error": error, "good": held(0)}).weights == {"error": 0, "good": 1}
 
 
 def test_odds_survive_separated_or_missing_verdicts():
