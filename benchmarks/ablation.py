@@ -16,18 +16,16 @@ import torch
 from clozeplaus.analysis.correlation import spearman
 from clozeplaus.datasets import claire, comve, near_misses
 from clozeplaus.datasets.contrasts import Contrast
-from clozeplaus.evaluation.contrasts import contrast_figures, measuring_sets
+from clozeplaus.evaluation.measuring import contrast_figures, measuring_sets
 from clozeplaus.items import PLAUSIBLE_FROM, Item
 from clozeplaus.models.transformer.checkpoints import ROBERTA_BASE, ROBERTA_LARGE
 from clozeplaus.models.transformer.encoder import load_encoder
 from clozeplaus.models.tuned.adapter import AdapterConfig
 from clozeplaus.training import recipes
-from clozeplaus.training.dev_folds import learn_in_folds
-from clozeplaus.training.distillation import Teachers
+from clozeplaus.training.distillation import Distillation
 from clozeplaus.training.epochs import Corpus, KindScaling, Mix
-from clozeplaus.training.learner import learn
-from clozeplaus.training.networks import AdapterNetwork, predict
-from clozeplaus.training.recipes import Recipe
+from clozeplaus.training.loop import Recipe, learn, learn_in_folds
+from clozeplaus.training.networks import AdapterNetwork
 
 
 @dataclass(frozen=True)
@@ -73,7 +71,7 @@ def summary(
     cut = np.quantile(raw, np.mean(gold < PLAUSIBLE_FROM))
     parts = [f"dev Spearman {spearman(raw, gold):.3f}"]
     for name, contrasts in sets.items():
-        own = np.concatenate(predict(network, [one.item for one in contrasts]))
+        own = np.concatenate(network.predict([one.item for one in contrasts]))
         found = contrast_figures(contrasts, own, own >= cut)
         shares = (found.right_first, found.right_plausible, found.wrong_plausible)
         parts.append("{} first {:.1%}, PLAUSIBLE {:.1%} and {:.1%}".format(name, *shares))
@@ -86,16 +84,16 @@ def main(names: list[str]) -> None:
     for name in names:
         idea, own = IDEAS[name], corpus
         if idea.teachers:
-            own = replace(
-                corpus, distilled=Teachers(ROBERTA_LARGE, corpus).distilled(idea.teachers)
-            )
+            teachers = recipes.teachers(idea.teachers, None)
+            distilled = Distillation(ROBERTA_LARGE, corpus, dev).distilled(teachers)
+            own = replace(corpus, distilled=distilled)
         torch.manual_seed(0)
         network = AdapterNetwork(encoder, AdapterConfig(layers=12, rank=idea.rank))
         learn(network, own, idea.recipe)
         if idea.dev_folds:
             on_dev = learn_in_folds(network, own, dev, recipes.DEV_FOLD)
         else:
-            on_dev = predict(network, dev)
+            on_dev = network.predict(dev)
         print(f"{name}: {summary(network, dev, on_dev, measuring_sets())}", flush=True)
 
 

@@ -26,7 +26,7 @@ def evaluate(
     ] = True,
     as_json: JsonOption = False,
 ) -> None:
-    """Measure models on CLAIRE. On dev, what was fitted on dev is cross-validated by item."""
+    """Measure models on CLAIRE. On dev, what was fitted on dev is cross-validated by article."""
     from clozeplaus.datasets import claire
     from clozeplaus.datasets.rated import Rated
     from clozeplaus.evaluation import measuring

@@ -44,15 +44,21 @@ def train(
         typer.Option("--data", help="X_data.tsv in CLAIRE's layout; repeatable. Default: CLAIRE."),
     ] = None,
     dev: Annotated[
-        Path | None, typer.Option(help="Items to calibrate on. Default: a fifth of --data.")
+        Path | None,
+        typer.Option(help="Items to hold out and calibrate on. Default: a fifth of --data."),
     ] = None,
+    start: Annotated[
+        str, typer.Option(help="A tuned model to go on from. Default with --data: the line-up's.")
+    ] = "",
     backbone: Annotated[
-        str, typer.Option(help="For a new name: a BERT or RoBERTa. Default: RoBERTa-base.")
+        str, typer.Option(help="Begin a new adapter on this BERT or RoBERTa instead.")
     ] = "",
     epochs: Annotated[int | None, typer.Option(min=1, help="Passes over the items.")] = None,
     common_sense: Annotated[
         bool | None,
-        typer.Option(help="Also train on ComVE and the near misses. Default: unless --data."),
+        typer.Option(
+            help="Add ComVE and the near misses. Default: yes, but for --data with --backbone."
+        ),
     ] = None,
     teachers: Annotated[
         int, typer.Option(min=0, max=20, help="Distil so many large teachers. It needs a GPU.")
@@ -76,10 +82,12 @@ def train(
         items, held = tuning.hold_out(items)
     else:
         held = claire.load("dev")
+    if files and not (start or backbone):
+        start = tuning.default_start(name)
     if common_sense is None:
-        common_sense = not files
+        common_sense = bool(start) or not files
     has_comve = comve.path("train").exists()
-    if common_sense and not has_comve:
+    if common_sense and not (has_comve or start):
         warn("Training goes on without ComVE, which is missing. `clozeplaus data fetch` gets it.")
     with progress_bars() as progress:
         trained = tuning.train(
@@ -88,6 +96,7 @@ def train(
             held,
             comve=comve.load("train") if common_sense and has_comve else (),
             near_misses=near_misses.load("train") if common_sense else (),
+            start=start,
             backbone=backbone,
             epochs=epochs,
             teachers=teachers,
@@ -96,6 +105,7 @@ def train(
             progress=progress,
         )
     print(f"Trained {name}: {trained.path}")
+    print(trained.quality)
 
 
 def train_tagger(

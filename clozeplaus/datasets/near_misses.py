@@ -1,7 +1,7 @@
 """How-to sentences with right fillers and close but wrong ones. They are model-labelled.
 
 A line has a kind, a title, a sentence, and the right and the wrong fillers, each joined by `|`.
-The two splits were written apart, and `dev` is never trained on.
+Only `train` is trained on. `plain` holds everyday sentences and dangerous near misses.
 """
 
 from pathlib import Path
@@ -11,7 +11,7 @@ from clozeplaus.datasets.contrasts import Contrast
 from clozeplaus.items import BLANK, Item
 
 
-def load(split: Literal["train", "dev"]) -> list[Contrast]:
+def load(split: Literal["train", "dev", "plain"]) -> list[Contrast]:
     lines = Path(__file__).with_name(f"near_misses_{split}.tsv").read_text("utf-8").splitlines()
     return [_contrast(*line.split("\t")) for line in lines[1:]]
 

@@ -41,3 +41,15 @@ class Rated:
 def shuffled(labelled: Sequence[LabelledItem], seed: int = 0) -> list[LabelledItem]:
     """A seeded order, so that a smaller sample is part of every larger one."""
     return random.Random(seed).sample(list(labelled), len(labelled))
+
+
+def folds_by_article(items: Sequence[Item], count: int) -> list[int]:
+    """Each item's fold, from 0. Items with one title share a fold, as they share their text."""
+    articles = [item.title.casefold() or item.sentence for item in items]
+    order = list(dict.fromkeys(articles))
+    if len(order) < count:
+        # There are too few articles to hold any out whole.
+        return [at % count for at in range(len(items))]
+    random.Random(0).shuffle(order)
+    folds = {article: at % count for at, article in enumerate(order)}
+    return [folds[article] for article in articles]

@@ -1,15 +1,16 @@
-"""Measuring models against people's labels and scores."""
+"""Measuring models: against people's labels and scores, and on right and wrong fillers."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from clozeplaus import scoring
-from clozeplaus.analysis import verdicts
 from clozeplaus.analysis.correlation import spearman
-from clozeplaus.datasets.rated import Rated
-from clozeplaus.evaluation.contrasts import ContrastFigures, contrast_figures, measuring_sets
+from clozeplaus.datasets import comve, near_misses, piqa
+from clozeplaus.datasets.contrasts import Contrast
+from clozeplaus.datasets.rated import Rated, folds_by_article
 from clozeplaus.items import KINDS, PLAUSIBLE_FROM, Verdict
 from clozeplaus.models import fitted
 from clozeplaus.models.calibration import Calibration
@@ -25,6 +26,16 @@ from clozeplaus.results import ENSEMBLE, VerdictRule
 
 FOLDS = 10
 _BINS = 10
+
+
+@dataclass(frozen=True)
+class ContrastFigures:
+    """`right_first` is a share of the pairs of a right and a wrong filler; a tie counts half."""
+
+    items: int
+    right_first: float
+    right_plausible: float
+    wrong_plausible: float
 
 
 @dataclass(frozen=True)
@@ -59,7 +70,7 @@ def evaluate(
 ) -> tuple[dict[str, Figures], dict[str, str]]:
     """Each model's figures, and the reason for each that has none. "ensemble" is the line-up's.
 
-    Calibration and stacking are fitted on dev, so `on_dev` cross-validates them by item.
+    Calibration and stacking are fitted on dev, so `on_dev` cross-validates them by article.
     """
     loaded, failures = fitted.load_each(scoring.members(models))
     stored = {
@@ -91,6 +102,36 @@ def _out_of_fold(model: Fitted, rated: Rated) -> Values | None:
     return head.values_at(np.array(model.held_out.scores))
 
 
+def measuring_sets() -> dict[str, list[Contrast]]:
+    """The sets that no model is trained on, as far as their files are there."""
+    sets = {"near-misses": near_misses.load("dev")}
+    for one in near_misses.load("plain"):
+        sets.setdefault(one.item.kind, []).append(one)
+    if comve.path("dev").exists():
+        sets["comve-dev"] = comve.load("dev")
+    if piqa.path().exists():
+        sets["piqa"] = piqa.load()
+    return sets
+
+
+def contrast_figures(
+    contrasts: Sequence[Contrast], values: Floats, plausible: NDArray[np.bool_]
+) -> ContrastFigures:
+    """`values` and `plausible` have an entry for each filler of each item."""
+    sizes = [len(one.item.fillers) for one in contrasts]
+    is_right = np.concatenate([np.arange(len(one.item.fillers)) < one.right for one in contrasts])
+    leads = [
+        np.sign(own[: one.right, None] - own[None, one.right :]).ravel()
+        for one, own in zip(contrasts, np.split(values, np.cumsum(sizes)[:-1]), strict=True)
+    ]
+    return ContrastFigures(
+        items=len(contrasts),
+        right_first=float(np.concatenate(leads).mean() + 1) / 2,
+        right_plausible=float(plausible[is_right].mean()),
+        wrong_plausible=float(plausible[~is_right].mean()),
+    )
+
+
 def with_common_sense(
     found: Mapping[str, Figures], rule: VerdictRule, progress: Progress = silent
 ) -> dict[str, Figures]:
@@ -112,22 +153,25 @@ def with_common_sense(
 
 
 def figures(rated: Rated, scores: Floats, probabilities: Floats | None = None) -> Figures:
+    from sklearn.metrics import confusion_matrix, f1_score
+
     order = list(Verdict)
     labels = np.array([order.index(Verdict.of(score)) for score in scores])
     right = labels == rated.labels
-    matrix = verdicts.confusion([order[at] for at in rated.labels], [order[at] for at in labels])
     kinds = np.array([item.kind for item in rated.items])[rated.item_index]
     return Figures(
         n=len(scores),
         accuracy=float(right.mean()),
-        f_scores=[float(value or 0) for value in verdicts.f_scores(matrix)],
+        f_scores=f1_score(
+            rated.labels, labels, labels=range(3), average=None, zero_division=0
+        ).tolist(),
         spearman=spearman(scores, rated.gold),
         spearman_from_labels=spearman(labels, rated.gold),
         spearman_both_labels=spearman(labels, rated.labels),
         calibration_error=None
         if probabilities is None
         else calibration_error(probabilities[np.arange(len(labels)), labels], right),
-        confusion=matrix.tolist(),
+        confusion=confusion_matrix(rated.labels, labels, labels=range(3)).tolist(),
         by_kind={
             kind: {
                 "accuracy": float(right[own].mean()),
@@ -147,26 +191,34 @@ def calibration_error(confidence: Floats, right: Values) -> float:
 
 def cross_validated(members: Members, rated: Rated, rule: VerdictRule) -> Predicted:
     """The ensemble, with the stack and its members' calibration fitted anew for each fold."""
-    # An item's fillers share a context, so they share a fold.
-    folds = (np.random.default_rng(0).permutation(len(rated.items)) % FOLDS)[rated.item_index]
-    own = _balanced_scores(members)
+    folds = np.array(folds_by_article(rated.items, FOLDS))[rated.item_index]
     scores, probabilities = np.zeros(len(folds)), np.zeros((len(folds), 3))
     for fold in np.unique(folds):
         kept, held = folds != fold, folds == fold
         gold, labels = rated.gold[kept], rated.labels[kept]
+        refitted = {}
         for name, (one, values) in members.items():
-            if isinstance(one.head, Calibration):
+            head = one.head
+            if isinstance(head, Calibration):
                 head = Calibration.fit(values[kept], labels)
-                own[name] = head.predict(values, VerdictRule.BALANCED)[1]
-        stack = Stack.fit({name: HeldOut.of("", own[name][kept], gold, labels) for name in own})
-        scores[held] = stack.predict(own, rule)[1][held]
-        probabilities[held] = stack.probabilities(own)[held]
+            own = head.predict(values, VerdictRule.BALANCED)[1][kept]
+            refitted[name] = (
+                replace(one, head=head, held_out=HeldOut.of("", own, gold, labels)),
+                values,
+            )
+        scores[held], probabilities[held] = (one[held] for one in _stacked(refitted, rule))
     return scores, probabilities
 
 
-def _stacked(members: Members, rule: VerdictRule) -> Predicted:
+def _stacked(members: Members, rule: VerdictRule) -> tuple[Floats, Floats]:
     stack = Stack.fit({name: one.held_out for name, (one, _) in members.items()})
-    own = _balanced_scores(members)
+    own = {
+        name: one.head.predict(values, VerdictRule.BALANCED)[1]
+        for name, (one, values) in members.items()
+    }
+    if stack.sole_member:
+        one, values = members[stack.sole_member]
+        return one.head.predict(values, rule)[1], stack.probabilities(own)
     return stack.predict(own, rule)[1], stack.probabilities(own)
 
 
@@ -178,9 +230,3 @@ def _single(
         return model.head.predict(values, rule)[1], None
     alone = {model.model.name: (model, values)}
     return cross_validated(alone, rated, rule) if on_dev else _stacked(alone, rule)
-
-
-def _balanced_scores(members: Members) -> dict[str, Floats]:
-    return {
-        name: one.head.predict(own, VerdictRule.BALANCED)[1] for name, (one, own) in members.items()
-    }

@@ -14,12 +14,11 @@ from clozeplaus.evaluation.scoreboard import COMMONEST, Scoreboard
 from clozeplaus.models import catalogue, fitted, table
 from clozeplaus.models.catalogue import Readiness
 from clozeplaus.models.transformer import checkpoints
-from clozeplaus.models.tuned.backbones import TUNED
 from clozeplaus.progress import Progress, silent
 from clozeplaus.results import ENSEMBLE, VerdictRule
 from clozeplaus.training import fitting
 
-_OURS = (ENSEMBLE, *TUNED)
+_OURS = (ENSEMBLE, *table.TUNED)
 _NO_DOWNLOAD = "Its weights could not be downloaded when these results were made."
 
 
@@ -81,14 +80,14 @@ def _prepare(name: str, refit: bool, google: bool, progress: Progress) -> str:
 def _note(name: str) -> str:
     """What a reader must know of how the model was made."""
     if name == ENSEMBLE:
-        return f"Led by {table.lineup()[0]}; stacking cross-validated by item."
+        return f"Led by {table.lineup()[0]}; stacking cross-validated by article."
     model = fitted.definition(name)
     note = f"Fitted on {catalogue.entry(name).items:,} training items"
     if model.head is table.HeadKind.CALIBRATED:
         found = fitted.find(name)
         if found and found.seen.calibration and found.seen.calibration <= found.seen.training:
-            return f"{note}, dev's among them; its dev figures are out of fold, by item."
-        return f"{note}; calibration cross-validated by item."
+            return f"{note}, dev's among them; its dev figures are out of fold."
+        return f"{note}; calibration cross-validated by article."
     folder = checkpoints.local_path(model.signals[0].source)
     if folder and (folder / checkpoints.ORIGIN_FILE).exists():
         return f"{(folder / checkpoints.ORIGIN_FILE).read_text('utf-8')} {note}."

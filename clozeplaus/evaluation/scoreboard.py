@@ -8,8 +8,7 @@ from typing import Any
 
 from clozeplaus.datasets.claire import EARLIER_DEV
 from clozeplaus.evaluation import paper
-from clozeplaus.evaluation.contrasts import ContrastFigures
-from clozeplaus.evaluation.measuring import Figures
+from clozeplaus.evaluation.measuring import ContrastFigures, Figures
 from clozeplaus.results import ENSEMBLE
 
 COMMONEST = "commonest"
@@ -71,14 +70,21 @@ class Scoreboard:
         return rows
 
     def to_markdown(self) -> str:
-        lines = ["# Results", "", f"Written by `clozeplaus reproduce`. {LEGEND}"]
-        for split in (split for split in SPLIT_NAMES if split in self.results):
-            lines += ["", f"## {SPLIT_NAMES[split]}"]
-            for name in TABLES:
-                rows = self.table(name, split)
-                if len(rows) > 1:
-                    body = [list(row.values())[:-1] for row in rows]
-                    lines += ["", f"### {name}", "", *_grid(list(rows[0])[:-1], body)]
+        lines = ["# Results", "", "Written by `clozeplaus reproduce`."]
+        lines += ["", "## The test split", "", _ON_TEST, "", *_grid(_TEST_HEADER, _test_rows())]
+        split = next(split for split in SPLIT_NAMES if split in self.results)
+        lines += [
+            "",
+            "## Dev",
+            "",
+            f"{LEGEND} {SPLIT_NAMES[split]}; the last two columns are always on the final labels.",
+        ]
+        for name in TABLES:
+            # The commonest class stands in the first table only.
+            if rows := self.table(name, split)[name != next(iter(TABLES)) :]:
+                header = [*list(rows[0])[:-1], "Final: accuracy", "ρ, scores"]
+                body = [[*list(row.values())[:-1], *self._final(row["Model"])] for row in rows]
+                lines += ["", f"### {name}", "", *_grid(header, body)]
         if body := common_sense_rows(self.results["dev"]):
             lines += ["", "## Common sense", "", *_grid(COMMON_SENSE_HEADER, body)]
         by_note: dict[str, list[str]] = {}
@@ -88,6 +94,32 @@ class Scoreboard:
             by_note.setdefault(note, []).append(name)
         notes = [[", ".join(names), note] for note, names in by_note.items()]
         return "\n".join([*lines, "", "## Notes", "", *_grid(["Models", "Note"], notes), ""])
+
+    def _final(self, model: str) -> list[str]:
+        found = self.results["dev"].get(model or COMMONEST)
+        return [figure(found.accuracy), figure(found.spearman)] if found else ["", ""]
+
+
+_ON_TEST = (
+    f"Ours is the default line-up with `{paper.TESTED_WEIGHTS}`, run once, with 95% intervals from "
+    "a bootstrap over items. The others are as published."
+)
+_TEST_HEADER = ["System", "Accuracy", "Spearman"]
+
+
+def _test_rows() -> list[list[str]]:
+    def cell(value: float, interval: tuple[float, float] | None, form: str) -> str:
+        within = f" ({interval[0]:{form}}–{interval[1]:{form}})" if interval else ""
+        return f"{value:{form}}{within}"
+
+    return [
+        [
+            one.system,
+            cell(one.accuracy, one.accuracy_interval, ".1%"),
+            cell(one.spearman, one.spearman_interval, ".3f"),
+        ]
+        for one in sorted((*paper.PUBLISHED, paper.OURS_ON_TEST), key=lambda one: -one.spearman)
+    ]
 
 
 LEGEND = (

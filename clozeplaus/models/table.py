@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import TYPE_CHECKING
 
 from clozeplaus import settings
 from clozeplaus.items import Context
@@ -9,7 +10,12 @@ from clozeplaus.models import registry
 from clozeplaus.models.contract import Signal
 from clozeplaus.models.transformer import checkpoints as known
 from clozeplaus.models.transformer.checkpoints import IN_HOME, Checkpoint
+from clozeplaus.progress import Progress
 
+if TYPE_CHECKING:
+    from clozeplaus.models.transformer.encoder import Encoder
+
+TUNED = ("tuned-large", "tuned-base")
 OFFLINE_NGRAMS = "offline"
 GOOGLE_BOOKS = "https://books.google.com/ngrams/json"
 ADAPTED_ENCODER = f"{IN_HOME}adapted"
@@ -121,3 +127,11 @@ def lineup(name: str = "") -> tuple[str, ...]:
     """The members of the line-up "default" or "light"; with no name, of the one in force."""
     tuned = "tuned-base" if (name or settings.current().lineup) == "light" else "tuned-large"
     return (tuned, "bert-base-linear", "bert-base-nb", "ngram-linear", "ngram-nb", "tfidf-nb")
+
+
+def tuned_encoder(name: str, progress: Progress) -> "Encoder":
+    """The backbone of a built-in tuned model, which also proposes fillers and tags gaps."""
+    from clozeplaus.models.transformer.encoder import load_encoder
+
+    [signal] = BUILT_IN[name].signals
+    return load_encoder(signal.source, signal.revision, progress)

@@ -7,10 +7,12 @@ sentences, verbs, long phrases and nonsense, so those are made from the training
 import random
 import re
 import string
+from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import inf
 
+from clozeplaus.datasets.contrasts import Contrast
 from clozeplaus.items import BLANK, Item
 
 # A made-up filler has no exact rating, only a bound.
@@ -21,14 +23,17 @@ _AS_WRITTEN: Range = (4.5, inf)
 
 _PARTS: tuple[int | str, ...] = (0, "noun")  # groups of _NOUN_PHRASE
 PLAIN_SENTENCE = re.compile(r"(?:^|(?<=[.!?] ))[A-Z][A-Za-z0-9 ,'’-]{20,140}[.!]")
-JOINER = (
+_JOINER = (
     r"(?:an?|the|your?|and|or|but|to|in|into|on|onto|for|with|from|at|by|over|under|until|before|"
     r"after|if|when|while|that|which|as|so|is|are|will|can|should|may|has|have|it|up|out|off)\b"
 )
 _NOUN_PHRASE = re.compile(
-    rf"\b(?:[Aa]n?|[Tt]he|[Yy]our|[Ss]ome) (?:of (?:the |a |your )?|(?!{JOINER})[a-z-]+ ){{0,5}}"
-    rf"(?P<noun>(?!{JOINER})[a-z]{{3,}})(?<!ly)(?=[,.!]| {JOINER})"
+    rf"\b(?:[Aa]n?|[Tt]he|[Yy]our|[Ss]ome) (?:of (?:the |a |your )?|(?!{_JOINER})[a-z-]+ ){{0,5}}"
+    rf"(?P<noun>(?!{_JOINER})[a-z]{{3,}})(?<!ly)(?=[,.!]| {_JOINER})"
 )
+_USES_OF_A_WORD = 3
+_WORD = re.compile(rf"\b(?!{_JOINER})[A-Za-z]{{3,}}\b(?![-'’])")
+_PHRASE_START = re.compile(rf"\b(?:[Aa]n?|[Tt]he|[Yy]our) (?:(?!{_JOINER})[a-z-]+ ){{0,2}}$")
 
 
 @dataclass(frozen=True)
@@ -138,3 +143,29 @@ class ExampleMaker:
                 rng.choice(letters) * size,
             ]
         )
+
+
+def counterexamples(contrasts: Sequence[Contrast], rng: random.Random) -> list[Contrast]:
+    """Right uses of the words that the near misses mostly give as wrong.
+
+    Without them a model learns that "a fork" is wrong anywhere. Such a word, or its noun phrase, is
+    blanked where a sentence uses it outside the blank.
+    """
+    excess: Counter[str] = Counter()
+    for one in contrasts:
+        for at, filler in enumerate(one.item.fillers):
+            excess.update(dict.fromkeys(filler.lower().split(), -1 if at < one.right else 1))
+    uses: dict[str, list[Contrast]] = {}
+    for one in contrasts:
+        right = one.item.fillers[0]
+        sentence = one.item.filled(right)
+        for word in _WORD.finditer(sentence):
+            if excess[word[0].lower()] > 0 and word[0] not in right:
+                phrase = _PHRASE_START.search(sentence, 0, word.start())
+                ends_phrase = re.match(rf"[,.]| {_JOINER}", sentence[word.end() :])
+                whole = phrase and ends_phrase and rng.random() < 0.6
+                start = phrase.start() if phrase and whole else word.start()
+                blanked = sentence[:start] + BLANK + sentence[word.end() :]
+                item = replace(one.item, sentence=blanked, fillers=(sentence[start : word.end()],))
+                uses.setdefault(word[0].lower(), []).append(Contrast(item, right=1))
+    return [one for own in uses.values() for one in rng.sample(own, min(len(own), _USES_OF_A_WORD))]

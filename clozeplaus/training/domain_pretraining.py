@@ -13,17 +13,16 @@ import torch
 from safetensors.torch import save_file
 from torch import Tensor, nn
 
-from clozeplaus.datasets import claire
+from clozeplaus.datasets import claire, corpora
+from clozeplaus.datasets.corpora import CorpusEntry
 from clozeplaus.errors import InputError, ModelError
-from clozeplaus.formats import corpora
-from clozeplaus.formats.corpora import CorpusEntry
 from clozeplaus.models.table import ADAPTED_ENCODER, VERSION_ENCODER
 from clozeplaus.models.transformer import checkpoints, hardware
 from clozeplaus.models.transformer.loading import pieces_of, read_checkpoint
 from clozeplaus.models.transformer.tokenizer import WindowTokenizer
 from clozeplaus.models.transformer.version_scorer import SCORER_FILE, VersionScorer
 from clozeplaus.progress import Progress, silent
-from clozeplaus.training.resume import SavedRun
+from clozeplaus.training.loop import SavedRun
 
 _BATCH = 16
 _PASSAGE_PIECES = 126

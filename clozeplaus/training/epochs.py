@@ -10,8 +10,7 @@ from typing import TypeVar
 
 from clozeplaus.datasets.contrasts import Contrast
 from clozeplaus.items import KINDS, Context, Item
-from clozeplaus.training.augmentation import ExampleMaker, Range, TrainingExample
-from clozeplaus.training.counterexamples import counterexamples
+from clozeplaus.training.augmentation import ExampleMaker, Range, TrainingExample, counterexamples
 
 _RIGHT: Range = (4.8, inf)
 _WRONG: Range = (-inf, 1.8)

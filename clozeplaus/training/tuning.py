@@ -2,12 +2,14 @@
 
 import hashlib
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 import torch
 
+from clozeplaus.analysis.correlation import spearman
 from clozeplaus.datasets.contrasts import Contrast
 from clozeplaus.datasets.rated import Rated, shuffled
 from clozeplaus.errors import InputError, ModelError
@@ -17,31 +19,39 @@ from clozeplaus.models import fitted
 from clozeplaus.models.calibration import Calibration
 from clozeplaus.models.contract import Signal
 from clozeplaus.models.fitted import Fitted
+from clozeplaus.models.scale import Floats
 from clozeplaus.models.seen import Seen, item_hash
-from clozeplaus.models.signals.reader import Reader
-from clozeplaus.models.table import BUILT_IN, HeadKind, Model
+from clozeplaus.models.table import BUILT_IN, HeadKind, Model, lineup
+from clozeplaus.models.transformer.bert import MODEL_TYPES
 from clozeplaus.models.transformer.checkpoints import ROBERTA_LARGE, Checkpoint
 from clozeplaus.models.transformer.encoder import load_encoder
-from clozeplaus.models.tuned.adapter_file import adapter_bytes
+from clozeplaus.models.tuned.adapter import adapter_bytes, load_adapter
+from clozeplaus.phrases import counted
 from clozeplaus.progress import Progress, silent
 from clozeplaus.training import fitting, recipes
-from clozeplaus.training.dev_folds import learn_in_folds
-from clozeplaus.training.distillation import Teachers
+from clozeplaus.training.distillation import Distillation
 from clozeplaus.training.epochs import Corpus
-from clozeplaus.training.learner import learn
+from clozeplaus.training.learning import Gain
+from clozeplaus.training.loop import SavedRun, learn, learn_in_folds
 from clozeplaus.training.networks import AdapterNetwork
-from clozeplaus.training.recipes import Recipe
-from clozeplaus.training.resume import SavedRun
 
 _LEAST_ITEMS = 5
+# Fewer held-out items would give a worse calibration than the one that the start has.
+_LEAST_TO_RECALIBRATE = 100
 
 
 @dataclass(frozen=True)
 class Trained:
-    """`losses` has an entry for each step that this call took."""
+    """`losses` has an entry for each step that this call took. `quality` is a sentence."""
 
     path: Path
     losses: list[float]
+    quality: str
+
+
+def default_start(name: str) -> str:
+    """The model that training on one's own items goes on from."""
+    return name if name in BUILT_IN else lineup()[0]
 
 
 def hold_out(labelled: Sequence[LabelledItem]) -> tuple[list[LabelledItem], list[LabelledItem]]:
@@ -61,6 +71,7 @@ def train(
     *,
     comve: Sequence[Contrast] = (),
     near_misses: Sequence[Contrast] = (),
+    start: str = "",
     backbone: str = "",
     epochs: int | None = None,
     teachers: int = 0,
@@ -68,59 +79,94 @@ def train(
     seed: int = 0,
     progress: Progress = silent,
 ) -> Trained:
-    """Save the model as `name` in the data folder. After an interruption, the same call goes on."""
+    """Save the model as `name` in the data folder. After an interruption, the same call goes on.
+
+    It goes on from the tuned model `start`, or else begins a new adapter on `backbone`.
+    """
     items, rated = [one.item for one in training], Rated.of(dev)
-    _check_splits(items, rated.items)
-    signal = fitting.pinned(_signal(name, backbone), progress)
-    encoder = load_encoder(signal.source, signal.revision, progress)
-    config = encoder.model.config
-    if config.model_type not in ("roberta", "xlm-roberta", "bert"):
-        raise ModelError(f"{signal.source} is a {config.model_type} model. Name a BERT or RoBERTa.")
+    _check_splits(items, rated.items, least_held=1 if start else _LEAST_ITEMS)
+    signal, base = _signal(name, backbone), _start(name, start, backbone)
+    signal = base.model.signals[0] if base else fitting.pinned(signal, progress)
+    network = _network(signal, seed, progress)
+    before = np.concatenate(network.predict(rated.items)) if base else None
 
     corpus = Corpus(items, comve, near_misses)
     if teachers:
-        own = Checkpoint(signal.source, 0, signal.revision)
-        faculty = Teachers(own if backbone else ROBERTA_LARGE, corpus, progress)
-        corpus = replace(corpus, distilled=faculty.distilled(teachers))
-    recipe = recipes.for_corpus(corpus, epochs, seed)
-    torch.manual_seed(seed)
-    network = AdapterNetwork(encoder, recipes.adapter_config(config.num_hidden_layers))
+        own = Checkpoint(signal.source, 0, signal.revision) if backbone else None
+        distillation = Distillation(own or ROBERTA_LARGE, corpus, rated.items, progress)
+        corpus = replace(corpus, distilled=distillation.distilled(recipes.teachers(teachers, own)))
+    recipe = recipes.for_corpus(corpus, epochs, seed, continued=base is not None)
     run = SavedRun(name, (signal, recipe, corpus))
     losses = learn(network, corpus, recipe, run, progress, f"Training {name}")
-    out_of_fold = None
     if dev_folds:
-        out_of_fold = learn_in_folds(network, corpus, rated.items, recipes.DEV_FOLD, progress)
-    if near_misses:
-        # It goes over the ratings that were learnt last, on the scale that they had.
-        if dev_folds:
-            _finish(network, replace(corpus, rated=rated.items), recipes.DEV_FOLD, progress)
-        else:
-            _finish(network, corpus, recipe, progress)
-    weights = adapter_bytes(network.adapter, signal.source, signal.revision)
-    path = fitted.own_folder() / f"{name}-{hashlib.sha256(weights).hexdigest()[:8]}.safetensors"
-    write_whole(path, weights)
-
-    model = Model(name, (replace(signal, adapter=str(path)),), HeadKind.CALIBRATED)
-    if out_of_fold:
-        values = np.concatenate(out_of_fold)[:, None]
+        after = learn_in_folds(network, corpus, rated.items, recipes.DEV_FOLD, progress)
         items = [*items, *rated.items]
     else:
-        values = Reader(rated.items, [model], progress, cached=True).values(model)
-    head = Calibration.fit(values, rated.labels)
-    seen = Seen.of(items, rated.items)
-    result = Fitted(model, head, fitting.held_out(head, values, rated), len(items), seen=seen)
-    saved = fitted.save(result)
+        after = network.predict(rated.items)
+
+    weights = adapter_bytes(network.adapter, signal.source, signal.revision)
+    digest = hashlib.sha256(weights).hexdigest()
+    path = fitted.own_folder() / f"{name}-{digest[:8]}.safetensors"
+    write_whole(path, weights)
+    model = Model(name, (replace(signal, adapter=str(path)),), HeadKind.CALIBRATED)
+    values = np.concatenate(after)
+    if base and len(dev) < _LEAST_TO_RECALIBRATE:
+        # With a key of its own, it is not blended as if its scores were the start's.
+        head, held_out, seen = (
+            base.head,
+            replace(base.held_out, key=digest[:16]),
+            Seen.of(items, ()),
+        )
+    else:
+        head = Calibration.fit(values[:, None], rated.labels)
+        held_out, seen = fitting.held_out(head, values[:, None], rated), Seen.of(items, rated.items)
+    known = base.seen.training if base else frozenset()
+    seen = replace(seen, training=seen.training | known)
+    saved = fitted.save(Fitted(model, head, held_out, len(items), seen=seen))
     run.discard()
-    return Trained(saved, losses)
+    return Trained(saved, losses, _quality(rated, before, values, known))
 
 
-def _finish(network: AdapterNetwork, corpus: Corpus, before: Recipe, progress: Progress) -> None:
-    """Run the last stage and keep half of its change, as all of it passes more wrong fillers."""
-    start = [weight.detach().clone() for weight in network.parameters()]
-    mix = replace(recipes.LAST_STAGE.mix, kinds=before.mix.kinds)
-    learn(network, corpus, replace(recipes.LAST_STAGE, mix=mix), None, progress, "Last stage")
-    for weight, earlier in zip(network.parameters(), start, strict=True):
-        weight.detach().lerp_(earlier, 0.5)
+def _start(name: str, start: str, backbone: str) -> Fitted | None:
+    if not start:
+        return None
+    if backbone:
+        raise InputError("A model keeps the backbone of its start. Give --start or --backbone.")
+    found = fitted.find(start)
+    if found is None or found.model.head is not HeadKind.CALIBRATED:
+        raise InputError(f"{start} is not a tuned model. Start from one, such as {lineup()[0]}.")
+    if name in BUILT_IN and start != name:
+        raise InputError(f"{name} can start only from itself. Give your model another name.")
+    return found
+
+
+def _network(signal: Signal, seed: int, progress: Progress) -> AdapterNetwork:
+    """With the weights of the signal's adapter, if it has one."""
+    encoder = load_encoder(signal.source, signal.revision, progress)
+    config = encoder.model.config
+    if config.model_type not in MODEL_TYPES:
+        raise ModelError(f"{signal.source} is a {config.model_type} model. Name a BERT or RoBERTa.")
+    torch.manual_seed(seed)
+    if not signal.adapter:
+        return AdapterNetwork(encoder, recipes.adapter_config(config.num_hidden_layers))
+    trained = load_adapter(Path(signal.adapter), encoder)
+    network = AdapterNetwork(encoder, trained.shape)
+    network.adapter.load_state_dict(trained.state_dict())
+    return network
+
+
+def _quality(rated: Rated, before: Floats | None, after: Floats, known: frozenset[bytes]) -> str:
+    """On the held-out items, but for those that the start was trained on."""
+    new = np.array([item_hash(item) not in known for item in rated.items])[rated.item_index]
+    gold, items, after = rated.gold[new], rated.item_index[new], after[new]
+    found = spearman(after, gold) if new.any() else None
+    if found is None:
+        return "Its quality is unknown: no held-out items are new to it and differ in rating."
+    if before is not None:
+        with suppress(InputError):
+            return str(Gain.of(gold, before[new], after, items))
+    held = counted(len(set(items)), "sentence")
+    return f"On {held} that it had not learnt from, Spearman with the ratings is {found:.3f}."
 
 
 def _identity(item: Item) -> tuple[bytes, str]:
@@ -128,11 +174,11 @@ def _identity(item: Item) -> tuple[bytes, str]:
     return item_hash(item), item.title.casefold()
 
 
-def _check_splits(training: Sequence[Item], dev: Sequence[Item]) -> None:
-    if min(len(training), len(dev)) < _LEAST_ITEMS:
+def _check_splits(training: Sequence[Item], dev: Sequence[Item], least_held: int) -> None:
+    if len(training) < _LEAST_ITEMS or len(dev) < least_held:
         raise InputError(
-            f"There are {len(training)} items to train on and {len(dev)} to calibrate on. "
-            f"Each needs at least {_LEAST_ITEMS}; rate more items."
+            f"There are {len(training)} items to train on and {len(dev)} to hold out. "
+            f"It takes at least {_LEAST_ITEMS} and {least_held}; rate more items."
         )
     trained_on = set(map(_identity, training))
     if shared := [item for item in dev if _identity(item) in trained_on]:

@@ -7,7 +7,7 @@ import pytest
 from clozeplaus.datasets import comve, near_misses, piqa
 from clozeplaus.datasets.contrasts import Contrast, from_pair
 from clozeplaus.errors import InputError
-from clozeplaus.evaluation.contrasts import contrast_figures
+from clozeplaus.evaluation.measuring import contrast_figures
 from clozeplaus.items import Item, make_item
 
 

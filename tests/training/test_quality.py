@@ -8,7 +8,7 @@ from clozeplaus.analysis.correlation import spearman
 from clozeplaus.datasets import claire, comve, near_misses
 from clozeplaus.datasets.rated import Rated, shuffled
 from clozeplaus.evaluation import measuring
-from clozeplaus.evaluation.contrasts import contrast_figures
+from clozeplaus.evaluation.measuring import contrast_figures
 from clozeplaus.models import fitted
 
 pytestmark = pytest.mark.slow

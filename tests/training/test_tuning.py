@@ -1,19 +1,22 @@
 import json
 from dataclasses import replace
 from functools import partial
-from statistics import fmean
 
 import pytest
+from typer.testing import CliRunner
 
 import clozeplaus
 from clozeplaus import scoring
 from clozeplaus.analysis.correlation import spearman
+from clozeplaus.cli import app
 from clozeplaus.datasets import claire, near_misses
-from clozeplaus.datasets.rated import Rated
+from clozeplaus.datasets.rated import Rated, folds_by_article
 from clozeplaus.errors import InputError
 from clozeplaus.evaluation import measuring
 from clozeplaus.models import fitted
-from clozeplaus.training import resume, tuning
+from clozeplaus.models.transformer.checkpoints import Checkpoint
+from clozeplaus.training import distillation, loop, recipes, tuning
+from clozeplaus.training.epochs import Corpus
 from tests import tiny
 
 
@@ -28,10 +31,10 @@ TRAIN = in_guides_of_their_own(tiny.labelled(80, seed=1))
 DEV = in_guides_of_their_own(tiny.labelled(20, seed=2))
 
 
-def test_training_lowers_the_loss_and_resumes_to_the_same_result(
+def test_training_learns_the_ratings_and_resumes_to_the_same_result(
     tiny_checkpoint, home, monkeypatch
 ):
-    monkeypatch.setattr(resume, "_SECONDS_BETWEEN_SAVES", 0)
+    monkeypatch.setattr(loop, "_SECONDS_BETWEEN_SAVES", 0)
 
     def train(name, **options):
         backbone = str(tiny_checkpoint("bert"))
@@ -42,7 +45,8 @@ def test_training_lowers_the_loss_and_resumes_to_the_same_result(
             raise KeyboardInterrupt
 
     whole = train("whole")
-    assert fmean(whole.losses[-20:]) < 0.8 * fmean(whole.losses[:20])
+    # An untrained adapter is near 0, and a perfect one at 0.96, since the ratings have ties.
+    assert spearman(fitted.find("whole").held_out.scores, Rated.of(DEV).gold) > 0.6
     for step in (10, 30):
         with pytest.raises(KeyboardInterrupt):
             train("resumed", progress=partial(interrupt, step))
@@ -66,6 +70,45 @@ def test_a_team_trains_on_its_own_files_and_uses_the_result_by_name(cli, tiny_ch
     assert "ngram-linear is not in the ensemble" in result.notes[0]
     listed = {one["name"]: one for one in json.loads(cli("models", "--json").stdout)}
     assert (listed["ours"]["state"], listed["ours"]["items"]) == ("ready", 64)
+
+
+def test_a_small_study_goes_on_from_a_tuned_model_and_keeps_what_that_knew(
+    tiny_checkpoint, tmp_path, monkeypatch
+):
+    tuning.train("first", TRAIN, DEV, backbone=str(tiny_checkpoint("bert")), epochs=8)
+    monkeypatch.setattr(tuning, "lineup", lambda: ("first",))
+    study = [
+        replace(one, item=replace(one.item, sentence=f"then {one.item.id} {one.item.sentence}"))
+        for one in tiny.labelled(20, seed=3)
+    ]
+    data = tiny.write_split(tmp_path, "study", study)
+    done = CliRunner().invoke(app, ["train", "ours", "--data", str(data)], catch_exceptions=False)
+
+    held = Rated.of(tuning.hold_out(study)[1])
+    fillers = [
+        one for item in scoring.score_items(held.items, ["first", "ours"]) for one in item.fillers
+    ]
+    before, after = ([one.models[name].raw for one in fillers] for name in ("first", "ours"))
+    assert (
+        "On 4 sentences that it had not learnt from, Spearman with the ratings went from "
+        f"{spearman(before, held.gold):.3f} to {spearman(after, held.gold):.3f}"
+    ) in done.stdout
+    assert before != after
+    assert spearman(before, after) > 0.8
+    assert fitted.find("ours").head == fitted.find("first").head
+    assert scoring.overlap([TRAIN[0].item], ["ours"])["ours"].training == (0,)
+
+    again = tuning.train("again", TRAIN[:10], TRAIN[10:15], start="first", epochs=1)
+    assert again.quality.startswith("Its quality is unknown")
+    with pytest.raises(InputError, match="not a tuned model"):
+        tuning.train("other", TRAIN, DEV, start="ngram-nb")
+
+
+def test_an_articles_items_share_a_fold():
+    items = [replace(one.item, title=f"Guide {at // 4}") for at, one in enumerate(TRAIN)]
+    folds = folds_by_article(items, 5)
+    assert set(folds) == set(range(5))
+    assert all(len(set(folds[at : at + 4])) == 1 for at in range(0, len(items), 4))
 
 
 @pytest.mark.parametrize(
@@ -128,3 +171,18 @@ def test_a_second_student_reuses_the_teachers_labels(tiny_checkpoint):
     assert train("second") == set()
     good, bad = clozeplaus.score("bake ___ now.", ["cake", "car"], ["second"]).fillers
     assert good.score > bad.score
+
+
+def test_a_cross_encoder_learns_to_label_and_one_that_failed_is_left_out(tiny_checkpoint):
+    backbone = Checkpoint(str(tiny_checkpoint("bert")), 0)
+    dev = Rated.of(DEV)
+    work = distillation.Distillation(backbone, Corpus([one.item for one in TRAIN]), dev.items)
+    sound, failed = (
+        recipes.Teacher(
+            backbone, replace(recipes.CROSS_ENCODER, learning_rate=rate, batch_pieces=400)
+        )
+        for rate in (3e-3, 0.0)
+    )
+    labels = work.labels(sound, "")
+    assert spearman([one for own in labels[: len(DEV)] for one in own], dev.gold) > 0.6
+    assert [list(item.gold) for item in work.distilled([failed, sound])] == labels[len(DEV) :]

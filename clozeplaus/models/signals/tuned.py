@@ -39,7 +39,7 @@ class TunedRating(CheckpointSource):
     def _keep_trunk(self, item: Item) -> None:
         """A new item's trunk and ratings are quicker to compute together."""
         from clozeplaus.models.transformer.masked_pass import keep_trunk, kept_batch
-        from clozeplaus.models.tuned.fused import fused_pass
+        from clozeplaus.models.tuned.adapter import fused_pass
 
         encoder, passage = self.encoder, Passage.of(item)
         if kept_batch(encoder, passage, remember=True):
@@ -55,7 +55,7 @@ class TunedRating(CheckpointSource):
 
     @property
     def _adapter(self) -> "Adapter":
-        from clozeplaus.models.tuned.adapter_file import load_adapter
+        from clozeplaus.models.tuned.adapter import load_adapter
 
         loaded: dict[str, Adapter] = self.encoder.adapters
         if (path := self.signal.adapter) not in loaded:

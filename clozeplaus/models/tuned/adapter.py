@@ -1,34 +1,117 @@
 """The trained part of a tuned model: low-rank updates on branch pieces, and a scoring network.
 
-Low-rank updates follow Hu et al. 2021 (LoRA). The trunk is never changed, so it needs no gradient
-and stays the stock masked language model.
+Each filler is a short branch of pieces that reads the trunk and no other filler. Low-rank updates
+follow Hu et al. 2021 (LoRA). The trunk is never changed, so it needs no gradient and stays the
+stock masked language model.
 """
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+import json
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass
+from functools import partial
+from pathlib import Path
 from typing import Any
 
 import torch
+from safetensors import SafetensorError, safe_open
+from safetensors.torch import save
 from torch import Tensor, nn
 from torch.nn import functional
 
+from clozeplaus.errors import ModelError
+from clozeplaus.models.transformer.bert import LayerKV
 from clozeplaus.models.transformer.encoder import Encoder
 from clozeplaus.models.transformer.tokenizer import Window
-from clozeplaus.models.transformer.trunk import LayerKV, Trunk
-from clozeplaus.models.tuned.branches import (
-    EVIDENCE,
-    Branches,
-    ItemFillers,
-    build_branches,
-    evidence,
-)
+from clozeplaus.models.transformer.trunk import Trunk
 
 # Trained adapters depend on both constants: changing one changes every stored model's scores.
 # LoRA's alpha over its rank, by which each update is multiplied.
 _UPDATE_SCALE = 2.0
 # The mean rating in CLAIRE's train split, which an untrained adapter predicts.
 MEAN_RATING = 3.3
-PROJECTIONS = ("query", "key", "value")
+_EVIDENCE = 5
+
+ItemFillers = Sequence[Sequence[int]]
+
+
+@dataclass(frozen=True)
+class Branches:
+    """The branches of a batch, packed end to end so that no layer works on padding."""
+
+    ids: Tensor  # (pieces,)
+    positions: Tensor  # (pieces,): as in the filled text, from 0
+    slots: Tensor  # (pieces,): where each stands in a flattened (items, longest) grid
+    visible: Tensor  # (items, 1, longest, trunk length + longest)
+    filler_mean: Tensor  # (fillers, pieces): averages a filler's own pieces
+    branch_mean: Tensor  # (fillers, pieces): averages its whole branch
+
+
+def build_branches(
+    windows: Sequence[Window],
+    attention_mask: Tensor,
+    fillers: Sequence[ItemFillers],
+    before: int,
+    after: int,
+) -> Branches:
+    """Lay out each filler between copies of the `before` and `after` pieces next to the blank."""
+    ids: list[int] = []
+    positions: list[int] = []
+    owners: list[int] = []
+    inside: list[bool] = []
+    sizes: list[int] = []
+    in_view = attention_mask.cpu().clone()
+    count = 0
+    for row, (window, item_fillers) in enumerate(zip(windows, fillers, strict=True)):
+        blank, start = len(window.left), len(ids)
+        # The opening token stays in the trunk alone: most heads rest their attention on it.
+        left, right = window.left[1:][-before:], window.right[:after]
+        in_view[row, blank - len(left) : blank] = False
+        in_view[row, blank + 1 : blank + 1 + len(right)] = False
+        for filler in item_fillers:
+            branch = [*left, *filler, *right]
+            ids += branch
+            positions += range(blank - len(left), blank - len(left) + len(branch))
+            owners += [count] * len(branch)
+            inside += [False] * len(left) + [True] * len(filler) + [False] * len(right)
+            count += 1
+        sizes.append(len(ids) - start)
+
+    longest = max(sizes)
+    slots = torch.cat([row * longest + torch.arange(size) for row, size in enumerate(sizes)])
+    owner = torch.tensor(owners)
+    grid = torch.full((len(sizes) * longest,), -1).index_copy(0, slots, owner).view(-1, longest)
+    visible = torch.cat(
+        [in_view[:, None].expand(-1, longest, -1), grid[:, :, None] == grid[:, None]], dim=2
+    )
+    device = attention_mask.device
+    in_branch = (torch.arange(count, device=device)[:, None] == owner.to(device)).float()
+    in_filler = in_branch * torch.tensor(inside, device=device)
+    return Branches(
+        ids=torch.tensor(ids, device=device),
+        positions=torch.tensor(positions, device=device),
+        slots=slots.to(device),
+        visible=visible[:, None].to(device),
+        filler_mean=in_filler / in_filler.sum(1, keepdim=True),
+        branch_mean=in_branch / in_branch.sum(1, keepdim=True),
+    )
+
+
+def evidence(logits: Tensor, fillers: Sequence[ItemFillers]) -> Tensor:
+    """Log-probabilities of the first and last piece and of the best word, and the length.
+
+    The constants bring each to about the range -1 to 2. Trained adapters depend on them.
+    """
+    log_p = logits.log_softmax(-1)
+    rows = [(row, one[0], one[-1], len(one)) for row, own in enumerate(fillers) for one in own]
+    item, first, last, length = torch.tensor(rows, device=log_p.device).unbind(1)
+    columns = [
+        log_p[item, first] / 5 + 1,
+        log_p[item, last] / 5 + 1,
+        log_p.amax(1)[item] / 2,
+        length.clamp(max=6) / 3,
+        (length == 1).float(),
+    ]
+    return torch.stack(columns, dim=1)
 
 
 @dataclass(frozen=True)
@@ -75,18 +158,30 @@ class BranchLayer(nn.Module):
         dtype: torch.dtype,
     ) -> Tensor:
         inputs, stock = states.to(dtype), layer.attention.self
-        projected = [self._through(name, getattr(stock, name), inputs) for name in PROJECTIONS]
-        attended = self.attend(projected, memory, branches).to(dtype)
-        attended = self._through("attended", layer.attention.output.dense, attended)
+        projected = [
+            self._through(name, getattr(stock, name), inputs) for name in ("query", "key", "value")
+        ]
+        mixed = self._attend(projected, memory, branches)
+        return self.finish(layer, states, mixed, dtype, self._through)
+
+    def finish(
+        self,
+        layer: Any,
+        states: Tensor,
+        mixed: Tensor,
+        dtype: torch.dtype,
+        through: Callable[[str, nn.Module, Tensor], Tensor],
+    ) -> Tensor:
+        """The rest of the layer, from what attention has `mixed`."""
+        attended = through("attended", layer.attention.output.dense, mixed.to(dtype))
         states = layer.attention.output.LayerNorm(states + self.dropout(attended))
-        wide = self._through("up", layer.intermediate.dense, states.to(dtype))
-        wide = layer.intermediate.intermediate_act_fn(wide)
-        narrow = self._through("down", layer.output.dense, wide)
+        wide = through("up", layer.intermediate.dense, states.to(dtype))
+        narrow = through("down", layer.output.dense, layer.intermediate.intermediate_act_fn(wide))
         result: Tensor = layer.output.LayerNorm(states + self.dropout(narrow))
         return result
 
-    def attend(self, projected: Sequence[Tensor], memory: LayerKV, branches: Branches) -> Tensor:
-        """Each piece's attention to the trunk and to its own branch, from its `PROJECTIONS`."""
+    def _attend(self, projected: Sequence[Tensor], memory: LayerKV, branches: Branches) -> Tensor:
+        """Each piece's attention to the trunk and to its own branch, from query, key and value."""
         items, _, longest, _ = branches.visible.shape
         width = projected[0].shape[1]
 
@@ -106,12 +201,16 @@ class BranchLayer(nn.Module):
         )
         return mixed.transpose(1, 2).reshape(-1, width).index_select(0, branches.slots)
 
-    def updated(self, name: str, inputs: Tensor, frozen: Tensor) -> Tensor:
-        """`frozen`, the stock layer's result for `inputs`, with this layer's low-rank update."""
-        return self.updates[name](inputs, frozen) if name in self.updates else frozen
-
     def _through(self, name: str, frozen: nn.Module, inputs: Tensor) -> Tensor:
-        return self.updated(name, inputs, frozen(inputs))
+        result: Tensor = frozen(inputs)
+        return self.updates[name](inputs, result) if name in self.updates else result
+
+    def on_last(self, count: int, name: str, frozen: nn.Module, inputs: Tensor) -> Tensor:
+        """The frozen weight on every piece, and its update on the last `count`, the branches'."""
+        result: Tensor = frozen(inputs)
+        if name in self.updates:
+            result[-count:] = self.updates[name](inputs[-count:], result[-count:])
+        return result
 
 
 class Adapter(nn.Module):
@@ -126,7 +225,7 @@ class Adapter(nn.Module):
         self.from_states = nn.Sequential(
             nn.Dropout(0.1), nn.Linear(2 * config.hidden_size, 128), nn.GELU(), nn.Linear(128, 1)
         )
-        self.from_evidence = nn.Sequential(nn.Linear(EVIDENCE, 32), nn.GELU(), nn.Linear(32, 1))
+        self.from_evidence = nn.Sequential(nn.Linear(_EVIDENCE, 32), nn.GELU(), nn.Linear(32, 1))
 
     def forward(
         self,
@@ -165,3 +264,70 @@ class Adapter(nn.Module):
         pooled = torch.cat([branches.filler_mean @ states, branches.branch_mean @ states], dim=1)
         rating: Tensor = self.from_states(pooled) + self.from_evidence(from_trunk) + MEAN_RATING
         return torch.cat([rating, pooled], dim=1) if with_states else rating[:, 0]
+
+
+@torch.no_grad()
+def fused_pass(
+    encoder: Encoder,
+    adapter: Adapter,
+    window: Window,
+    fillers: ItemFillers,
+    *,
+    with_states: bool = False,
+) -> tuple[Trunk, Tensor]:
+    """One item's trunk, and what `Adapter.forward` gives for it, in a single pass.
+
+    For one item, much of a pass's time goes into reading the weights from memory. Here the trunk's
+    and the branches' pieces go through each frozen weight together, so it is read once.
+    """
+    model, base = encoder.model, encoder.model.base_model
+    ids, real = encoder.tokenizer.padded([window.around([encoder.tokenizer.mask])], model.device)
+    branches = adapter.branches([window], real, [fillers])
+    # The trunk's pieces come first, then the branches'. The trunk sees only itself.
+    states = torch.cat([base.embeddings(ids)[0], adapter.embed(encoder, branches)])
+    count = len(branches.ids)
+    trunk_sees = functional.pad(real, (0, count)).expand(ids.shape[1], -1)
+    mask = torch.cat([trunk_sees, branches.visible[0, 0]]).float().log()
+    memory = []
+    for own, layer in zip(adapter.layers, base.encoder.layer, strict=True):
+        inputs, stock = states.to(encoder.dtype), layer.attention.self
+        keys, values = (
+            own.on_last(count, name, getattr(stock, name), inputs)[None].float()
+            for name in ("key", "value")
+        )
+        memory.append(LayerKV(keys[:, :-count], values[:, :-count]))
+        if layer is base.encoder.layer[-1]:
+            # Of the last layer's trunk, only the blank's state is used.
+            used = [len(window.left), *range(-count, 0)]
+            states, inputs, mask = states[used], inputs[used], mask[used]
+        query = own.on_last(count, "query", stock.query, inputs)[None].float()
+        mixed = layer.attend(query, LayerKV(keys, values), mask)[0]
+        states = own.finish(layer, states, mixed, encoder.dtype, partial(own.on_last, count))
+    logits = model.predict(states[:1])
+    ratings = adapter.rate(states[1:], branches, evidence(logits, [fillers]), with_states)
+    return Trunk([window], real, logits, memory), ratings
+
+
+def adapter_bytes(adapter: Adapter, backbone: str, revision: str) -> bytes:
+    """In float16, which halves the file."""
+    weights = {name: value.cpu().half() for name, value in adapter.state_dict().items()}
+    # One entry, because the order of several would differ from run to run.
+    about = {"shape": asdict(adapter.shape), "backbone": backbone, "revision": revision}
+    return save(weights, {"clozeplaus": json.dumps(about)})
+
+
+def load_adapter(path: Path, encoder: Encoder) -> Adapter:
+    try:
+        with safe_open(path, "pt") as file:
+            shape = AdapterConfig(**json.loads(file.metadata()["clozeplaus"])["shape"])
+            names = file.keys()
+            weights = {name: file.get_tensor(name) for name in names}
+        # Its initial numbers are thrown away, and drawing them must not disturb a seeded run.
+        with torch.random.fork_rng(devices=[]):
+            adapter = Adapter(encoder.model.config, shape)
+        adapter.load_state_dict(weights, assign=True)
+    except (OSError, SafetensorError, KeyError, TypeError, RuntimeError) as error:
+        raise ModelError(f"{path} is missing or damaged. Train the model again.") from error
+    adapter.to(encoder.model.device, torch.float32).eval().requires_grad_(False)
+    adapter.layers.to(encoder.dtype)
+    return adapter

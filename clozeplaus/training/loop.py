@@ -1,0 +1,168 @@
+"""Training one network by one recipe: its batches, its loss, its saves and its folds."""
+
+import hashlib
+import random
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import torch
+from safetensors import SafetensorError
+from safetensors.torch import load_file, save
+from torch import Tensor, nn
+from torch.optim import Optimizer
+
+from clozeplaus import settings
+from clozeplaus.datasets.rated import folds_by_article
+from clozeplaus.errors import ModelError
+from clozeplaus.files import write_whole
+from clozeplaus.items import Item
+from clozeplaus.progress import Progress, silent
+from clozeplaus.training.augmentation import TrainingExample
+from clozeplaus.training.epochs import Corpus, Mix, epoch
+from clozeplaus.training.networks import Encoded, Network, encode
+
+FOLDS = 5
+_WARM_UP_SHARE = 0.06
+# The weight of the pairwise ranking loss beside the squared error.
+_RANKING_WEIGHT = 0.5
+_SECONDS_BETWEEN_SAVES = 120
+
+Batch = list[tuple[TrainingExample, Encoded]]
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """`batch_pieces` sizes a batch in word pieces; for an adapter, a CLAIRE item has about 135."""
+
+    mix: Mix
+    epochs: int
+    learning_rate: float
+    batch_pieces: int
+    seed: int = 0
+
+
+def work_file(name: str, identity: object, suffix: str) -> Path:
+    """`identity` is all that shapes the file's content: with another one, work starts afresh."""
+    digest = hashlib.sha256(repr(identity).encode()).hexdigest()[:12]
+    return settings.current().home / "training" / f"{name}-{digest}{suffix}"
+
+
+class SavedRun:
+    def __init__(self, name: str, identity: object) -> None:
+        self._path = work_file(name, identity, ".safetensors")
+        self._saved_at = time.monotonic()
+
+    def restore(self, weights: nn.Module, optimiser: Optimizer) -> int:
+        """Load the saved state, if any, and return how many steps it had taken."""
+        if not self._path.exists():
+            return 0
+        try:
+            state = load_file(self._path)
+        except SafetensorError as error:
+            raise ModelError(f"{self._path} is damaged. Delete it to start afresh.") from error
+        saved = optimiser.state_dict()
+        for key, value in state.items():
+            if key.startswith("optimiser."):
+                _, index, name = key.split(".")
+                saved["state"].setdefault(int(index), {})[name] = value.clone()
+        optimiser.load_state_dict(saved)
+        with torch.no_grad():
+            for name, parameter in weights.named_parameters():
+                parameter.copy_(state[f"weights.{name}"])
+        return int(state["done"])
+
+    def is_due(self) -> bool:
+        return time.monotonic() - self._saved_at > _SECONDS_BETWEEN_SAVES
+
+    def save(self, weights: nn.Module, optimiser: Optimizer, done: int) -> None:
+        state = {f"weights.{name}": one.detach() for name, one in weights.named_parameters()}
+        for index, moments in optimiser.state_dict()["state"].items():
+            state |= {f"optimiser.{index}.{name}": value for name, value in moments.items()}
+        write_whole(self._path, save(state | {"done": torch.tensor(done)}))
+        self._saved_at = time.monotonic()
+
+    def discard(self) -> None:
+        self._path.unlink(missing_ok=True)
+
+
+def learn(
+    network: Network,
+    corpus: Corpus,
+    recipe: Recipe,
+    run: SavedRun | None = None,
+    progress: Progress = silent,
+    label: str = "Training",
+) -> list[float]:
+    """Train in place, going on from `run` if it was saved. Returns each new step's loss."""
+    batches = _schedule(network, corpus, recipe)
+    optimiser = torch.optim.AdamW(network.parameter_groups(), weight_decay=0.01, fused=True)
+    losses = []
+    network.train()
+    for step in range(run.restore(network, optimiser) if run else 0, len(batches)):
+        torch.manual_seed(recipe.seed * 1_000_003 + step)
+        rise = (step + 1) / (_WARM_UP_SHARE * len(batches))
+        for group in optimiser.param_groups:
+            group["lr"] = recipe.learning_rate * group["rate"] * min(rise, 1 - step / len(batches))
+        examples, encoded = zip(*batches[step], strict=True)
+        loss = _loss(network(encoded), examples)
+        optimiser.zero_grad()
+        torch.autograd.backward(loss)
+        torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
+        optimiser.step()
+        losses.append(loss.detach())
+        if run and run.is_due():
+            run.save(network, optimiser, step + 1)
+        progress(label, step + 1, len(batches))
+    return [float(loss) for loss in losses]
+
+
+def learn_in_folds(
+    network: Network,
+    corpus: Corpus,
+    dev: Sequence[Item],
+    recipe: Recipe,
+    progress: Progress = silent,
+) -> list[list[float]]:
+    """Go on training on `dev`, and return each item's ratings by the fold that did not see it.
+
+    `network` is left at the mean of the folds' weights.
+    """
+    start = {name: value.clone() for name, value in network.state_dict().items()}
+    total = {name: torch.zeros_like(value) for name, value in start.items()}
+    folds, ratings = folds_by_article(dev, FOLDS), {}
+    count = max(folds) + 1
+    for fold in range(count):
+        network.load_state_dict(start)
+        kept = [item for item, own in zip(dev, folds, strict=True) if own != fold]
+        seeded, label = replace(recipe, seed=recipe.seed + fold), f"Training fold {fold + 1}"
+        learn(network, replace(corpus, rated=kept), seeded, None, progress, label)
+        held = [at for at, own in enumerate(folds) if own == fold]
+        ratings |= dict(zip(held, network.predict([dev[at] for at in held]), strict=True))
+        for name, value in network.state_dict().items():
+            total[name] += value / count
+    network.load_state_dict(total)
+    return [ratings[at] for at in range(len(dev))]
+
+
+def _schedule(network: Network, corpus: Corpus, recipe: Recipe) -> list[Batch]:
+    """Every batch of a run, in order. It depends on the seed alone, so a run can resume."""
+    rng = random.Random(recipe.seed)
+    batches: list[Batch] = []
+    for _ in range(recipe.epochs):
+        examples = epoch(corpus, recipe.mix, rng)
+        encoded = [encode(network.tokenizer, example.item) for example in examples]
+        for batch in network.batches(encoded, recipe.batch_pieces, rng):
+            batches.append([(examples[at], encoded[at]) for at in batch])
+    return batches
+
+
+def _loss(ratings: Tensor, batch: Sequence[TrainingExample]) -> Tensor:
+    rows = [(*bounds, number) for number, one in enumerate(batch) for bounds in one.ranges]
+    low, high, item = torch.tensor(rows, device=ratings.device).unbind(1)
+    error = (ratings - ratings.detach().clamp(low, high)).square().mean()
+    # How far, at least, the row's filler should stand above the column's in the same item.
+    lead = (low[:, None] - high[None]).clamp(0, 4) * (item[:, None] == item[None])
+    misorder = torch.nn.functional.softplus(2 * (ratings[None] - ratings[:, None]))
+    return error + _RANKING_WEIGHT * (lead * misorder).sum() / lead.sum().clamp(min=1)
