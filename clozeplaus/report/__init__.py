@@ -4,11 +4,3 @@
 model is judged by. `headline`, `sections`, `conditions`, `fillers` and `charts` present it, and
 `files` writes it, through `markup`, `latex` and `drawing`.
 """
-
-from typing import Any
-
-
-def summary(study: str, **options: Any) -> dict[str, Any]:  # OLD NAME: tests.report.study.summary
-    import clozeplaus
-
-    return clozeplaus.open_study(study).report(score=False, **options)

@@ -15,7 +15,7 @@ from clozeplaus.report.fillers import Cloze, Disagreements
 from clozeplaus.report.tables import shortened
 from clozeplaus.studies import items
 from clozeplaus.ui.compare import choices
-from clozeplaus.ui.links import score_url
+from clozeplaus.ui.score.request import score_url
 from clozeplaus.ui.studies import item_view, page
 from clozeplaus.ui.style import notice
 from clozeplaus.ui.waiting import progress_bar
