@@ -2,14 +2,17 @@
 
 import json
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from clozeplaus.cli.check import Columns
 from clozeplaus.cli.console import print_table, progress_bars, say, warn
-from clozeplaus.cli.read_options import Columns
 from clozeplaus.cli.score import JsonOption
 from clozeplaus.cli.study_output import Name
+
+if TYPE_CHECKING:
+    from clozeplaus.studies.model_choice import Status
 
 ModelsOption = Annotated[
     list[str] | None,
@@ -21,9 +24,9 @@ ModelsOption = Annotated[
 
 def models(name: Name) -> None:
     """List a study's models, their coverage and versions."""
-    from clozeplaus.studies import model_choice, scoring_jobs
+    from clozeplaus.studies import manage, model_choice, scoring_jobs
 
-    status = model_choice.status(name)
+    status = model_choice.status(manage.find(name))
     print_table(
         ["model", "fillers scored", "state", "version"],
         [
@@ -31,8 +34,8 @@ def models(name: Name) -> None:
             for one in status.models.values()
         ],
     )
-    _warn_of_versions(name)
-    if scoring_jobs.is_paused(name):
+    _warn_of_versions(status)
+    if scoring_jobs.is_paused(status.study):
         warn("The app’s background scoring is paused. `clozeplaus study resume-scoring` ends that.")
 
 
@@ -43,17 +46,18 @@ def score(
     ] = False,
 ) -> None:
     """Have the study's models score the items that lack scores."""
-    from clozeplaus.studies import scoring_jobs
+    from clozeplaus.studies import manage, model_choice, scoring_jobs
 
+    study = manage.find(name)
     with progress_bars() as progress:
-        failures = scoring_jobs.drop_out_of_date(name, progress) if again else {}
-        before = scoring_jobs.unscored(name)
-        failures |= scoring_jobs.score_study(name, progress)
-    left = scoring_jobs.unscored(name)
+        failures = scoring_jobs.drop_out_of_date(study, progress) if again else {}
+        before = scoring_jobs.unscored(study)
+        failures |= scoring_jobs.score_study(study, progress)
+    left = scoring_jobs.unscored(study)
     print(f"Items scored: {before - left:,}." + (f" Not fully scored: {left:,}." if left else ""))
     for model, reason in failures.items():
         warn(f"{model} did not answer. {reason}")
-    _warn_of_versions(name)
+    _warn_of_versions(model_choice.status(study))
 
 
 def learn(
@@ -62,10 +66,11 @@ def learn(
     as_json: JsonOption = False,
 ) -> None:
     """Fit the tuned model to the study's mean ratings or gold scores, as a new model."""
+    from clozeplaus.studies import manage
     from clozeplaus.training import learning
 
     with progress_bars() as progress:
-        learnt = learning.learn(study, name, progress)
+        learnt = learning.learn(manage.find(study), name, progress)
     if as_json:
         print(json.dumps(learnt.to_dict()))
         return
@@ -94,17 +99,17 @@ def example(
 
 def pause_scoring(name: Name) -> None:
     """Stop the app from scoring this study in the background."""
-    from clozeplaus.studies import scoring_jobs
+    from clozeplaus.studies import manage, scoring_jobs
 
-    scoring_jobs.set_paused(name, True)
+    scoring_jobs.set_paused(manage.find(name), True)
     print("Background scoring is paused.")
 
 
 def resume_scoring(name: Name) -> None:
     """Let the app score this study in the background again."""
-    from clozeplaus.studies import scoring_jobs
+    from clozeplaus.studies import manage, scoring_jobs
 
-    scoring_jobs.set_paused(name, False)
+    scoring_jobs.set_paused(manage.find(name), False)
     print("Background scoring goes on when the study is next shown on Studies or Compare.")
 
 
@@ -143,10 +148,7 @@ def remove_scores(
     print(f"Removed {name} and its scores.")
 
 
-def _warn_of_versions(study: str) -> None:
-    from clozeplaus.studies import model_choice
-
-    status = model_choice.status(study)
+def _warn_of_versions(status: "Status") -> None:
     for note in status.notes():
         warn(note)
     if status.out_of_date:

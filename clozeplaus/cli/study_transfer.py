@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
+from clozeplaus.cli.check import Columns, InOrder, LastWord, NaEmpty, Pairs
 from clozeplaus.cli.console import printable, progress_bars, say, warn
-from clozeplaus.cli.read_options import Columns, InOrder, LastWord, NaEmpty, Pairs
 from clozeplaus.cli.study_output import Name
 from clozeplaus.errors import InputError
 from clozeplaus.files import writing_whole

@@ -8,12 +8,11 @@ from sqlalchemy import Connection, select
 from clozeplaus.errors import InputError
 from clozeplaus.items import MAX_FILLER_LENGTH, check_text
 from clozeplaus.names import spelling
-from clozeplaus.store import counted
 from clozeplaus.store.db.database import reading, study_transaction
-from clozeplaus.store.frames import frame
 from clozeplaus.store.items import live, log_change
 from clozeplaus.store.records import Study
-from clozeplaus.store.schema import items, merged_spellings, own_words, raters
+from clozeplaus.store.schema import items, merged_spellings
+from clozeplaus.store.snapshots import typed_words
 
 
 def counts(study: Study, item_id: int | None = None) -> pd.DataFrame:
@@ -64,11 +63,5 @@ def unmerge(study: Study, item_id: int) -> None:
 def _typed(connection: Connection, study: Study, item_id: int | None) -> pd.DataFrame:
     """Each `spelling` by a rater who counts, with its `word`: of one item, or of all in use."""
     which = items.c.study_id == study.id, items.c.id == item_id if item_id else ~items.c.retired
-    query = select(own_words.c.item_id, own_words.c.text).select_from(
-        own_words.join(items).join(raters, raters.c.id == own_words.c.rater_id)
-    )
-    rows = frame(connection, query.where(*which, counted.RATER_COUNTS))
-    rows["spelling"] = rows["text"].map(spelling).astype(str)
-    merged = frame(connection, select(merged_spellings).join(items).where(*which))
-    rows = rows.merge(merged, on=["item_id", "spelling"], how="left")
-    return rows.assign(word=rows["word"].fillna(rows["spelling"]))
+    rows = typed_words(connection, *which)
+    return rows[rows["counts"]]

@@ -181,10 +181,6 @@ def _status(found: Study, roles: dict[str, Role], counts: Counts) -> Status:
     return Status(found, fillers, models, members, blended, named, unknown)
 
 
-def notes(study: Study | str) -> list[str]:  # OLD NAME: status(study).notes()
-    return status(study).notes()
-
-
 def for_study(study: Study | str, result: Result) -> Result:
     """A result from the Score page, without the scores that the study would not make itself.
 

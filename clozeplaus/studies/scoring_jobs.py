@@ -201,7 +201,7 @@ def _score(
                 continue
             results = [model_choice.only(result, group) for result in results]
             if not scores.save(study.id, batch, results, status.chosen):
-                anew = model_choice.status(study.name)
+                anew = model_choice.status(studies.with_id(study.id))
                 return _score(anew, progress, background=background, stop=stop)
             failures |= results[0].failures
     if item_ids:
@@ -217,7 +217,7 @@ def _run(study: Study, job: Job) -> None:
             time.sleep(2)
         with _claim_kept(study.id):
             failures = _score(
-                model_choice.status(study.name),
+                model_choice.status(studies.with_id(study.id)),
                 job.progress,
                 background=True,
                 stop=lambda: scores.is_paused(study.id),

@@ -39,7 +39,7 @@ def test_files_in_and_out(server, page):
     choose(page, "Items to leave out", "rude: Drop this ______.")
     page.keyboard.press("Escape")
     sees("Items added: 1. Left out by you: 1.")
-    assert not data.load("Pilot").items
+    assert not data.load(manage.find("Pilot")).items
     press("Add 1 item")
     sees("2 fillers of 1 item")
 
@@ -72,7 +72,7 @@ def test_files_in_and_out(server, page):
     sees("Items: 1. Raters: 2. Ratings: 3.")
     press("Restore study")
     sees("Study restored.")
-    copy = data.load("Copy")
+    copy = data.load(manage.find("Copy"))
     [item] = copy.items.values()
     assert (item.sentence, item.columns) == ("Pour the water over the ______.", (("list", "A"),))
     assert copy.ratings["rating"].tolist() == [5, 4, 1]
@@ -81,7 +81,7 @@ def test_files_in_and_out(server, page):
     fillers = list("abcdefghij")
     manage.create("Large")
     model_choice.choose("Large", ["tfidf-nb"])
-    manage.add_items("Large", [make_item(text, fillers) for text in many])
+    manage.add_items(manage.find("Large"), [make_item(text, fillers) for text in many])
     keys = [f"{n}_{at}" for n in range(1, len(many) + 1) for at in range(1, 11)]
     rows = [["rater", *keys], *([f"R{n}", *"3" * len(keys)] for n in range(21))]
     ratings.add(manage.find("Large"), "\n".join(map(",".join, rows)).encode())

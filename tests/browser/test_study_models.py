@@ -15,7 +15,7 @@ from clozeplaus.store import studies
 from clozeplaus.studies import manage, model_choice, scoring_jobs
 from tests.browser.leading import choose
 from tests.store import making
-from tests.store.making import STUDY
+from tests.store.making import STUDY, pilot
 
 GPT2 = "surprisal:openai-community/gpt2"
 THINGS = ("pot", "pan", "bowl", "jar", "cake", "box", "bed", "car")
@@ -25,7 +25,7 @@ ITEMS = [make_item(f"Cover the {one} with a ___.", making.FILLERS, id=one) for o
 def rated_study():
     """Returns each filler's mean rating. The two raters are simulated."""
     manage.create(STUDY, raters_per_item=2)
-    manage.add_items(STUDY, ITEMS)
+    manage.add_items(pilot(), ITEMS)
     model_choice.choose(STUDY, ["tfidf-nb"])
     noise = np.random.default_rng(0)
     usual = dict(zip(making.FILLERS, (4, 3, 2), strict=True))

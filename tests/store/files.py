@@ -51,12 +51,12 @@ def add_scores(text, model="mine", **options):
 
 def counting():
     """(rater, item, filler) to rating, of those that count."""
-    found = data.load(STUDY)
+    found = data.load(pilot())
     rows = found.ratings[~found.ratings["excluded"]].merge(found.fillers, on="filler_id")
     return rows.set_index(["rater", "item", "filler"])["rating"].to_dict()
 
 
 def score_values(column="value"):
-    loaded = data.load(STUDY)
+    loaded = data.load(pilot())
     rows = loaded.scores.merge(loaded.fillers)
     return {(row.item, row.filler): getattr(row, column) for row in rows.itertuples()}

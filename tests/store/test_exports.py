@@ -80,13 +80,13 @@ def lab():
     question = Question("time", "How long have you spoken English?")
     rules = {"consent": "Agree?", "own_word": True, "participant_questions": (question,)}
     found = manage.create(STUDY, scale=SEVEN, **rules)
-    manage.add_items(STUDY, items(4, columns={"condition": "A", "rating": "old"}))
-    manage.add_items(STUDY, items(1, start=9, gold=[7, 4, 1]), checks=True)
+    manage.add_items(manage.find(STUDY), items(4, columns={"condition": "A", "rating": "old"}))
+    manage.add_items(manage.find(STUDY), items(1, start=9, gold=[7, 4, 1]), checks=True)
     first = study_items.find(pilot(), "0")
     ann, turns = work("Ann", 6)
     press(work("Bob", 4, value=2)[0], "flag", comment="Which pot?")
     press(rater("Declined"), "decline")
-    raters.exclude(STUDY, "Bob", "Bob was quick")
+    raters.exclude(manage.find(STUDY), "Bob", "Bob was quick")
     ratings.note_seen(items(1)[0], "Ann")
     rate_again(ann, turns[2], 1)
     study_items.adjudicate(pilot(), first, "lid", 6.5, "agreed")
@@ -94,9 +94,11 @@ def lab():
     correct("1", keep=False, sentence="Shut pan 1: ___.")
     work("Cem", 1)
     add_scores("item,filler,score\n0,lid,-2.5\n", lower_is_better=True)
-    manage.set_practice(STUDY, [PracticeItem(make_item("Try ___.", ["it"]), 7, "It fits.")])
+    manage.set_practice(
+        manage.find(STUDY), [PracticeItem(make_item("Try ___.", ["it"]), 7, "It fits.")]
+    )
     scores.set_paused(found.id, True)
-    raters.open_link(STUDY)
+    raters.open_link(manage.find(STUDY))
     return found
 
 
@@ -105,13 +107,13 @@ def test_an_export_imports_again_unchanged(suffix):
     found = manage.create(STUDY)
     awkward = ["=1+1", "None", "007", 'salt, "coarse" café', "-x"]
     first = make_item("@Add ___;\nstir.", awkward, id="0", title="NA", gold=[1, 2, 3, 4, 4.5])
-    manage.add_items(STUDY, [first, *items(1, kind="metonymy", columns={"list": "B"})])
+    manage.add_items(manage.find(STUDY), [first, *items(1, kind="metonymy", columns={"list": "B"})])
     ratings.note_seen(first, "+Seen")
     for name in ("+Seen", "Out"):
         rate(rater(name), value=lambda turn: turn.filler_id % 5 + 1, seconds=1.23456)
     rate(rater("Left"), 1)
     press(rater("Left"), "skip")
-    raters.exclude(STUDY, "Out", "=too quick")
+    raters.exclude(manage.find(STUDY), "Out", "=too quick")
     stored = stored_items.of_study(found.id)
     scores.save(found.id, stored, [result(one.item, 10 / 3, "0012e5") for one in stored])
 
@@ -179,7 +181,7 @@ def test_pseudonyms_leave_no_name_or_prolific_id(lab, rows):
 
 @pytest.mark.parametrize("rows", Rows)
 def test_with_pseudonyms_a_reason_is_its_category_and_no_note_is_left(lab, rows):
-    raters.exclude(STUDY, "Bob", "the tall one copied", Category.CARELESS)
+    raters.exclude(manage.find(STUDY), "Bob", "the tall one copied", Category.CARELESS)
     study_items.adjudicate(
         pilot(), study_items.find(pilot(), "0"), "lid", 6, "the tall one slipped"
     )
@@ -215,7 +217,7 @@ def test_a_simulated_studys_files_say_so_and_never_pass_for_peoples():
 @pytest.mark.parametrize("suffix", [".csv", ".xlsx", ".jsonl"])
 def test_a_huge_extra_column_is_cut(suffix):
     manage.create(STUDY)
-    manage.add_items(STUDY, items(1, columns={"notes": "x" * 3_000_000}))
+    manage.add_items(manage.find(STUDY), items(1, columns={"notes": "x" * 3_000_000}))
     add_ratings("A,0,lid,5\n")
     assert copy_through(exports.export(pilot(), suffix)).added == 1
     assert len(exported("Copy")[0]["notes"]) == MAX_TEXT_LENGTH
@@ -248,7 +250,7 @@ def test_the_column_in_the_developers_guide(monkeypatch):
     add_ratings("A,0,lid,5\n")
     assert exported()[0]["letters"] == 3
     copy_through(exports.export(pilot(), ".csv"))
-    assert data.load("Copy").columns.empty
+    assert data.load(manage.find("Copy")).columns.empty
 
 
 def test_an_erased_participant_is_in_no_file_of_the_database(lab, home):
@@ -257,7 +259,7 @@ def test_an_erased_participant_is_in_no_file_of_the_database(lab, home):
 
     traces = (b"se-2", b"Bob was quick", b"Which pot?")
     assert all(trace in stored() for trace in traces)
-    raters.erase(STUDY, "Bob")
+    raters.erase(manage.find(STUDY), "Bob")
     assert [trace for trace in traces if trace in stored()] == []
 
 
@@ -275,7 +277,7 @@ def test_an_archive_restores_every_table_exactly(database, lab):
         cells = ({k: v for k, v in row.items() if k not in own and k[-3:] != "_id"} for row in rows)
         return sorted(map(repr, cells))
 
-    raters.erase(STUDY, "Declined")
+    raters.erase(manage.find(STUDY), "Declined")
     token, before, rows = rater("Ann").token, tables(), exported()
     assert [name for name, held in before.items() if not held] == []
     archive = exports.export(pilot(), ".study")
@@ -283,7 +285,7 @@ def test_an_archive_restores_every_table_exactly(database, lab):
     with pytest.raises(InputError, match="already"):
         archives.restore(STUDY, archive)
     archives.restore("Dry", archive, dry_run=True)
-    manage.delete(STUDY)
+    manage.delete(manage.find(STUDY))
     archives.restore(STUDY, archive)
 
     after = tables()
@@ -342,6 +344,15 @@ def test_a_released_archive_restores_with_its_earlier_wordings(database):
     assert (counting()["Di", "tea", "cup"], counting()["Di", "tea", "leaves"]) == (1, 5)
 
 
+def test_a_released_pseudonym_means_the_rater_who_gave_its_ratings():
+    """Restoring that release's archive numbers the raters anew, and so does another database."""
+    archives.restore(STUDY, RELEASED / "0004.study")
+    before, content = exported(), (RELEASED / "0004-pseudonyms.csv").read_bytes()
+    assert (imports.add(pilot(), content).new_raters, exported()) == ([], before)
+    another_day = content.replace(b"2026-12-30T", b"2026-12-29T")
+    assert "P0001" in imports.add(pilot(), another_day, dry_run=True).new_raters
+
+
 def test_a_restored_latin_square_goes_on_with_the_same_lists():
     manage.add_items(manage.create("First"), items(1))
     study(6, latin_square=True)
@@ -356,7 +367,7 @@ def test_claires_layout_holds_the_means_of_the_ratings_that_count(database, tmp_
     with pytest.raises(InputError, match="none yet"):
         exports.export(pilot(), ".zip")
     add_ratings("A,1,lid,7\nB,1,lid,4\nC,1,lid,1\nA,1,moon,2\nB,1,moon,3\n")
-    raters.exclude(STUDY, "C", "careless")
+    raters.exclude(manage.find(STUDY), "C", "careless")
     zipfile.ZipFile(io.BytesIO(exports.export(pilot(), ".zip"))).extractall(tmp_path)
     (labelled,) = read_labelled(tmp_path / "study_data.tsv")
     assert labelled.item == replace(items(2)[1], fillers=("lid", "moon"), gold=(4.0, 2.0))
@@ -365,11 +376,11 @@ def test_claires_layout_holds_the_means_of_the_ratings_that_count(database, tmp_
 
 def test_deleting_a_study_leaves_the_others(database):
     study(1)
-    token = raters.invite(STUDY, "Anna")
+    token = raters.invite(manage.find(STUDY), "Anna")
     rate(rater("Anna"))
     manage.create("Other")
-    manage.add_items("Other", items(1))
-    manage.delete(STUDY)
+    manage.add_items(manage.find("Other"), items(1))
+    manage.delete(manage.find(STUDY))
     with pytest.raises(InputError, match="link does not work"):
         raters.invited(token)
-    assert [len(data.load(one.name).items) for one in manage.list_studies()] == [1]
+    assert [len(data.load(one).items) for one in manage.list_studies()] == [1]

@@ -13,7 +13,7 @@ from clozeplaus.errors import InputError
 from clozeplaus.models import fitted, table
 from clozeplaus.store import studies
 from clozeplaus.studies import data, manage, model_choice, scoring_jobs
-from tests.store.making import STUDY, items, study
+from tests.store.making import STUDY, items, pilot, study
 
 
 @pytest.fixture
@@ -44,7 +44,7 @@ def finish(job):
 
 def stored():
     columns = ["filler_id", "model", "version", "score"]
-    return set(data.load(STUDY).scores[columns].itertuples(index=False, name=None))
+    return set(data.load(pilot()).scores[columns].itertuples(index=False, name=None))
 
 
 def states():
@@ -62,11 +62,11 @@ def other_weights():
 
 def test_each_item_is_scored_once(database, scored):
     study(10)
-    manage.add_items(STUDY, items(1, start=50, gold=[5, 3, 1]), checks=True)
+    manage.add_items(pilot(), items(1, start=50, gold=[5, 3, 1]), checks=True)
     job = finish(scoring_jobs.start(STUDY))
     assert (job.progress.done, job.progress.total, job.problems) == (10, 10, [])
     assert scoring_jobs.start(STUDY) is None
-    manage.add_items(STUDY, items(11))
+    manage.add_items(pilot(), items(11))
     finish(scoring_jobs.start(STUDY))
     assert scored == [str(number) for number in range(11)]
     assert len(stored()) == 11 * 3 * 2
@@ -84,7 +84,7 @@ def test_new_weights_change_no_stored_score_until_the_lead_scores_again(database
     assert stored() == before
     assert states() == {"ensemble": "out of date", "tfidf-nb": "out of date"}
 
-    manage.add_items(STUDY, items(3))
+    manage.add_items(pilot(), items(3))
     scoring_jobs.score_study(STUDY)
     assert stored() > before
     assert (
@@ -148,7 +148,7 @@ def test_a_model_with_no_head_joins_without_touching_the_ensemble(scored, tiny_c
     assert model_choice.choose(STUDY, ["ensemble", pll]) == []
     assert scoring_jobs.score_study(STUDY) == {}
     assert {row for row in stored() if row[1] != pll} == before
-    own = data.load(STUDY).scores.query("model == @pll").sort_values("filler_id")
+    own = data.load(pilot()).scores.query("model == @pll").sort_values("filler_id")
     direct = [one for result in scoring.score_items(items(2), [pll]) for one in result.fillers]
     assert own["value"].tolist() == pytest.approx([one.models[pll].raw for one in direct])
     assert own["score"].isna().all()
@@ -222,7 +222,7 @@ def test_a_failure_is_reported_and_tried_again_only_on_request_or_for_new_items(
     job = finish(scoring_jobs.start(STUDY))
     assert "tfidf-nb" in job.problems[0]
     assert scoring_jobs.start(STUDY) is job
-    manage.add_items(STUDY, items(2))
+    manage.add_items(pilot(), items(2))
     assert finish(scoring_jobs.start(STUDY)) is not job
     (home / "models" / "tfidf-nb.json").unlink()
     assert finish(scoring_jobs.start(STUDY, retry=True)).problems == []

@@ -17,7 +17,6 @@ from clozeplaus.formats.claire import write_labelled
 from clozeplaus.formats.export_columns import RATER, SIMULATED, Column, Of, of_rater, time_cell
 from clozeplaus.formats.writing import write_rows, write_table
 from clozeplaus.items import MAX_TEXT_LENGTH, Item, LabelledItem
-from clozeplaus.names import spelling
 from clozeplaus.progress import Progress, silent
 from clozeplaus.store import archives, items, snapshots
 from clozeplaus.store.records import Study
@@ -202,24 +201,19 @@ def _raters(snapshot: Snapshot, _: Progress) -> tuple[list[Column], _Records]:
 
 def _words(snapshot: Snapshot, _: Progress) -> tuple[list[Column], _Records]:
     """A row for each word that a rater typed, with the word that it counts as."""
-    merged, labels = snapshot.merged_spellings(), items.numbered(snapshot.item_ids())
-
-    def counted_as(typed: AnyRow) -> str:
-        return merged.get((typed.item_id, spelling(typed.text)), spelling(typed.text))
-
+    labels = items.numbered(snapshot.item_ids())
     columns = [
         RATER,
         Column("item", Of.RATING, lambda typed: labels[typed.item_id]),
         Column("sentence", Of.RATING, attrgetter("sentence")),
         Column("own_word", Of.RATING, attrgetter("text")),
-        Column("counted_as", Of.RATING, counted_as),
+        Column("counted_as", Of.RATING, attrgetter("word")),
         Column("time", Of.RATING, lambda typed: time_cell(typed.typed_at)),
-        Column(
-            "excluded", Of.RATER, lambda rater: bool(rater.excluded_at) or rater.consented is False
-        ),
+        Column("excluded", Of.RATER, lambda rater: not rater.counts),
         SIMULATED,
     ]
-    return columns, ((one.rater_id, None, one) for one in snapshot.own_words())
+    typed: Iterable[Any] = snapshot.word_frame().itertuples()
+    return columns, ((one.rater_id, None, one) for one in typed)
 
 
 def _extra(heading: str) -> Callable[[Filler], object]:
@@ -234,8 +228,7 @@ def _extra(heading: str) -> Callable[[Filler], object]:
 
 def _answers(snapshot: Snapshot, taken: Sequence[Column]) -> list[Column]:
     """A column for each of the lead's questions, those that are no longer asked included."""
-    answers = {one.name: dict[int, str]() for one in snapshot.study.participant_questions}
-    answers |= snapshot.answers()
+    answers = snapshot.answers()
 
     def cell(given: Mapping[int, str]) -> Callable[[AnyRow], object]:
         return lambda rater: given.get(rater.id)

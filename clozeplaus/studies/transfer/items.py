@@ -10,7 +10,7 @@ from pathlib import Path
 from clozeplaus.datasets import claire
 from clozeplaus.errors import InputError
 from clozeplaus.formats.items import ItemFile, read_item_file
-from clozeplaus.formats.options import DEFAULT_OPTIONS, ReadOptions
+from clozeplaus.formats.options import DEFAULT_OPTIONS, IGNORE, ReadOptions
 from clozeplaus.formats.ratings import read_rating_file
 from clozeplaus.formats.rows import OtherScale, all_quoted
 from clozeplaus.items import MAX_FILLERS, Item
@@ -263,9 +263,12 @@ def _add_ratings(
     if not (choices.ratings and offer.file and offer.file.rating_options):
         return None
     skipped = planned.corrections if choices.corrections is OnCorrection.SKIP else []
+    kept = {name for one in offer.items for name, _ in (*one.columns, *one.filler_columns)}
+    options = offer.file.rating_options
+    options = replace(options, columns=(*options.columns, *((IGNORE, name) for name in kept)))
     return ratings.add(
         replace(planned.study, scale=offer.scale),
-        *(offer.source, offer.name, offer.file.rating_options),
+        *(offer.source, offer.name, options),
         dry_run=dry_run,
         coming=coming,
         dropped=[*planned.dropped, *(one.item for one in skipped)],

@@ -1,5 +1,6 @@
 """Ratings collected elsewhere or exported earlier. A dry run reports what the import would do."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -15,7 +16,7 @@ from clozeplaus.formats.tables import name_of, named
 from clozeplaus.items import Item
 from clozeplaus.names import checked_name, name_key
 from clozeplaus.results import ENSEMBLE
-from clozeplaus.store import counted, imports
+from clozeplaus.store import counted, imports, raters
 from clozeplaus.store.imports import Given, Known, RaterRatings
 from clozeplaus.store.ratings import NewRating, Origin, file_replaces
 from clozeplaus.store.records import Exclusion, Study
@@ -26,6 +27,8 @@ from clozeplaus.studies.matching import Matcher, Place, Unmatched
 _NO_REASON = "excluded in the imported file"
 # Reasons that the study works out by itself, and that no lead gave.
 _AUTOMATIC = (counted.UNFINISHED, counted.RETIRED, counted.CORRECTED, counted.DECLINED)
+# Pseudonyms of revision 0004, which count raters within a database and anew in a restored study.
+_NUMBERED = re.compile(r"P\d{4,9}")
 _SECOND = timedelta(seconds=1)  # an export cuts its times to this
 
 
@@ -113,8 +116,7 @@ def add(
         matches = _matched(file, matcher)
         unwanted = {one.id for one in matcher.absent[len(coming) :]}
         matches = [one for one in matches if one.place.stored.id not in unwanted]
-        names = dict.fromkeys(one.rater for one in matches)
-        known = imports.known(study.id, names, or_pseudonym=file.is_export)
+        known = _known(study, matches, file.is_export)
         erased = sum(known[one.rater].is_erased for one in matches)
         matches = [one for one in matches if not known[one.rater].is_erased]
         wording_notes = _choose_wordings(matches, known, matcher.labels)
@@ -168,6 +170,37 @@ def _matched(file: RatingFile, matcher: Matcher) -> list[_Match]:
         _repeats(found, file, faults)
     faults.check()
     return found
+
+
+def _known(study: Study, matches: Sequence[_Match], is_export: bool) -> dict[str, Known]:
+    """By each name in the file. An export's pseudonym means its rater.
+
+    A `_NUMBERED` one may be another's by now, so it means the rater whose ratings it repeats most.
+    """
+    names = dict.fromkeys(one.rater for one in matches)
+    numbered = {name for name in names if is_export and _NUMBERED.fullmatch(name)}
+    known = imports.known(study.id, names.keys() - numbered, or_pseudonym=is_export)
+    known |= imports.known(study.id, numbered, or_pseudonym=False)
+    if not (unknown := {name for name in numbered if not known[name].rater}):
+        return known
+    others = {one.name: one for one in raters.of_study(study.id) if one.name not in names}
+    stored = imports.known(study.id, others, or_pseudonym=False)
+    givers = defaultdict(set)
+    for name, own in stored.items():
+        for filler_id, given in own.given.items():
+            for value, time in ((given.value, given.rated_at), *given.earlier):
+                givers[filler_id, value, time and time.replace(microsecond=0)].add(name)
+    votes = Counter(
+        (one.rater, name)
+        for one in matches
+        if one.rater in unknown
+        for name in {n for at in one.places for n in givers[at.filler_id, one.row.rating, one.time]}
+        if one.time or others[name].pseudonym == one.rater
+    )
+    for number, name in sorted(votes, key=lambda p: (-votes[p], others[p[1]].pseudonym != p[0], p)):
+        if name in stored and not known[number].rater:
+            known[number] = stored.pop(name)
+    return known
 
 
 def _choose_wordings(

@@ -30,8 +30,8 @@ _CONTEXT = {
 }
 
 
-def open_item(study: Study | str, item_id: int) -> None:
-    page.open_dialog("Item", partial(_draw, manage.find(study).id, int(item_id)), "medium")
+def open_item(study: Study, item_id: int) -> None:
+    page.open_dialog("Item", partial(_draw, study.id, int(item_id)), "medium")
 
 
 def _draw(study_id: int, item_id: int) -> None:

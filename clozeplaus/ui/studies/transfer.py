@@ -120,7 +120,7 @@ def _buttons(
         if wanted:
             _prepare(study, LargeFile(stem + wanted), wanted, rows, pseudonyms)
         choice, suffix, file = st.session_state.get(_PREPARED, (None, "", None))
-        if choice == (study.id, rows, pseudonyms) and suffix in formats:
+        if choice == (study.id, rows, pseudonyms) and suffix in formats and file.path.exists():
             size = f"{file.path.stat().st_size / 1e6:,.1f} MB"
             address = f"{page.address().rstrip('/')}/{file.route}"
             st.link_button(f"Save the {suffix} file ({size})", address, type="primary", icon=_ICON)
