@@ -28,7 +28,7 @@ def test_files_in_and_out(server, page):
         expect(page.get_by_text(text).first).to_be_visible()
 
     manage.create("Pilot")
-    model_choice.choose("Pilot", ["tfidf-nb"])
+    model_choice.choose(manage.find("Pilot"), ["tfidf-nb"])
     page.goto(f"{server.start().url}/studies")
     upload("items.csv", ITEMS.encode())
     sees("It has no column “sentence”")
@@ -80,7 +80,7 @@ def test_files_in_and_out(server, page):
     many = [f"Add ___ {n}." for n in range(AT_ONCE_UP_TO // 200)]
     fillers = list("abcdefghij")
     manage.create("Large")
-    model_choice.choose("Large", ["tfidf-nb"])
+    model_choice.choose(manage.find("Large"), ["tfidf-nb"])
     manage.add_items(manage.find("Large"), [make_item(text, fillers) for text in many])
     keys = [f"{n}_{at}" for n in range(1, len(many) + 1) for at in range(1, 11)]
     rows = [["rater", *keys], *([f"R{n}", *"3" * len(keys)] for n in range(21))]

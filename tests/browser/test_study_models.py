@@ -26,7 +26,7 @@ def rated_study():
     """Returns each filler's mean rating. The two raters are simulated."""
     manage.create(STUDY, raters_per_item=2)
     manage.add_items(pilot(), ITEMS)
-    model_choice.choose(STUDY, ["tfidf-nb"])
+    model_choice.choose(manage.find(STUDY), ["tfidf-nb"])
     noise = np.random.default_rng(0)
     usual = dict(zip(making.FILLERS, (4, 3, 2), strict=True))
     for name in ("first", "second"):
@@ -63,7 +63,7 @@ def test_uploaded_scores_and_gpt2_stand_beside_the_raters(server, page, cli, tmp
     name.fill("chat:judge")
     page.get_by_role("button", name="Save models").click()
     expect(page.get_by_text("Nothing was saved.")).to_be_visible()
-    assert model_choice.chosen(STUDY) == ["tfidf-nb"]
+    assert model_choice.chosen(manage.find(STUDY)) == ["tfidf-nb"]
 
     # Another process's claim holds the scoring back until the dialog is open.
     study_id = manage.find(STUDY).id
@@ -83,7 +83,7 @@ def test_uploaded_scores_and_gpt2_stand_beside_the_raters(server, page, cli, tmp
     expect(page.get_by_role("dialog")).to_be_visible()
     page.keyboard.press("Escape")
     expect(ended).to_have_count(0)
-    assert scoring_jobs.unscored(STUDY) == 0
+    assert scoring_jobs.unscored(manage.find(STUDY)) == 0
 
     records = [{"sentence": item.sentence, "fillers": item.fillers} for item in ITEMS]
     bits = clozeplaus.score_many(records, [GPT2], progress=False)[f"{GPT2}_raw"]

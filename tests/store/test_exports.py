@@ -81,7 +81,7 @@ def lab():
     rules = {"consent": "Agree?", "own_word": True, "participant_questions": (question,)}
     found = manage.create(STUDY, scale=SEVEN, **rules)
     manage.add_items(manage.find(STUDY), items(4, columns={"condition": "A", "rating": "old"}))
-    manage.add_items(manage.find(STUDY), items(1, start=9, gold=[7, 4, 1]), checks=True)
+    stored_items.add(manage.find(STUDY).id, items(1, start=9, gold=[7, 4, 1]), checks=True)
     first = study_items.find(pilot(), "0")
     ann, turns = work("Ann", 6)
     press(work("Bob", 4, value=2)[0], "flag", comment="Which pot?")
@@ -165,7 +165,7 @@ def test_an_export_brings_its_scale_and_uploaded_scores_along(lab):
     with pytest.raises(InputError, match="on the scale 1–7, but the study’s is 1–5"):
         imports.add(manage.find("Five"), content)
     copy_through(content, scale=SEVEN)
-    assert model_choice.status("Copy").models["mine"].uploaded
+    assert model_choice.status(manage.find("Copy")).models["mine"].uploaded
     counted = [[row["excluded"] for row in exported(name)] for name in (STUDY, "Copy")]
     assert counted[0] == counted[1]
 
@@ -301,7 +301,7 @@ def test_a_restored_study_sends_nothing_to_a_chat_model():
     with study_transaction(found.id) as (connection, _):
         scores.set_role(connection, found.id, ["chat:x", "tfidf-nb"], scores.Role.CHOSEN)
     restored = archives.restore("Copy", exports.export(pilot(), ".study"))
-    assert model_choice.chosen("Copy") == ["tfidf-nb"]
+    assert model_choice.chosen(manage.find("Copy")) == ["tfidf-nb"]
     assert "chat:x" in restored.notes[-1]
 
 

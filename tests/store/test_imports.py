@@ -89,7 +89,7 @@ def test_items_that_share_an_id_are_told_apart():
 
 def test_a_rating_of_a_check_item_is_one_of_its_raters_checks():
     study(1)
-    manage.add_items(manage.find(STUDY), items(1, start=9, gold=[5, 3, 1]), checks=True)
+    stored_items.add(manage.find(STUDY).id, items(1, start=9, gold=[5, 3, 1]), checks=True)
     assert "check items" in add_ratings(HEADER + "A,9,lid,1\n").notes[0]
     assert (counting(), data.load(manage.find(STUDY)).checks["rating"].tolist()) == ({}, [1])
 

@@ -11,6 +11,7 @@ import pytest
 from clozeplaus import scoring
 from clozeplaus.errors import InputError
 from clozeplaus.models import fitted, table
+from clozeplaus.store import items as stored_items
 from clozeplaus.store import studies
 from clozeplaus.studies import data, manage, model_choice, scoring_jobs
 from tests.store.making import STUDY, items, pilot, study
@@ -48,7 +49,7 @@ def stored():
 
 
 def states():
-    return {name: one.state for name, one in model_choice.status(STUDY).models.items()}
+    return {name: one.state for name, one in model_choice.status(manage.find(STUDY)).models.items()}
 
 
 def replace_model(home, content):
@@ -62,12 +63,12 @@ def other_weights():
 
 def test_each_item_is_scored_once(database, scored):
     study(10)
-    manage.add_items(pilot(), items(1, start=50, gold=[5, 3, 1]), checks=True)
-    job = finish(scoring_jobs.start(STUDY))
+    stored_items.add(pilot().id, items(1, start=50, gold=[5, 3, 1]), checks=True)
+    job = finish(scoring_jobs.start(manage.find(STUDY)))
     assert (job.progress.done, job.progress.total, job.problems) == (10, 10, [])
-    assert scoring_jobs.start(STUDY) is None
+    assert scoring_jobs.start(manage.find(STUDY)) is None
     manage.add_items(pilot(), items(11))
-    finish(scoring_jobs.start(STUDY))
+    finish(scoring_jobs.start(manage.find(STUDY)))
     assert scored == [str(number) for number in range(11)]
     assert len(stored()) == 11 * 3 * 2
     assert {row[1:3] for row in stored()} == set(scoring.versions().items())
@@ -75,57 +76,59 @@ def test_each_item_is_scored_once(database, scored):
 
 def test_new_weights_change_no_stored_score_until_the_lead_scores_again(database, scored, home):
     study(2)
-    scoring_jobs.score_study(STUDY)
+    scoring_jobs.score_study(manage.find(STUDY))
     before = stored()
     home.mkdir(exist_ok=True)
     replace_model(home, other_weights())
-    assert scoring_jobs.start(STUDY) is None
-    assert scoring_jobs.score_study(STUDY) == {}
+    assert scoring_jobs.start(manage.find(STUDY)) is None
+    assert scoring_jobs.score_study(manage.find(STUDY)) == {}
     assert stored() == before
     assert states() == {"ensemble": "out of date", "tfidf-nb": "out of date"}
 
     manage.add_items(pilot(), items(3))
-    scoring_jobs.score_study(STUDY)
+    scoring_jobs.score_study(manage.find(STUDY))
     assert stored() > before
     assert (
         "ensemble, tfidf-nb come from more than one version"
-        in model_choice.status(STUDY).notes()[1]
+        in model_choice.status(manage.find(STUDY)).notes()[1]
     )
 
-    assert scoring_jobs.drop_out_of_date(STUDY) == {}
-    scoring_jobs.score_study(STUDY)
+    assert scoring_jobs.drop_out_of_date(manage.find(STUDY)) == {}
+    scoring_jobs.score_study(manage.find(STUDY))
     assert len(stored()) == 3 * 3 * 2
     assert not stored() & before
-    assert model_choice.status(STUDY).notes() == []
+    assert model_choice.status(manage.find(STUDY)).notes() == []
 
 
 def test_a_new_line_up_waits_for_the_lead_and_a_broken_one_deletes_nothing(
     scored, home, monkeypatch
 ):
     study(1)
-    scoring_jobs.score_study(STUDY)
+    scoring_jobs.score_study(manage.find(STUDY))
     before = stored()
     monkeypatch.setattr(table, "lineup", lambda: ("tfidf-nb", "tfidf-chars-nb"))
-    assert scoring_jobs.unscored(STUDY) == 0
+    assert scoring_jobs.unscored(manage.find(STUDY)) == 0
     replace_model(home, "damaged")
-    assert set(scoring_jobs.drop_out_of_date(STUDY)) == {"ensemble", "tfidf-nb"}
+    assert set(scoring_jobs.drop_out_of_date(manage.find(STUDY))) == {"ensemble", "tfidf-nb"}
     assert stored() == before
 
 
 def test_a_study_chooses_its_models_and_loses_no_scores_by_it(database, scored):
     study(1)
-    scoring_jobs.score_study(STUDY)
+    scoring_jobs.score_study(manage.find(STUDY))
     first = {row for row in stored() if row[1] == "tfidf-nb"}
-    said = model_choice.choose(STUDY, ["tfidf-chars-nb"])
+    said = model_choice.choose(manage.find(STUDY), ["tfidf-chars-nb"])
     assert "Taken off the study: ensemble, tfidf-nb" in said[0]
-    scoring_jobs.score_study(STUDY)
+    scoring_jobs.score_study(manage.find(STUDY))
     assert states() == {"tfidf-chars-nb": "current"}  # an ensemble of one is no second model
 
-    assert "scored anew" in model_choice.choose(STUDY, ["ensemble", "tfidf-chars-nb"])[0]
+    assert (
+        "scored anew" in model_choice.choose(manage.find(STUDY), ["ensemble", "tfidf-chars-nb"])[0]
+    )
     assert first < stored()
     with pytest.raises(InputError, match="no model “nonsense”"):
-        model_choice.choose(STUDY, ["nonsense"])
-    assert model_choice.chosen(STUDY) == ["ensemble", "tfidf-chars-nb"]
+        model_choice.choose(manage.find(STUDY), ["nonsense"])
+    assert model_choice.chosen(manage.find(STUDY)) == ["ensemble", "tfidf-chars-nb"]
 
 
 def test_a_batch_under_way_does_not_store_the_earlier_ensemble(scored, monkeypatch):
@@ -133,20 +136,20 @@ def test_a_batch_under_way_does_not_store_the_earlier_ensemble(scored, monkeypat
     score_items, models = scoring.score_items, ["ngram-linear", "tfidf-chars-nb"]
 
     def while_the_lead_chooses(*arguments, **options):
-        model_choice.choose(STUDY, models)
+        model_choice.choose(manage.find(STUDY), models)
         return score_items(*arguments, **options)
 
     monkeypatch.setattr(scoring, "score_items", while_the_lead_chooses)
-    scoring_jobs.score_study(STUDY)
+    scoring_jobs.score_study(manage.find(STUDY))
     assert {row[1:3] for row in stored()} == set(scoring.versions(models).items())
 
 
 def test_a_model_with_no_head_joins_without_touching_the_ensemble(scored, tiny_checkpoint):
     study(2)
-    scoring_jobs.score_study(STUDY)
+    scoring_jobs.score_study(manage.find(STUDY))
     before, pll = stored(), f"pll:{tiny_checkpoint('bert')}"
-    assert model_choice.choose(STUDY, ["ensemble", pll]) == []
-    assert scoring_jobs.score_study(STUDY) == {}
+    assert model_choice.choose(manage.find(STUDY), ["ensemble", pll]) == []
+    assert scoring_jobs.score_study(manage.find(STUDY)) == {}
     assert {row for row in stored() if row[1] != pll} == before
     own = data.load(pilot()).scores.query("model == @pll").sort_values("filler_id")
     direct = [one for result in scoring.score_items(items(2), [pll]) for one in result.fillers]
@@ -158,16 +161,18 @@ def test_the_first_releases_scores_stay_and_are_called_out_of_date(scored, home)
     home.mkdir()
     shutil.copy(Path(__file__).parent / "released" / "0001.db", home / "clozeplaus.db")
     before = stored()
-    scoring_jobs.score_study(STUDY)
+    scoring_jobs.score_study(manage.find(STUDY))
     assert stored() >= before
-    assert "ensemble" in model_choice.status(STUDY).out_of_date
+    assert "ensemble" in model_choice.status(manage.find(STUDY)).out_of_date
 
 
 def test_an_ensemble_of_other_models_is_not_the_studys(scored):
     study(1)
     [own], [other] = (scoring.score_items(items(1), names) for names in (None, ["tfidf-chars-nb"]))
-    assert model_choice.for_study(STUDY, own) == own
-    assert list(model_choice.for_study(STUDY, other).fillers[0].models) == ["tfidf-chars-nb"]
+    assert model_choice.for_study(manage.find(STUDY), own) == own
+    assert list(model_choice.for_study(manage.find(STUDY), other).fillers[0].models) == [
+        "tfidf-chars-nb"
+    ]
 
 
 def test_a_chat_model_is_asked_what_the_raters_are():
@@ -175,7 +180,7 @@ def test_a_chat_model_is_asked_what_the_raters_are():
     task = model_choice.task(found)
     assert (task.guidelines, task.low, task.high) == ("Be strict.", 1, 5)
     assert task.labels[0] == (1, "Very implausible")
-    assert "sends the text" in model_choice.choose(STUDY, ["chat:judge"])[-1]
+    assert "sends the text" in model_choice.choose(manage.find(STUDY), ["chat:judge"])[-1]
 
 
 def test_a_pause_stops_the_job_keeps_its_work_and_lasts(database, scored, monkeypatch):
@@ -188,15 +193,15 @@ def test_a_pause_stops_the_job_keeps_its_work_and_lasts(database, scored, monkey
         return counting(*arguments, **options)
 
     monkeypatch.setattr(scoring, "score_items", held)
-    job = scoring_jobs.start(STUDY)
+    job = scoring_jobs.start(manage.find(STUDY))
     wait_until(lambda: job.progress.total)
-    scoring_jobs.set_paused(STUDY, True)
+    scoring_jobs.set_paused(manage.find(STUDY), True)
     paused.set()
     finish(job)
-    assert scoring_jobs.start(STUDY) is None
-    assert scoring_jobs.unscored(STUDY) == 20 - scoring_jobs.BATCH
-    scoring_jobs.set_paused(STUDY, False)
-    finish(scoring_jobs.start(STUDY))
+    assert scoring_jobs.start(manage.find(STUDY)) is None
+    assert scoring_jobs.unscored(manage.find(STUDY)) == 20 - scoring_jobs.BATCH
+    scoring_jobs.set_paused(manage.find(STUDY), False)
+    finish(scoring_jobs.start(manage.find(STUDY)))
     assert scored == [str(number) for number in range(20)]
 
 
@@ -204,9 +209,9 @@ def test_a_study_that_another_process_scores_is_left_to_it(database, scored):
     study(2)
     study_id = manage.find(STUDY).id
     assert studies.claim_scoring(study_id, 600)
-    job = scoring_jobs.start(STUDY)
+    job = scoring_jobs.start(manage.find(STUDY))
     wait_until(lambda: "Another app process" in str(job.progress))
-    assert scoring_jobs.start(STUDY) is job
+    assert scoring_jobs.start(manage.find(STUDY)) is job
     assert scored == []
     studies.renew_scoring(study_id, 0)
     finish(job)
@@ -219,12 +224,12 @@ def test_a_failure_is_reported_and_tried_again_only_on_request_or_for_new_items(
     monkeypatch.setattr(table, "lineup", lambda: ("tfidf-nb", "tfidf-chars-nb"))
     study(1)
     replace_model(home, "damaged")
-    job = finish(scoring_jobs.start(STUDY))
+    job = finish(scoring_jobs.start(manage.find(STUDY)))
     assert "tfidf-nb" in job.problems[0]
-    assert scoring_jobs.start(STUDY) is job
+    assert scoring_jobs.start(manage.find(STUDY)) is job
     manage.add_items(pilot(), items(2))
-    assert finish(scoring_jobs.start(STUDY)) is not job
+    assert finish(scoring_jobs.start(manage.find(STUDY))) is not job
     (home / "models" / "tfidf-nb.json").unlink()
-    assert finish(scoring_jobs.start(STUDY, retry=True)).problems == []
+    assert finish(scoring_jobs.start(manage.find(STUDY), retry=True)).problems == []
     # The ensemble that had to do without a member is replaced unasked.
     assert set(states().values()) == {"current"}

@@ -50,10 +50,10 @@ def test_unmatched_and_empty_rows_are_reported_and_a_second_file_replaces_the_fi
 
     assert "its 2 earlier scores" in add_scores("1_1\tPLAUSIBLE\n1_2\tNEUTRAL\n").summary()
     assert score_values("score") == {("1", "lid"): 5, ("1", "cloth"): 3}
-    model_choice.choose(STUDY, ["tfidf-nb"])
-    assert model_choice.status(STUDY).models["mine"].scored == 2
+    model_choice.choose(manage.find(STUDY), ["tfidf-nb"])
+    assert model_choice.status(manage.find(STUDY)).models["mine"].scored == 2
     scores.remove(pilot(), "mine")
-    assert "mine" not in model_choice.status(STUDY).models
+    assert "mine" not in model_choice.status(manage.find(STUDY)).models
 
 
 @pytest.mark.parametrize(
