@@ -6,11 +6,10 @@ from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
 from clozeplaus.errors import InputError
-from clozeplaus.text.blanks import BLANK_SPELLINGS as _BLANK_SPELLINGS
+from clozeplaus.text.blanks import BLANK_SPELLINGS
 from clozeplaus.text.sentences import sentence_spans
 
 BLANK = "______"
-BLANK_SPELLINGS = _BLANK_SPELLINGS  # OLD NAME
 # An item's texts, in reading order.
 TEXT_FIELDS = ("title", "section", "previous", "sentence", "following")
 KINDS = ("implicit reference", "fused head", "added compound", "metonymy")

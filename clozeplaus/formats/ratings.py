@@ -137,10 +137,13 @@ def schema(options: ReadOptions, study: StudyItems | None = None) -> Schema:
 
     def is_context(field: str, column: Column, chosen: Chosen) -> bool:
         """A `title` or a `section` may be the survey's own."""
-        parts = [chosen[one].cells if one in chosen else () for one in ("item", "sentence")]
+        empty = [""] * len(column.cells)
+        items, sentences = (
+            chosen[one].cells if one in chosen else empty for one in ("item", "sentence")
+        )
         mentions = (
-            Mention(*(one[at] if one else "" for one in parts), context=((field, cell),))
-            for at, cell in enumerate(column.cells[:200])
+            Mention(item, sentence, context=((field, cell),))
+            for item, sentence, cell in zip(items, sentences, column.cells[:200], strict=False)
             if cell
         )
         return any(study is None or study.fitting(one) for one in mentions)
@@ -430,8 +433,9 @@ class _Reader:
             return None
         if text not in self._values:
             value = _value(text, scale)
-            wrong = _contradiction(text, int(value), scale) if value in scale.points else ""
-            self._values[text] = value, wrong
+            self._values[text] = value, ""
+            if value is not None and value in scale.points:
+                self._values[text] = value, _contradiction(text, int(value), scale)
         value, wrong = self._values[text]
         if value is None or value != int(value):
             remedy = f"Give a whole number from {scale.low} to {scale.high}."

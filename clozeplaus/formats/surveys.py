@@ -86,7 +86,7 @@ def is_ibex(table: FileTable) -> bool:
 def passed_over(columns: Sequence[Column]) -> list[str]:
     """A tool's own headings that look like one of ours."""
     words = {word_of(one.heading): one.heading for one in columns}
-    own = set(_OF_IBEX if "pennelementtype" in words else ())
+    own = set(_OF_IBEX if {"pennelementtype", IBEX_RATER} & words.keys() else ())
     if any(map(MTURK_PREFIX.match, words.values())):
         own |= _OF_MTURK
     if "annotationid" in words:  # Label Studio, whose `id` is its task's
@@ -215,7 +215,7 @@ class FillerColumns:
         question = self._said(asked)
         if heading.number and not self._one(question) and not question.filler:
             others = [one for one in fits(Mention(heading.item)) if one != self._one(heading)]
-            if not question.sentence and blanks.places(asked, [filler for _, filler in others]):
+            if blanks.places(asked.replace(question.sentence, ""), [text for _, text in others]):
                 raise self._doubt(column, _TWO_FILLERS, fits(Mention(heading.item)))
             return replace(heading, sentence=question.sentence)
         named, meant = fits(replace(heading, number=0)), fits(question)
@@ -255,7 +255,7 @@ class FillerColumns:
         rest = text.replace(sentence, " ", 1) if sentence else text
         statement = found[found.lastindex or 0] if (found := _STATEMENT.match(rest)) else ""
         ending = re.split(r"[-–—:?]\s*(?=\w)", rest)[-1]
-        names = [statement, rest.strip(" \n:|/-[]"), *_QUOTED.findall(rest)[:9], ending]
+        names = [statement, rest.strip(" \n:|/-[]()"), *_QUOTED.findall(rest)[:9], ending]
         named = (one for one in names if one and fits(Mention(sentence=sentence, filler=one)))
         is_filled = sentence and not blanks.has_blank(sentence)
         return Mention(sentence=sentence, filler=next(named, "" if is_filled else statement))

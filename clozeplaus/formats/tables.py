@@ -8,7 +8,7 @@ import zlib
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import chain, islice, zip_longest
 from pathlib import Path
 
@@ -253,6 +253,10 @@ def _table(content: bytes, name: str, schema: Schema) -> FileTable:
         faults.unit, records = text_tables.json_records(
             text, lambda keys: _layout(schema.named(keys), schema) < len(schema.layouts)
         )
+        first = records[0][1] if records else None
+        if isinstance(first, dict) and text_tables.NESTED in first.values():
+            flatten = "Nested values cannot be read, so export it as CSV if they hold these."
+            schema = replace(schema, advice=f"{flatten} {schema.advice}")
     elif text.startswith("#") and text_tables.IBEX_COLUMNS.search(text[:5000]):
         records = text_tables.ibex_records(text)
     else:

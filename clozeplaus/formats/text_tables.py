@@ -31,6 +31,8 @@ FORMULA = re.compile(r"'*\s*[=+\-@]")
 STARTS_LIKE_JSON = re.compile(r'\s*(\{\s*["}]|\[\s*[{\]])')
 IBEX_COLUMNS = re.compile(r"^# (Columns below this comment|The lines below this comment)", re.M)
 
+NESTED = Unreadable("This is neither text nor a list of texts. Write it as one of those.")
+
 _SEPARATORS = "\t,;|"
 _SEPARATOR_LINE = re.compile(r'"?sep=([^"])"?[,;\t ]*\n', re.IGNORECASE)
 _LINE = re.compile(r"[^\n]*\n|[^\n]+")
@@ -297,4 +299,4 @@ def _cell(value: Any) -> Cell:
             return texts
         case [{"rating": str() as rating}]:  # Label Studio's JSON-MIN
             return rating
-    return Unreadable("This is neither text nor a list of texts. Write it as one of those.")
+    return NESTED

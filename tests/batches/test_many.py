@@ -237,7 +237,7 @@ def test_predict_warns_of_keys_that_the_organisers_reject(cli, tmp_path):
 
 def test_a_study_opens_as_frames_and_a_report(cli):
     making.study(6)
-    model_choice.choose(making.STUDY, ["tfidf-nb"])
+    model_choice.choose(manage.find(making.STUDY), ["tfidf-nb"])
     given = dict(zip(making.FILLERS, (5, 3, 1), strict=True))
     making.rate(making.rater("first"), value=lambda turn: given[turn.filler])
     losses = "".join(f"{item}_{place}\t{place}\n" for item in range(6) for place in (1, 2, 3))

@@ -83,6 +83,12 @@ READ = {
     "ResponseId,tea_1,tea_2\nResponse ID,Plausible?-stove,Plausible? – leaves\nA,1,5": A,
     "ResponseId,tea_1,tea_2\nResponse ID,Rate - <b>stove</b>,Is “leaves” fine?&nbsp;\nA,1,5": A,
     "Name,Item 1 - Do not rush. Pour the water over the leaves.,tea_3\nA,5,1": A,
+    f"ResponseId,tea_1,tea_2\nResponse ID,{TEA} stove,{TEA} (leaves)\nA,1,5": A,
+    # Ibex, whose item numbers are its own
+    "# Columns below this comment are as follows:\n# 1. MD5 hash of participant's IP address.\n"
+    "# 2. Item number.\n# 3. Sentence.\n# 4. Answer.\nab,1,Pump up the tire.,5": {
+        ("ab", "tire"): 5
+    },
     # SurveyMonkey
     f"Respondent ID,Collector ID,{TEA},,Pump up the tire.\n,,leaves,stove,Response\nA,3,5,1,": A,
     # Mechanical Turk, with several sentences in a task
@@ -115,6 +121,7 @@ REFUSED = {
     "rater,item,filler,rating (1 = very plausible)\nA,tea,leaves,1": "A question says",
     "Name,Pump up the tire. From 1 (very plausible) to 5 (odd)\nA,1": "A question says",
     "Pump up the tire.,Pump up the bell.\n5,1": "no column “rater”\\.",
+    '{"rater": "A", "about": {"item": "tea"}, "rating": 5}': "Nested values.*export it as CSV",
     "labelstudio.json": "Label Studio.*export the project as CSV",
     "id,item,filler,rating\n1,tea,leaves,5": "no column “rater”",
     "ResponseId,Status,tea:leaves\nR,Spam,5": "no row with ratings.*marked “Spam”",
@@ -130,6 +137,7 @@ ASKED = {
     "ResponseId,tea_1,tea_2\nResponse ID,,Rate - oven\nA,5,1": "tea:stove=tea_2",
     "ResponseId,tea_1,tea_2\nResponse ID,,Does stove fit?\nA,5,1": "tea:stove=tea_2",
     "ResponseId,tea_1,tea_3\nResponse ID,,Never pour the ___. - stove\nA,5,1": "tea:stove=tea_3",
+    f"ResponseId,tea_1,tea_2\nResponse ID,,{TEA} Does stove fit?\nA,5,1": "tea:stove=tea_2",
     f"Name,tea_1,{TEA}\nA,5,1": f"tea:stove={TEA}",
 }
 NUMBERS = "ResponseId,Progress,Q1_1,Q1_2,Q1_3,Q2_1,Q2_2,Q2_3,Q9\n{}A,100,5,,1,4,3,2,2"

@@ -19,8 +19,8 @@ from clozeplaus.items import Item, Verdict, split_at_sentence
 from clozeplaus.phrases import counted
 from clozeplaus.results import Result
 from clozeplaus.ui import access, background, file_reading, style
-from clozeplaus.ui.links import OPTIONAL_FIELDS
 from clozeplaus.ui.score import state
+from clozeplaus.ui.score.request import OPTIONAL_FIELDS
 from clozeplaus.ui.studies.page import table_with_buttons
 
 _FILE = "score.file"
