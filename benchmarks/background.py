@@ -28,9 +28,9 @@ def main() -> None:
     with data_folder():
         scoring.WarmUp().run()  # as the app does, or the first round would include slow passes
         print(f"Alone: {spread(milliseconds(dev[:TEXTS]))}")
-        manage.create("long")
-        manage.add_items("long", dev[TEXTS:])
-        job = scoring_jobs.start("long")
+        study = manage.create("long")
+        manage.add_items(study, dev[TEXTS:])
+        job = scoring_jobs.start(study)
         assert job
         while job.running and job.progress.done < 2 * scoring_jobs.BATCH:
             time.sleep(0.2)
@@ -39,7 +39,7 @@ def main() -> None:
             sys.exit(" ".join(["The background job ended before the timing did.", *job.problems]))
         print(f"Beside background scoring: {spread(beside)}")
         print(job.progress)
-        scoring_jobs.set_paused("long", True)
+        scoring_jobs.set_paused(study, True)
         while job.running:
             time.sleep(0.2)
 

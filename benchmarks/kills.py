@@ -24,7 +24,7 @@ def main(kills: int) -> None:
     chance = random.Random(0)
     with data_folder() as folder:
         new_study("killed", 40 * kills)
-        token, study_id = raters.open_link("killed"), manage.find("killed").id
+        token, study_id = raters.open_link(manage.find("killed")), manage.find("killed").id
         database.close()  # so that recovery is up to the next server
         server = Server(folder / "server.log").start()
         try:

@@ -20,7 +20,8 @@ from tests.servers import Postgres, Server, postgres_folder
 def measure(servers: list[Server], people: int, items: int, options: argparse.Namespace) -> None:
     name = f"{people} raters, {items:,} items"
     new_study(name, items, latin_square=options.latin_square, random_order=options.latin_square)
-    token, study = raters.open_link(name), manage.find(name)
+    study = manage.find(name)
+    token = raters.open_link(study)
     with ExitStack() as tabs:
         crowd = []
         for number in range(people):
@@ -64,10 +65,11 @@ def start_servers(stack: ExitStack, folder: Path, options: argparse.Namespace) -
         stack.callback(database.close)
         os.environ["CLOZEPLAUS_DATABASE_URL"] = cluster.new_database()
     new_study("warm-up", 100)
+    token = raters.open_link(manage.find("warm-up"))
     servers = [Server(folder / f"server-{number}.log") for number in range(options.processes)]
     for number, server in enumerate(servers):
         stack.callback(server.stop)
-        rater = Rater(server.start(), raters.open_link("warm-up"), f"simulated-{number}")
+        rater = Rater(server.start(), token, f"simulated-{number}")
         for _ in range(20):
             rater.rate()
     return servers

@@ -59,7 +59,7 @@ def alone(server: Server, browser: Browser) -> None:
     for study, label in ("new", "No stored ratings"), ("large", "100,000 stored ratings"):
         if study == "large":
             simulate(study, 100_000)
-            manage.change(study, raters_per_item=RATERS_PER_ITEM + 1)
+            manage.change(manage.find(study), raters_per_item=RATERS_PER_ITEM + 1)
         timed_card(page, server, study, "simulated 0")
         for number in range(PRESSES_ALONE):
             page.wait_for_timeout(READING_MS)

@@ -23,7 +23,7 @@ def measure(label: str, folder: Path) -> None:
         imported=IMPORTED,
         pause=SECONDS_A_FILLER,
     )
-    ratings = data.load("busy").ratings
+    ratings = data.load(manage.find("busy")).ratings
     stored = set(zip(ratings["rater"], ratings["filler_id"], ratings["rating"], strict=True))
     lost = sum((save.rater, save.filler_id, save.value) not in stored for save in saves)
     most = ratings.groupby("item_id")["rater"].nunique().max()

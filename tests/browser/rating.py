@@ -5,14 +5,14 @@ import re
 from playwright.sync_api import expect
 
 from clozeplaus.studies import raters
-from tests.store.making import STUDY
+from tests.store.making import pilot
 
 # Somewhat more than the time within which card.js takes a second press for a slip.
 READING_MS = 300
 
 
 def open_card(page, server, name):
-    page.goto(raters.link(server.url, raters.INVITE, raters.invite(STUDY, name)))
+    page.goto(raters.link(server.url, raters.INVITE, raters.invite(pilot(), name)))
     expect(page.locator("#study")).not_to_be_empty()
     return page
 

@@ -10,6 +10,7 @@ from clozeplaus.items import make_item
 from clozeplaus.rating_scale import RatingScale
 from clozeplaus.store import items as stored_items
 from clozeplaus.store import rater_tallies, scores
+from clozeplaus.store import studies as stored_studies
 from clozeplaus.store.records import PracticeItem
 from clozeplaus.studies import data, manage, raters
 from clozeplaus.study_rules import Question
@@ -23,7 +24,7 @@ _WATCH_FOR_DIALOGS = """() => new MutationObserver((changes) => {
 
 
 def stored():
-    return given(data.load(STUDY))
+    return given(data.load(pilot()))
 
 
 def test_a_rater_corrects_flags_skips_and_always_finds_their_place(server, page, new_page):
@@ -65,7 +66,7 @@ def test_a_rater_corrects_flags_skips_and_always_finds_their_place(server, page,
     page.keyboard.press("f")
     page.keyboard.type("typed, not sent")
     page.get_by_role("button", name="1 Very implausible").click()
-    expect(page.locator("#status")).to_contain_text("Saved: 1 and your comment")
+    expect(page.locator("#status")).to_contain_text(re.compile("Saved: 1 .* and your comment"))
     assert rater_tallies.flagged(pilot().id)["comment"].tolist()[0] == "typed, not sent"
     for key in ("s", "s"):
         press(page, key)
@@ -121,7 +122,7 @@ def test_a_participant_on_a_phone_gets_plain_text_and_nothing_that_could_sway_th
 ):
     found = manage.create(STUDY, guidelines="<i>Mind</i> $8-$15")
     sentence = "Pay $8-$15 for *a* <b>___</b> :red[now]."
-    manage.add_items(STUDY, [make_item(sentence, ["<s>_x_</s>"], id="secret-id", gold=[1.2345])])
+    manage.add_items(pilot(), [make_item(sentence, ["<s>_x_</s>"], id="secret-id", gold=[1.2345])])
     (one,) = stored_items.of_study(found.id)
     scores.save(found.id, [one], [result(one.item, 4.3219, "secret-version")])
     rate(rater("secret-rater"))
@@ -130,7 +131,7 @@ def test_a_participant_on_a_phone_gets_plain_text_and_nothing_that_could_sway_th
     phone.on("websocket", lambda s: s.on("framereceived", lambda frame: frames.append(frame)))
     responses = []
     phone.on("requestfinished", responses.append)
-    link = raters.link(server.start(CLOZEPLAUS_PASSWORD="x").url, "open", raters.open_link(STUDY))
+    link = raters.link(server.start(CLOZEPLAUS_PASSWORD="x").url, "open", raters.open_link(pilot()))
     phone.goto(f"{link}&workerId=5f3a")
     expect(phone.locator("#sentence")).to_have_text(sentence.replace("___", "<s>_x_</s>"))
     expect(phone.locator("#guidelines")).to_have_text("<i>Mind</i> $8-$15")
@@ -138,7 +139,7 @@ def test_a_participant_on_a_phone_gets_plain_text_and_nothing_that_could_sway_th
         expect(button).to_be_in_viewport(ratio=1)
     phone.get_by_role("button", name="5 Very plausible").tap()
     expect(phone.get_by_text(pilot().completion_code)).to_be_visible()
-    assert data.load(STUDY).ratings["rater"].tolist() == ["secret-rater", "5f3a"]
+    assert data.load(pilot()).ratings["rater"].tolist() == ["secret-rater", "5f3a"]
 
     replies = [one.response().body() for one in responses if one.url.endswith("/api/rate")]
     assert sum(one.sizes()["responseBodySize"] for one in responses) < 1_500_000
@@ -153,15 +154,15 @@ def test_a_participant_on_a_phone_gets_plain_text_and_nothing_that_could_sway_th
     phone.get_by_role("button", name="Start rating").tap()
     expect(phone.get_by_text("cannot contain { or }")).to_be_visible()
     phone.get_by_label("Your participant ID", exact=True).fill("5F3A")
-    phone.get_by_role("button", name="Start rating").tap()
-    expect(phone.get_by_text("You have finished")).to_be_visible()
+    phone.get_by_label("Your participant ID", exact=True).press("Enter")
+    expect(phone.get_by_text("“5F3A” is already in use")).to_be_visible()
     expect(phone.get_by_test_id("stHeaderLogo")).to_have_count(0)
 
 
 def test_on_a_phone_the_scale_stays_in_place_and_the_status_in_sight(server, new_page):
     manage.create(STUDY)
     long = make_item("Use a ___.", ["lid", "very long filler " * 5], previous="Stir well. " * 300)
-    manage.add_items(STUDY, [long, *items(2)])
+    manage.add_items(pilot(), [long, *items(2)])
     phone = new_page(viewport={"width": 375, "height": 667}, is_mobile=True, has_touch=True)
     open_card(phone, server.start(), "Anna")
     place = phone.locator("#scale").bounding_box()
@@ -172,6 +173,7 @@ def test_on_a_phone_the_scale_stays_in_place_and_the_status_in_sight(server, new
         for part in ("#status", "#filler"):
             expect(phone.locator(part)).to_be_in_viewport(ratio=0.9)
         assert phone.locator("#scale").bounding_box() == place
+        assert phone.locator("#status").bounding_box()["y"] > place["y"]
 
 
 def test_a_press_is_saved_once_the_disk_or_the_server_is_back_and_not_called_saved_before(
@@ -211,12 +213,12 @@ def test_a_participant_goes_from_consent_to_the_redirect(server, page):
     questions = (Question("language", "First language?"), Question("age", "Age?", ("18-30", "31+")))
     study(1, consent="<b>Unpaid</b>", participant_questions=questions, own_word=True)
     done = f"{server.url}/_stcore/health"
-    manage.change(STUDY, scale=RatingScale(1, 7), latin_square=True, completion_url=done)
+    manage.change(pilot(), scale=RatingScale(1, 7), latin_square=True, completion_url=done)
     practice = PracticeItem(make_item("Drink some ___.", ["sand"]), 1, "Nobody drinks sand.")
-    manage.set_practice(STUDY, [practice])
-    link = raters.link(server.start().url, raters.OPEN, raters.open_link(STUDY))
+    stored_studies.set_practice(pilot().id, [practice])
+    link = raters.link(server.start().url, raters.OPEN, raters.open_link(pilot()))
 
-    page.goto(raters.link(server.url, raters.PREVIEW, raters.preview_token(STUDY)))
+    page.goto(raters.link(server.url, raters.PREVIEW, raters.preview_token(pilot())))
     page.get_by_role("button", name="I agree").click()
     expect(page.locator("#status")).to_have_text("Preview: nothing was stored")
 
@@ -235,7 +237,7 @@ def test_a_participant_goes_from_consent_to_the_redirect(server, page):
     press(page, 7)
     page.wait_for_url(done)
 
-    loaded = data.load(STUDY)
+    loaded = data.load(pilot())
     assert (stored(), loaded.own_words["typed"].tolist()) == ([7], ["sieve 5"])
     assert loaded.answers.loc["p1"].to_dict() == {"language": "Welsh", "age": "31+"}
     assert loaded.raters[["prolific_study", "prolific_session"]].values.tolist() == [["s1", "x1"]]

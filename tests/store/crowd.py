@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
+from clozeplaus.studies import manage
 from clozeplaus.studies import raters as invites
 from tests.store.tabs import Tab
 
@@ -16,9 +17,9 @@ _IMPORT = """if True:
     from clozeplaus.formats.items import read_items
     from clozeplaus.studies import manage
     items = read_items(pathlib.Path(sys.argv[2]))
-    manage.find(sys.argv[1])
+    study = manage.find(sys.argv[1])
     print(flush=True)
-    manage.add_items(sys.argv[1], items)"""
+    manage.add_items(study, items)"""
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,7 @@ def rate_during_import(
                 break
         return saves
 
-    tokens = invites.invite_all(study, [f"simulated {n}" for n in range(raters)])
+    tokens = invites.invite_all(manage.find(study), [f"simulated {n}" for n in range(raters)])
     command = [sys.executable, "-c", _IMPORT, study, str(file)]
     with subprocess.Popen(command, stdout=subprocess.PIPE) as importer:
         assert importer.stdout is not None

@@ -27,8 +27,8 @@ def pilot():
 
 
 def rater(name, study=STUDY):
-    raters.invite(study, name)
-    return raters.find(study, name)
+    raters.invite(manage.find(study), name)
+    return raters.find(manage.find(study), name)
 
 
 def tab(who):
@@ -86,7 +86,7 @@ def rate(who, count=10**6, value=lambda turn: 3, seconds=None, word="word"):
 
 def raters_per_item():
     """Going by the ratings that count."""
-    ratings = data.load(STUDY).ratings
+    ratings = data.load(pilot()).ratings
     return ratings[~ratings["excluded"]].groupby("item_id")["rater"].nunique().tolist()
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from clozeplaus.items import BLANK, Item
-from clozeplaus.studies import raters
+from clozeplaus.studies import manage, raters
 from clozeplaus.studies.rate import preview, replies
 from clozeplaus.studies.rate.messages import Link, Press, Status
 
@@ -53,7 +53,7 @@ class Tab:
 
     @classmethod
     def of(cls, name: str, study: str = STUDY) -> "Tab":
-        return cls(invite=raters.invite(study, name))
+        return cls(invite=raters.invite(manage.find(study), name))
 
     @property
     def turn(self) -> Turn | None:

@@ -9,6 +9,7 @@ import pytest
 
 from clozeplaus.items import Item
 from clozeplaus.store import counted
+from clozeplaus.store import items as stored_items
 from clozeplaus.store.assignment import latin_square, queue
 from clozeplaus.store.db import database as store
 from clozeplaus.studies import data, manage, quality, raters
@@ -42,7 +43,7 @@ def test_three_raters_give_each_of_ten_items_exactly_two():
     while any([rate(who, 1) for who in people]):  # noqa: C419 - all three take their turn
         pass
     assert raters_per_item() == [2] * 10
-    assert len(data.load(STUDY).ratings) == 60
+    assert len(data.load(pilot()).ratings) == 60
 
 
 def test_raters_overlap_from_the_start():
@@ -69,7 +70,7 @@ def test_an_abandoned_item_returns_once_its_reservation_expires(monkeypatch):
     assert len(rate(waiting)) == 3
     assert "gone back" in left_open.press("rate", value=5).text
     assert raters_per_item() == [1]
-    kept = data.load(STUDY).ratings.query("rater == 'Away'")
+    kept = data.load(pilot()).ratings.query("rater == 'Away'")
     assert kept[["excluded", "reason"]].values.tolist() == [[True, counted.UNFINISHED]]
 
 
@@ -94,7 +95,7 @@ def test_a_skipped_item_goes_to_others_and_comes_back_only_on_request():
     ben.press("skip")
     press(anna, "unskip")
     assert [turn.place for turn in rate(anna)] == [2, 3]
-    assert not data.load(STUDY).ratings["excluded"].any()
+    assert not data.load(pilot()).ratings["excluded"].any()
 
 
 def test_exclusion_requeues_the_items_and_can_be_undone():
@@ -103,12 +104,12 @@ def test_exclusion_requeues_the_items_and_can_be_undone():
     rate(careless)
     gone_back = press(careless, "back")
     assert current(other) is None
-    raters.exclude(STUDY, "careless", "always 3")
-    assert set(data.load(STUDY).ratings["reason"]) == {"always 3"}
+    raters.exclude(pilot(), "careless", "always 3")
+    assert set(data.load(pilot()).ratings["reason"]) == {"always 3"}
     assert current(careless) is None
     assert "has ended" in gone_back.press("rate", value=1).text
     assert len(rate(other, 4)) == 4
-    raters.include(STUDY, "Careless")
+    raters.include(pilot(), "Careless")
     assert current(other) is None
     assert raters_per_item() == [2, 1, 1]
 
@@ -116,16 +117,16 @@ def test_exclusion_requeues_the_items_and_can_be_undone():
 def test_changing_the_number_of_raters_takes_effect_at_once():
     study(2, raters_per_item=1)
     rate(rater("A"))
-    manage.change(STUDY, raters_per_item=2)
+    manage.change(pilot(), raters_per_item=2)
     assert current(rater("B")) is not None
-    manage.change(STUDY, raters_per_item=1)
+    manage.change(pilot(), raters_per_item=1)
     assert current(rater("B")) is None
 
 
 def test_every_rater_gets_each_check_once_and_results_omit_it():
     study(8, raters_per_item=1, cap=4)
     checks = items(2, start=100, fillers=["lid", "moon"], gold=[5, 1])
-    manage.add_items(STUDY, checks, checks=True)
+    stored_items.add(pilot().id, checks, checks=True)
     assert Tab.of("Careful").screen["left"] == 6
     turns = rate(rater("Careful"), value=lambda turn: 4 if turn.filler == "lid" else 2)
     order = [turn.size == 2 for turn in turns if turn.place == 1]
@@ -133,9 +134,9 @@ def test_every_rater_gets_each_check_once_and_results_omit_it():
     last = rate(rater("Careless"))[-1]
     rate_again(rater("Careless"), last, 2)
     assert current(rater("Too late")) is None
-    loaded = data.load(STUDY)
+    loaded = data.load(pilot())
     assert (len(loaded.items), len(loaded.fillers), len(loaded.ratings)) == (8, 24, 24)
-    table = quality.by_rater(STUDY)[["items", "checks", "failed_checks"]]
+    table = quality.by_rater(pilot())[["items", "checks", "failed_checks"]]
     assert table.values.tolist() == [[4, 2, 0], [4, 2, 2], [0, 0, 0]]
 
 
@@ -143,7 +144,7 @@ def test_an_unfinished_item_never_counts():
     study(1)
     anna = rater("Anna")
     rate(anna, 2)
-    assert set(data.load(STUDY).ratings["reason"]) == {counted.UNFINISHED}
+    assert set(data.load(pilot()).ratings["reason"]) == {counted.UNFINISHED}
     rate(anna)
     assert raters_per_item() == [1]
 
@@ -187,7 +188,7 @@ def test_a_latin_square_shows_one_filler_of_an_item_and_fills_every_filler():
     while any([rate(who, 1) for who in people]):  # noqa: C419 - all take their turn
         pass
     assert rate(rater("Too late")) == []
-    loaded = data.load(STUDY)
+    loaded = data.load(pilot())
     rows = loaded.ratings.merge(loaded.fillers)
     assert rows.groupby("filler_id").size().tolist() == [2] * 18
     assert rows.groupby(["rater", "item_id"]).size().tolist() == [1] * 36
@@ -197,7 +198,7 @@ def test_a_latin_square_gives_each_rater_each_position_equally_often():
     study(6, raters_per_item=1, latin_square=True)
     for name in "ABC":
         assert sorted(turn.filler for turn in rate(rater(name))) == sorted(FILLERS * 2)
-    raters.exclude(STUDY, "B", "careless")
+    raters.exclude(pilot(), "B", "careless")
     assert sorted(turn.filler for turn in rate(rater("In B's place"))) == sorted(FILLERS * 2)
 
 
@@ -225,7 +226,7 @@ def at_their_own_pace(people, seed=0):
 def test_a_capped_latin_square_is_exact_when_raters_overlap(random_order):
     study(12, raters_per_item=2, latin_square=True, cap=6, random_order=random_order)
     assert at_their_own_pace(12) == [[2, 2, 2]] * 12
-    assert data.load(STUDY).ratings.groupby("filler_id").size().tolist() == [2] * 36
+    assert data.load(pilot()).ratings.groupby("filler_id").size().tolist() == [2] * 36
 
 
 def test_a_latin_square_stays_balanced_with_more_raters_than_it_needs():
@@ -250,8 +251,8 @@ def test_lists_do_not_go_by_ids():
     """Restoring an archive closes the gaps between ids."""
     manage.create(STUDY, latin_square=True), manage.create("Other")
     for number in range(3):
-        manage.add_items(STUDY, items(1, start=number))
-        manage.add_items("Other", items(number + 1, start=10 * number))
+        manage.add_items(pilot(), items(1, start=number))
+        manage.add_items(manage.find("Other"), items(number + 1, start=10 * number))
     assert [turn.filler for turn in rate(rater("A"))] == list(FILLERS)
 
 
@@ -260,9 +261,9 @@ def test_a_dropped_raters_half_done_list_goes_to_their_replacement():
     rate(rater("Returned"), 2)
     for number in range(5):
         rate(rater(str(number)))
-    raters.exclude(STUDY, "Returned", "returned")
+    raters.exclude(pilot(), "Returned", "returned")
     assert sorted(turn.filler for turn in rate(rater("Replacement"))) == sorted(FILLERS)
-    assert len(data.load(STUDY).ratings.query("not excluded")) == 18
+    assert len(data.load(pilot()).ratings.query("not excluded")) == 18
 
 
 def test_where_everybody_rates_everything_all_get_the_same_order():
@@ -274,15 +275,17 @@ def test_where_everybody_rates_everything_all_get_the_same_order():
 @pytest.mark.parametrize("latin", [False, True])
 def test_an_item_with_no_fillers_gets_a_word_from_each_of_its_raters(latin):
     manage.create(STUDY, own_word=True, raters_per_item=2, latin_square=latin)
-    manage.add_items(STUDY, [Item("She stirred the ______", ()), Item("He peeled the ______", ())])
+    manage.add_items(
+        pilot(), [Item("She stirred the ______", ()), Item("He peeled the ______", ())]
+    )
     for name in "ABC":
         rate(rater(name), word=name)
-    assert sorted(data.load(STUDY).own_words["typed"]) == ["A", "A", "B", "B"]
+    assert sorted(data.load(pilot()).own_words["typed"]) == ["A", "A", "B", "B"]
     assert Tab.of("A").screen["count"] == "2 of 2 items done"
     assert press(rater("A"), "back").screen["word"] == "A"
-    raters.exclude(STUDY, "B", "careless")
+    raters.exclude(pilot(), "B", "careless")
     assert current(rater("C")).needs_word
-    manage.change(STUDY, own_word=False)
+    manage.change(pilot(), own_word=False)
     assert current(rater("C")) is None
 
 
@@ -304,5 +307,5 @@ def test_whatever_raters_do_no_filler_gets_too_many_and_all_can_be_completed(des
     minutes_pass(monkeypatch, 60)
     for number in range(7):
         rate(rater(f"late {number}"))
-    counting = data.load(STUDY).ratings.query("not excluded")
+    counting = data.load(pilot()).ratings.query("not excluded")
     assert counting.groupby("filler_id").size().tolist() == [2] * 12

@@ -8,7 +8,9 @@ from sqlalchemy import event, func, select
 
 from clozeplaus.items import make_item
 from clozeplaus.rating_scale import RatingScale
+from clozeplaus.store import items as stored_items
 from clozeplaus.store import rater_tallies, schema
+from clozeplaus.store import studies as stored_studies
 from clozeplaus.store.assignment import queue
 from clozeplaus.store.db import database as store
 from clozeplaus.store.records import PracticeItem
@@ -17,7 +19,7 @@ from clozeplaus.studies import items as study_items
 from clozeplaus.studies.rate import admission, replies
 from clozeplaus.studies.rate.messages import Press
 from clozeplaus.study_rules import Question, StudyStatus
-from tests.store.making import STUDY, items, pilot, study
+from tests.store.making import items, pilot, study
 from tests.store.tabs import Tab, press_on
 
 pytestmark = pytest.mark.usefixtures("database")
@@ -39,8 +41,8 @@ def row_counts():
 
 def lab_study():
     study(2, consent="I agree to rate.", participant_questions=QUESTIONS, own_word=True)
-    manage.change(STUDY, completion_code="C0DE", completion_url="https://example.org/done")
-    manage.set_practice(STUDY, [PRACTICE])
+    manage.change(pilot(), completion_code="C0DE", completion_url="https://example.org/done")
+    stored_studies.set_practice(pilot().id, [PRACTICE])
 
 
 def test_a_press_is_one_transaction_and_can_be_sent_twice():
@@ -63,7 +65,7 @@ def test_a_long_studys_total_is_counted_anew_now_and_then(monkeypatch):
     monkeypatch.setattr(queue, "_RECOUNT_EVERY", 2)
     study(9)
     tab = Tab.of("Anna")
-    manage.add_items(STUDY, items(1, start=9))
+    manage.add_items(pilot(), items(1, start=9))
     tab.rate(3)
     assert tab.screen["count"] == "1 of 9 items done"
     tab.rate(3)
@@ -93,19 +95,23 @@ def test_a_press_on_a_wording_that_was_corrected_is_not_saved(keep_ratings):
     assert tab.screen["before"] == "Cover pots 0 with a "
     tab.rate(2 if keep_ratings else 3)
     assert tab.screen["count"] == "1 of 1 item done"
-    assert data.load(STUDY).ratings.query("not excluded")["rating"].tolist() == [3, 3, 3]
+    assert data.load(pilot()).ratings.query("not excluded")["rating"].tolist() == [
+        3,
+        3,
+        3,
+    ]
 
 
 def test_consent_questions_practice_and_an_own_word_come_before_any_filler():
     lab_study()
-    token = raters.open_link(STUDY)
+    token = raters.open_link(pilot())
     tab = Tab(open=token, participant="p1", prolific_study="s1", prolific_session="{{%X%}}")
     assert tab.press("answer", answers={"language": "Welsh"}).kind == "problem"
     tab.press("decline")
     assert tab.screen["headline"] == "You chose not to take part"
     assert rows(schema.raters) == []
     tab.press("reconsider")
-    manage.change(STUDY, consent="I agree to rate, unpaid.")
+    manage.change(pilot(), consent="I agree to rate, unpaid.")
     assert "read it again" in tab.press("agree").text
     tab.press("agree")
     assert tab.press("answer", answers={"age": "middling"}).kind == "problem"
@@ -142,8 +148,8 @@ def test_the_studys_question_and_scale_are_the_cards():
 
 def test_a_preview_shows_a_draft_from_start_to_end_and_stores_nothing():
     lab_study()
-    manage.change(STUDY, status=StudyStatus.DRAFT, latin_square=True)
-    before, tab, kinds = row_counts(), Tab(preview=raters.preview_token(STUDY)), []
+    manage.change(pilot(), status=StudyStatus.DRAFT, latin_square=True)
+    before, tab, kinds = row_counts(), Tab(preview=raters.preview_token(pilot())), []
     for action in ("agree", "answer", "practised", "word", "rate", "back", "flag", "rate", "skip"):
         tab.press(action)
         kinds.append(tab.screen["kind"])
@@ -155,8 +161,8 @@ def test_a_preview_shows_a_draft_from_start_to_end_and_stores_nothing():
 
 def test_erasing_leaves_nothing_of_a_participant_and_frees_their_items():
     lab_study()
-    manage.change(STUDY, raters_per_item=1)
-    token, before = raters.open_link(STUDY), row_counts()
+    manage.change(pilot(), raters_per_item=1)
+    token, before = raters.open_link(pilot()), row_counts()
 
     def begin(participant):
         tab = Tab(open=token, participant=participant)
@@ -173,19 +179,19 @@ def test_erasing_leaves_nothing_of_a_participant_and_frees_their_items():
     first_item = tab.screen["item"]
     tab.press("rate", value=1, comment="odd")
     tab.rate(2), tab.press("back"), tab.rate(1, 5)
-    raters.erase(STUDY, "p1")
+    raters.erase(pilot(), "p1")
     assert tab.press("word", text="lid").kind == "problem"
     assert "no record of “p1”" in tab.screen["advice"]
     assert Tab(open=token, participant="P1").screen["headline"] == "You cannot rate in this study"
     assert row_counts() | {"erasures": 0} == before
-    raters.invite(STUDY, "A slip"), raters.erase(STUDY, "A slip")
+    raters.invite(pilot(), "A slip"), raters.erase(pilot(), "A slip")
     assert pilot().withdrawals == 1
     assert begin("p2").screen["item"] == first_item
 
 
 def test_skipping_keeps_the_total_and_does_not_earn_the_code():
     study(5, completion_code="C0DE")
-    manage.add_items(STUDY, items(1, start=9, gold=[5, 3, 1]), checks=True)
+    stored_items.add(pilot().id, items(1, start=9, gold=[5, 3, 1]), checks=True)
     tab = Tab.of("Anna")
     tab.rate(3)
     while tab.screen["kind"] == "rate":
@@ -212,10 +218,10 @@ def test_a_skipped_item_that_another_finished_does_not_withhold_the_code():
 
 def test_closing_the_link_ends_the_work_and_keeps_the_codes_that_were_earned():
     study(2, completion_code="C0DE")
-    token = raters.open_link(STUDY)
+    token = raters.open_link(pilot())
     done, midway, looked = (Tab(open=token, participant=name) for name in "abc")
     done.rate(6), midway.rate(4)
-    raters.close_link(STUDY), raters.open_link(STUDY)
+    raters.close_link(pilot()), raters.open_link(pilot())
     assert midway.press("rate", value=3).kind == "problem"
     done.press("open"), looked.press("open")
     assert [one.screen.get("code") for one in (done, midway, looked)] == ["C0DE", "C0DE", None]
@@ -227,10 +233,10 @@ def test_each_ending_says_what_happened():
         return tab.screen["headline"], tab.screen.get("code")
 
     study(2, raters_per_item=1, status=StudyStatus.DRAFT, completion_code="C0DE")
-    token = raters.open_link(STUDY)
+    token = raters.open_link(pilot())
     assert ending(Tab(open=token, participant="early")) == ("This study is not open yet", None)
-    assert raters.list_raters(STUDY) == []
-    manage.change(STUDY, status=StudyStatus.OPEN)
+    assert raters.list_raters(pilot()) == []
+    manage.change(pilot(), status=StudyStatus.OPEN)
     anna, worker = Tab.of("Anna"), Tab(open=token, participant="worker")
     worker.rate(1), anna.rate(3)
     assert ending(anna) == ("You have finished. Thank you!", "C0DE")
@@ -239,36 +245,36 @@ def test_each_ending_says_what_happened():
     assert "return the task" in late.screen["advice"]
     assert "count" not in late.screen
 
-    manage.change(STUDY, status=StudyStatus.CLOSED)
+    manage.change(pilot(), status=StudyStatus.CLOSED)
     assert worker.press("rate", value=3).text == "Not saved. The study is not open."
     assert ending(worker) == ("This study has closed", None)
     assert ending(Tab.of("Anna")) == ("This study has closed", "C0DE")
-    raters.exclude(STUDY, "Anna", "careless")
+    raters.exclude(pilot(), "Anna", "careless")
     assert ending(Tab.of("Anna")) == ("Your part in this study has ended", None)
-    raters.close_link(STUDY)
+    raters.close_link(pilot())
     assert Tab(open=token, participant="new").screen["headline"] == "This link does not work"
     worker.press("open")
     assert "return the task" in worker.screen["advice"]
-    raters.revoke(STUDY, "worker")
+    raters.revoke(pilot(), "worker")
     worker.press("open")
     assert "send the researcher a message" in worker.screen["advice"]
 
 
 def test_inviting_a_name_from_the_open_link_makes_another_rater():
     study(2)
-    token = raters.open_link(STUDY)
+    token = raters.open_link(pilot())
     stranger = Tab(open=token, participant="Zoe")
     stranger.rate(1, 1)
-    assert "kept apart" in raters.invite_notes(STUDY, ["zoe", "Anna"])[0]
+    assert "kept apart" in raters.invite_notes(pilot(), ["zoe", "Anna"])[0]
     Tab.of("Zoe").rate(3, 5)
     stranger.rate(2, 1)
-    given = data.load(STUDY).ratings.groupby("rater")["rating"].agg(list).to_dict()
+    given = data.load(pilot()).ratings.groupby("rater")["rating"].agg(list).to_dict()
     assert given == {"Zoe": [5, 5, 5], "Zoe (open link)": [1, 1, 1]}
 
 
 def test_the_open_link_limits_who_enrols_how_many_and_how_fast(monkeypatch):
     study(1, max_participants=2)
-    token = raters.open_link(STUDY)
+    token = raters.open_link(pilot())
     assert "control characters" in Tab(open=token, participant="a\x1b[2J").screen["advice"]
     Tab(open=token, participant="first")
     with monkeypatch.context() as patch, pytest.raises(admission.BusyError):
@@ -281,7 +287,7 @@ def test_the_open_link_limits_who_enrols_how_many_and_how_fast(monkeypatch):
 
 def test_a_typed_id_that_is_in_use_opens_nobody_elses_work():
     study(2)
-    token = raters.open_link(STUDY)
+    token = raters.open_link(pilot())
 
     def visit(name, browser, action="identify"):
         return Tab(action, open=token, participant=name, typed=True, key=browser * 32)
@@ -298,12 +304,12 @@ def test_a_typed_id_that_is_in_use_opens_nobody_elses_work():
         assert "already in use" in other.status.text
     assert Tab(open=token, participant="Anna").screen["kind"] == "ending"
     assert visit("Anna", "a", "open").turn.place == 2
-    assert len(raters.list_raters(STUDY)) == 2
+    assert len(raters.list_raters(pilot())) == 2
 
 
 def test_of_a_visitor_who_does_not_consent_only_the_refusal_is_counted():
     study(1, consent="I agree to rate.")
-    token = raters.open_link(STUDY)
+    token = raters.open_link(pilot())
     before, tab = row_counts(), Tab(open=token, participant="p1", prolific_session="x1")
     tab.press("decline")
     tab.press("open", declined=True)
@@ -318,24 +324,24 @@ def test_declining_a_consent_text_that_was_added_midway_frees_the_raters_items()
     study(2, raters_per_item=1)
     anna = Tab.of("Anna")
     anna.rate(4)
-    manage.change(STUDY, consent="I agree to rate.")
+    manage.change(pilot(), consent="I agree to rate.")
     assert "consent first" in anna.press("rate", value=3).text
     anna.press("decline")
-    assert data.load(STUDY).ratings["excluded"].all()
+    assert data.load(pilot()).ratings["excluded"].all()
     ben = Tab.of("Ben")
     ben.press("agree")
     assert ben.screen["total"] == 2
-    manage.change(STUDY, consent="")
+    manage.change(pilot(), consent="")
     assert Tab.of("Anna").screen["headline"] == "You chose not to take part"
 
 
 def test_a_rating_keeps_the_rules_of_its_screen_and_is_refused_on_another_scale():
     study(1)
     tab = Tab.of("Anna")
-    manage.change(STUDY, scale=RatingScale(1, 7))
+    manage.change(pilot(), scale=RatingScale(1, 7))
     assert "scale has just changed" in tab.press("rate", value=5).text
     shown = tab.screen["rules"]
-    manage.change(STUDY, question="Is {filler} natural?")
+    manage.change(pilot(), question="Is {filler} natural?")
     tab.rate(1)
     assert tab.screen["fillers"][0]["question"].endswith("natural?")
     tab.rate(1)
@@ -369,7 +375,7 @@ def test_a_rater_sees_an_items_answers_and_goes_to_any_of_them():
 
 def test_presses_that_wait_together_share_a_commit_and_a_faulty_one_fails_alone(monkeypatch):
     study(9)
-    token, commits = raters.open_link(STUDY), []
+    token, commits = raters.open_link(pilot()), []
     tabs = [Tab(open=token, participant=str(number)) for number in range(9)]
     event.listen(store.engine(), "commit", commits.append)
 

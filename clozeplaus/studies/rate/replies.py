@@ -22,6 +22,7 @@ from clozeplaus.studies.rate import admission, presses, screens
 from clozeplaus.studies.rate.messages import Link, Press, Reply, Status
 
 MOST_IN_A_GROUP = 40  # the first of a group waits for the last
+_ONE_LINE = "every link"
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,7 @@ class _Waiting:
 
 # Threads of their own, so that presses that wait for the database hold up no other request.
 _threads = ThreadPoolExecutor(8, thread_name_prefix="press")
-_lines: dict[str | None, list[_Waiting]] = {}  # each has a thread at work for as long as it is here
+_lines: dict[str, list[_Waiting]] = {}  # each has a thread at work for as long as it is here
 _joining = threading.Lock()
 
 
@@ -45,16 +46,17 @@ def reply_to(link: Link, press: Press, study_id: int | None = None) -> Future[Re
     """
     waiting = _Waiting(link, press, study_id)
     waiting.reply.set_running_or_notify_cancel()  # so that a client who leaves cannot cancel it
-    # Where each study has its own lock, a group keeps to one link, so no study holds up another.
-    line = None if database.has_one_writer() else link.invite or link.open
     with _joining:
+        # Where each study has its own lock, a group keeps to one link, so none holds up another.
+        shared = _ONE_LINE in _lines or database.has_one_writer()
+        line = _ONE_LINE if shared else f"link {link.invite or link.open}"
         if line not in _lines:
             _threads.submit(_serve, line)
         _lines.setdefault(line, []).append(waiting)
     return waiting.reply
 
 
-def _serve(line: str | None) -> None:
+def _serve(line: str) -> None:
     while True:
         with _joining:
             group, _lines[line] = _lines[line][:MOST_IN_A_GROUP], _lines[line][MOST_IN_A_GROUP:]

@@ -72,15 +72,20 @@ class Card {
   }
 
   submit(form, event) {
-    if (form === "identify") this.identify(this.draw.part("participant").value.trim(), "identify");
+    if (form === "identify") this.identify(this.draw.part("participant").value.trim(), this.knownIds().length ? "identify" : "open");
     else if (!this.waiting) this.send(form === "questions" ? "answer" : form, event);
   }
 
-  // The server refuses "identify" for an id that is in use. "open" goes on with one of this browser's.
+  // "open" goes on with an id of this browser's, so it can be sent again. "identify" is refused for
+  // any id in use, since the next person at a shared browser may type the same one.
   identify(participant, action) {
     if (this.waiting) return;
     this.outbox.link = { ...this.outbox.link, participant, typed: true };
     this.open(action);
+  }
+
+  knownIds(study = this.screen.study) {
+    return kept.get(`ids ${study}`) ?? [];
   }
 
   keyInField(event) {
@@ -241,7 +246,7 @@ class Card {
   // A typed id goes into the page's address with its key, so that the address leads back to the work.
   noteIdentity({ kind, study, rater }) {
     const { participant, key, typed } = this.outbox.link;
-    const known = kept.get(`ids ${study}`) ?? [];
+    const known = this.knownIds(study);
     if (kind === "identify") {
       this.outbox.link = { ...this.outbox.link, participant: "", typed: false };
       this.draw.knownIds(known);

@@ -90,7 +90,7 @@ def ask_for_link() -> None:
         if st.form_submit_button("Start rating", type="primary"):
             access.require_lead()
             try:
-                st.query_params[raters.INVITE] = raters.invite(study, name)
+                st.query_params[raters.INVITE] = raters.invite(manage.find(study), name)
             except InputError as error:
                 notice(str(error), "error")
             else:
