@@ -35,21 +35,21 @@ _READY = """() => document.querySelectorAll('.js-plotly-plot:has(.xtick)').lengt
 _LOADED = ".cp-headline"  # Score answers once the models have loaded, or failed to
 
 
-def simulate(study: str, size: int) -> None:
+def simulate(name: str, size: int) -> None:
     random = np.random.default_rng(0)
     fillers = tuple(f"filler {place}" for place in range(FILLERS))
     items = [
         Item(f"Step {n}: put the ______ in its place.", fillers, id=str(n), kind=KINDS[n % 4])
         for n in range(size // (FILLERS * RATERS_PER_ITEM))
     ]
-    study_id = manage.create(study, raters_per_item=RATERS_PER_ITEM, simulated=True).id
+    study = manage.create(name, raters_per_item=RATERS_PER_ITEM, simulated=True)
     manage.add_items(study, items)
     # Under the line-up's own versions, so that the page finds nothing left to score.
     versions = scoring.versions()
     versions |= {f"simulated-{n}": "0" for n in range(MODELS - len(versions))}
     given: list[list[NewRating]] = [[] for _ in range(RATERS)]
     scored = []
-    for stored in stored_items.of_study(study_id):
+    for stored in stored_items.of_study(study.id):
         chosen = random.choice(RATERS, RATERS_PER_ITEM, replace=False)
         for filler_id in stored.filler_ids:
             truth = random.uniform(1, 5)
@@ -59,9 +59,9 @@ def simulate(study: str, size: int) -> None:
             for rank, (model, version) in enumerate(versions.items()):
                 score = 3 + 2 * float(np.tanh(random.normal(truth - 3, 1 + rank / 3) / 2))
                 scored.append(NewScore(filler_id, model, version, score, score))
-    with study_transaction(study_id) as (connection, _):
+    with study_transaction(study.id) as (connection, _):
         for number, own in enumerate(given):
-            ratings.write(connection, raters.enrol(connection, study_id, f"r{number}"), own)
+            ratings.write(connection, raters.enrol(connection, study.id, f"r{number}"), own)
         scores.write(connection, scored)
 
 

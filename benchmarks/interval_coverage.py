@@ -10,14 +10,7 @@ from collections import Counter
 
 import numpy as np
 
-from clozeplaus.analysis import (
-    agreement,
-    conditions,
-    leave_one_out,
-    noise,
-    verdicts,
-    within_item,
-)
+from clozeplaus.analysis import agreement, by_item, conditions, leave_one_out, noise
 from clozeplaus.analysis.correlation import Floats, spearman
 from clozeplaus.analysis.intervals import Estimate
 from clozeplaus.analysis.ratings import Ratings, ordinal_alpha
@@ -60,12 +53,10 @@ def simulate(
 def figures(ratings: Ratings, scores: dict[str, Floats]) -> dict[str, Estimate]:
     """The figures of one model that need no bootstrap."""
     mean, items, own = ratings.means(), ratings.items, scores["a"]
-    within, other = (within_item.measure(mean, scores[name], items) for name in "ab")
+    within, other = (by_item.within_item(mean, scores[name], items) for name in "ab")
     return {
         "alpha": ordinal_alpha(ratings.tallies(POINTS), items),
-        "accuracy": verdicts.accuracy_estimate(
-            verdicts.positions(mean), verdicts.positions(own), items
-        ),
+        "accuracy": by_item.verdict_accuracy(by_item.verdicts(mean), by_item.verdicts(own), items),
         "within item": within.spearman,
         "top-1": within.top1,
         "top-1 gap": within.hits.less(other.hits),

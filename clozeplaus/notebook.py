@@ -11,6 +11,7 @@ from clozeplaus.errors import InputError
 from clozeplaus.report import files
 from clozeplaus.report.figures import Report
 from clozeplaus.report.selection import Filters, grouping
+from clozeplaus.store.records import Study
 from clozeplaus.studies import data, manage, model_choice, scoring_jobs
 from clozeplaus.studies.data import StudyData
 from clozeplaus.training import learning
@@ -27,9 +28,13 @@ class OpenStudy:
 
     name: str
 
+    @property
+    def _study(self) -> Study:
+        return manage.find(self.name)
+
     def ratings(self) -> pd.DataFrame:
         """A row for each rating. Results leave out those marked `excluded`, for the `reason`."""
-        study = data.load(self.name, with_scores=False)
+        study = data.load(self._study, with_scores=False)
         return _with_items(study, study.ratings, _RATING)
 
     def scores(self) -> pd.DataFrame:
@@ -39,9 +44,9 @@ class OpenStudy:
         for a model with no head its `raw` value, negated if `lower_is_better`.
         """
         self._warn_of_versions()
-        if left := scoring_jobs.unscored(self.name):
+        if left := scoring_jobs.unscored(self._study):
             warn(f"Items that lack scores: {left:,}. `report()` or `study score` adds them.")
-        study = data.load(self.name)
+        study = data.load(self._study)
         return _with_items(study, study.scores.sort_values(["filler_id", "model"]), _SCORE)
 
     def report(
@@ -64,18 +69,18 @@ class OpenStudy:
         filters = Filters(_listed(raters), _listed(kinds), blind, _each(where), _each(answers))
         if score:
             with bars() as progress:
-                files.score_first(self.name, progress, warn)
+                files.score_first(self._study, progress, warn)
         self._warn_of_versions()
-        report = Report(data.load(self.name), filters, z_scores=z_scores)
+        report = Report(data.load(self._study), filters, z_scores=z_scores)
         return files.ReportFiles(report, None, grouping(report.data, by), ask_model=False).json()
 
     def learn(self, name: str) -> dict[str, Any]:
         """Fit a model called `name` to the ratings. Returns what `study learn --json` prints."""
         with bars() as progress:
-            return learning.learn(self.name, name, progress).to_dict()
+            return learning.learn(self._study, name, progress).to_dict()
 
     def _warn_of_versions(self) -> None:
-        for note in model_choice.status(self.name).notes():
+        for note in model_choice.status(self._study).notes():
             warn(note)
 
 

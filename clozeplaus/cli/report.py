@@ -58,17 +58,18 @@ def report(
     """Say which model agrees best with the raters, and how surely."""
     from clozeplaus.report import files, selection
     from clozeplaus.report.figures import Report
-    from clozeplaus.studies import data
+    from clozeplaus.studies import data, manage
 
     for path in out or ():
         files.check_name(path)
     filters = selection.Filters(
         tuple(rater or ()), tuple(kind or ()), blind, _pairs(where), _pairs(answer)
     )
+    study = manage.find(name)
     with progress_bars() as progress:
         if score:
-            files.score_first(name, progress, warn)
-        built = Report(data.load(name), filters, z_scores=z_scores)
+            files.score_first(study, progress, warn)
+        built = Report(data.load(study), filters, z_scores=z_scores)
         saved = files.ReportFiles(
             built,
             built.closer_look(focus),

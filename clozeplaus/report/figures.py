@@ -7,16 +7,8 @@ import numpy as np
 import pandas as pd
 
 from clozeplaus import scoring
-from clozeplaus.analysis import (
-    agreement,
-    correlation,
-    leave_one_out,
-    noise,
-    ratings,
-    verdicts,
-    within_item,
-)
-from clozeplaus.analysis.correlation import Floats
+from clozeplaus.analysis import agreement, by_item, correlation, leave_one_out, noise, ratings
+from clozeplaus.analysis.correlation import Floats, Integers
 from clozeplaus.analysis.intervals import MIN_ITEMS, Difference, Estimate, with_holm
 from clozeplaus.models.seen import Overlap
 from clozeplaus.models.table import BUILT_IN
@@ -171,9 +163,9 @@ class Report:
         return agreement.compare(self.target, self.values, self.item_ids, self.in_sample)
 
     @cached_property
-    def within_item(self) -> dict[str, within_item.WithinItem]:
+    def within_item(self) -> dict[str, by_item.WithinItem]:
         return {
-            name: within_item.measure(self.target, values, self.item_ids)
+            name: by_item.within_item(self.target, values, self.item_ids)
             for name, values in self.values.items()
         }
 
@@ -191,11 +183,11 @@ class Report:
     def pair_accuracy(self, values: Floats) -> Estimate:
         if self.pairs is None:
             return Estimate.undefined("the study has no pairs of a better and a worse sentence")
-        return within_item.pair_accuracy(values, self.pairs.better, self.pairs.worse)
+        return by_item.pair_accuracy(values, self.pairs.better, self.pairs.worse)
 
-    def confusion(self, model: str) -> verdicts.Confusion | None:
+    def confusion(self, model: str) -> Integers | None:
         own = self.scores[model].verdicts
-        return None if own is None else verdicts.confusion_of_positions(self.human_verdicts, own)
+        return None if own is None else by_item.confusion(self.human_verdicts, own)
 
     @cached_property
     def alpha(self) -> Estimate:
@@ -244,7 +236,7 @@ class Report:
     @cached_property
     def human_verdicts(self) -> Floats:
         """As positions in the order of `Verdict`."""
-        return verdicts.positions(self.fillers["mean"].to_numpy(), self.scale.bands)
+        return by_item.verdicts(self.fillers["mean"].to_numpy(), self.scale)
 
 
 def _with_z(data: StudyData) -> pd.DataFrame:
@@ -272,7 +264,7 @@ def _lined_up(own: pd.DataFrame, size: int) -> ModelScores:
     )
     return ModelScores(
         shown,
-        verdicts.positions(exact) if has_verdicts else None,
+        by_item.verdicts(exact) if has_verdicts else None,
         lower_is_better,
         bool(own["uploaded"].any()),
         sorted(own["version"].unique()),

@@ -22,6 +22,7 @@ from clozeplaus.report.figures import Report
 from clozeplaus.report.fillers import Cloze, OwnWords
 from clozeplaus.report.statistics import STATISTICS
 from clozeplaus.results import ENSEMBLE
+from clozeplaus.store.records import Study
 from clozeplaus.studies import scoring_jobs
 
 Json = dict[str, Any]
@@ -175,7 +176,7 @@ class ReportFiles:
         return write_table([dict(zip(columns, row, strict=True)) for row in cells], ".csv", columns)
 
 
-def score_first(study: str, progress: Progress, warn: Callable[[str], None]) -> None:
+def score_first(study: Study, progress: Progress, warn: Callable[[str], None]) -> None:
     """Add the missing scores. The raters' figures need no model, so a failure is only a warning."""
     try:
         for model, reason in scoring_jobs.score_study(study, progress).items():

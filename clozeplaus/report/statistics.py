@@ -7,7 +7,7 @@ sentence under the table, and keys in the JSON.
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from clozeplaus.analysis import intervals, verdicts
+from clozeplaus.analysis import by_item, intervals
 from clozeplaus.analysis.intervals import Estimate
 from clozeplaus.phrases import listed
 from clozeplaus.report.figures import Report
@@ -115,7 +115,7 @@ def top1(report: Report, model: str) -> Estimate:
 def accuracy(report: Report, model: str) -> Estimate:
     if (own := report.scores[model].verdicts) is None:
         return Estimate.undefined("it gives no verdicts")
-    return verdicts.accuracy_estimate(report.human_verdicts, own, report.item_ids)
+    return by_item.verdict_accuracy(report.human_verdicts, own, report.item_ids)
 
 
 def methods(report: Report) -> Iterator[Cited]:

@@ -8,12 +8,7 @@ from scipy import stats
 from scipy.stats import spearmanr
 from sklearn import metrics
 
-from clozeplaus.analysis import (
-    correlation,
-    intervals,
-    verdicts,
-    within_item,
-)
+from clozeplaus.analysis import by_item, correlation, intervals
 from clozeplaus.analysis.agreement import compare, gain
 from clozeplaus.analysis.correlation import spearman
 from clozeplaus.items import Verdict
@@ -102,13 +97,11 @@ def test_spearman_is_scipys(pairs):
 @given(st.lists(st.tuples(scores, scores), min_size=1))
 def test_verdict_figures_are_scikit_learns(pairs):
     gold, predicted = ([Verdict.of(pair[side]) for pair in pairs] for side in (0, 1))
-    matrix, labels = verdicts.confusion(gold, predicted), list(Verdict)
-    assert (matrix == metrics.confusion_matrix(gold, predicted, labels=labels)).all()
-    positions = map(verdicts.positions, np.array([*pairs, (np.nan, 1)]).T)
-    assert (matrix == verdicts.confusion_of_positions(*positions)).all()
-    assert verdicts.accuracy(matrix) == pytest.approx(metrics.accuracy_score(gold, predicted))
-    expected = metrics.f1_score(gold, predicted, labels=labels, average=None, zero_division=0)
-    assert verdicts.f_scores(matrix) == pytest.approx(expected)
+    found = [by_item.verdicts(side) for side in np.array([*pairs, (np.nan, 1)]).T]
+    expected = metrics.confusion_matrix(gold, predicted, labels=list(Verdict))
+    assert (by_item.confusion(*found) == expected).all()
+    accuracy = by_item.verdict_accuracy(*found, np.arange(len(pairs) + 1))
+    assert accuracy.value == pytest.approx(metrics.accuracy_score(gold, predicted))
 
 
 @pytest.mark.parametrize(
@@ -129,7 +122,7 @@ def test_within_item_spearman_is_the_mean_of_scipys_where_defined(rows):
     items, people, model = np.array(rows).T
     pairs = [(people[items == item], model[items == item]) for item in set(items)]
     defined = [stats.spearmanr(a, b).statistic for a, b in pairs if np.ptp(a) and np.ptp(b)]
-    found = within_item.measure(people * 1.0, model * 1.0, items).spearman
+    found = by_item.within_item(people * 1.0, model * 1.0, items).spearman
     assert found.value == (pytest.approx(np.mean(defined), abs=1e-12) if defined else None)
     assert found.items == len(defined)
 
@@ -143,14 +136,14 @@ def test_top1_by_hand():
         "one filler with both does not count": ([5, np.nan, 1], [9, 2, np.nan]),
     }
     people, model = np.array(list(items.values())).transpose(1, 0, 2).reshape(2, -1)
-    found = within_item.measure(people, model, np.arange(5).repeat(3))
+    found = by_item.within_item(people, model, np.arange(5).repeat(3))
     assert (found.top1.value, found.top1.items) == (2.5 / 4, 4)
     assert found.chance == pytest.approx((1 + 1 + 2 + 1) / 3 / 4)
 
 
 def test_a_top1_gap_is_scipys_paired_t_test():
     people, a, b = RANDOM.normal(size=(3, 60))
-    first, second = (within_item.measure(people, one, np.arange(60) // 3).hits for one in (a, b))
+    first, second = (by_item.within_item(people, one, np.arange(60) // 3).hits for one in (a, b))
     gap, expected = first.less(second), stats.ttest_rel(first.values, second.values)
     assert (gap.low, gap.high) == pytest.approx(tuple(expected.confidence_interval()))
     assert gap.p == pytest.approx(expected.pvalue)

@@ -8,7 +8,7 @@ from scipy.stats import spearmanr
 
 from clozeplaus import scoring
 from clozeplaus.report.tables import number
-from clozeplaus.studies import data
+from clozeplaus.studies import data, manage
 from tests.browser.leading import choose
 from tests.report import study
 from tests.report.study import AWKWARD, FILLERS, RATERS, RATINGS, SCORES
@@ -50,7 +50,7 @@ def test_from_an_empty_page_to_a_newcomers_first_item(app, page):
     expect(page.locator("tr", has_text="flour")).to_contain_text("100% (1 of 1)")
     page.get_by_role("button", name="Make it a filler").click()
     expect(page.locator("tr", has_text="flour")).to_contain_text("yes")
-    assert next(iter(data.load("words").items.values())).fillers == (*FILLERS, "flour")
+    assert next(iter(data.load(manage.find("words")).items.values())).fillers == (*FILLERS, "flour")
 
 
 def test_the_page_follows_new_ratings_and_keeps_its_readers_place(app, page):

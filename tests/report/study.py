@@ -46,8 +46,9 @@ ITEMS = [
 
 def create(name="pilot", given=RATINGS, scores=SCORES, items=ITEMS, **rules):
     """`given` has a row a rater, for the first fillers, or NaN. Anna's ratings are not blind."""
-    study_id = manage.create(name, **rules).id
-    manage.add_items(name, items)
+    made = manage.create(name, **rules)
+    study_id = made.id
+    manage.add_items(made, items)
     stored = stored_items.of_study(study_id)
     ids = [id for one in stored for id in one.filler_ids]
     versions = scoring.versions()
@@ -94,7 +95,7 @@ def rate_in_person(rater_name, row, name="pilot", word=None, answers=None):
 
 
 def built(filters=None, **options):
-    return Report(data.load("pilot"), filters, **options)
+    return Report(data.load(manage.find("pilot")), filters, **options)
 
 
 def summary(name, **options):

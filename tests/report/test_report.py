@@ -208,7 +208,7 @@ def test_an_item_counts_only_once_its_rater_has_finished_it():
 
 def test_an_excluded_rater_counts_nowhere():
     study.create()
-    raters.exclude("pilot", RATERS[2], "Tom is too fast")
+    raters.exclude(manage.find("pilot"), RATERS[2], "Tom is too fast")
     for name in ("report.html", "methods.txt", "tables.tex", "fillers.csv", "disagreements.csv"):
         assert not re.search("Tom is|Anna", str(saved()[name]()).rpartition("</head>")[2])
     report = built()
@@ -338,7 +338,7 @@ def test_a_column_that_is_wholly_undefined_is_left_out():
 def test_the_report_reads_only_its_snapshot():
     study.create()
     before, report = summary("pilot"), built()
-    manage.delete("pilot")
+    manage.delete(manage.find("pilot"))
     assert ReportFiles(report, None, "kind", ask_model=False).json() == before
 
 

@@ -25,7 +25,7 @@ _SECONDS_A_RATING = 0.001
 def report(study: Study, controls: DeltaGenerator) -> Report:
     """Draw the filters among the `controls`, and apply them. An unchanged report is reused."""
     kept: Report | None = st.session_state.get(_KEPT)
-    loaded = page.recent(data.load, study.name)
+    loaded = page.recent(data.load, study)
     with controls:
         filters, z_scores = _options(loaded)
     if not (kept and (kept.filters, kept.z_scores) == (filters, z_scores) and _same(kept, loaded)):
@@ -41,7 +41,7 @@ def follow(study: Study) -> None:
     waited = time.monotonic() - st.session_state[_DRAWN_AT]
     if st.session_state.pop(_JUST_DRAWN, False) or waited < _SECONDS_A_RATING * len(kept.ratings):
         return
-    if not _same(kept, page.recent(data.load, study.name)):
+    if not _same(kept, page.recent(data.load, study)):
         st.rerun()
 
 

@@ -1,4 +1,7 @@
-"""How well scores order the fillers of one item, which a pooled correlation can hide."""
+"""Figures that are counted item by item, and show what a pooled correlation can hide.
+
+Whether scores order one item's fillers as people do, and whether they give people's verdicts.
+"""
 
 from dataclasses import dataclass, replace
 
@@ -7,6 +10,7 @@ import numpy as np
 from clozeplaus.analysis import intervals
 from clozeplaus.analysis.correlation import Floats, Integers, spearman_by_group
 from clozeplaus.analysis.intervals import Difference, Estimate
+from clozeplaus.rating_scale import FIVE_POINTS, RatingScale
 
 
 @dataclass(frozen=True)
@@ -62,7 +66,7 @@ class WithinItem:
         return self.hits.mean(0, "no item has two fillers that are both rated and scored")
 
 
-def measure(target: Floats, scores: Floats, items: Integers) -> WithinItem:
+def within_item(target: Floats, scores: Floats, items: Integers) -> WithinItem:
     """On the fillers that have a target and a score, in items with two or more of them.
 
     A best-scored filler is a hit if no other has a higher target. Where several share the best
@@ -102,3 +106,23 @@ def pair_accuracy(values: Floats, better: Integers, worse: Integers) -> Estimate
     if not len(hits):
         return Estimate.undefined("no pair has a value for both of its sentences")
     return intervals.share(hits, np.ones(len(hits)), 2 * len(hits))
+
+
+def verdicts(values: Floats, scale: RatingScale = FIVE_POINTS) -> Floats:
+    """Each value's verdict as its position in the order of `Verdict`; NaN stays NaN."""
+    implausible_up_to, plausible_from = scale.bands
+    found = (values > implausible_up_to).astype(float) + (values >= plausible_from)
+    return np.where(np.isnan(values), np.nan, found)
+
+
+def confusion(people: Floats, model: Floats) -> Integers:
+    """From two arrays of `verdicts`: a row for each of people's, and a column for the model's."""
+    cells = 3 * people + model
+    return np.bincount(cells[~np.isnan(cells)].astype(int), minlength=9).reshape(3, 3)
+
+
+def verdict_accuracy(people: Floats, model: Floats, items: Integers) -> Estimate:
+    known = ~np.isnan(people + model)
+    _, numbers = np.unique(items[known], return_inverse=True)
+    right = np.bincount(numbers, people[known] == model[known]).astype(float)
+    return intervals.share(right, np.bincount(numbers).astype(float), int(known.sum()))
