@@ -1,6 +1,5 @@
 """Plain files: reading a large one by lines, and writing one whole or not at all."""
 
-import codecs
 import os
 import uuid
 from collections.abc import Iterator
@@ -10,12 +9,18 @@ from typing import BinaryIO
 
 from clozeplaus.errors import InputError, ModelError
 
+_UNICODE = ("utf-8", "utf-8-sig", "utf-16")
+
 
 def read_lines(path: Path) -> Iterator[str]:
     """The lines of a model's word list, in UTF-8 or UTF-16."""
-    with path.open("rb") as probe:
-        wide = probe.read(2) in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
-    with path.open(encoding="utf-16" if wide else "utf-8-sig") as file:
+    import chardet  # slow to import
+
+    with path.open("rb") as start:
+        found = chardet.detect(
+            start.read(100), include_encodings=_UNICODE, no_match_encoding="utf-8"
+        )
+    with path.open(encoding=found["encoding"] or "utf-8") as file:
         try:
             yield from file
         except UnicodeError as error:
