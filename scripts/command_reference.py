@@ -3,7 +3,6 @@
 python -m scripts.command_reference
 """
 
-import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -46,8 +45,8 @@ def _section(name: str, command: Any, described: set[tuple[str, str]]) -> str:
             usage.append(word if one.required else f"[{word}]")
         elif not one.hidden:
             flag = "/".join([*one.opts, *one.secondary_opts])
-            if choices := re.search(r"\w+(\|\w+)+", one.get_help_record(typer.Context(command))[0]):
-                flag += f" {choices[0]}"
+            if choices := getattr(one.type, "choices", None):
+                flag += f" {one.metavar or '|'.join(choices)}"
             if (flag, one.help) in described or not one.help:
                 known.append(f"`{flag.partition(' ')[0] if one.help else flag}`")
             else:

@@ -11,9 +11,11 @@ from clozeplaus.cli.score import JsonOption
 from clozeplaus.errors import InputError
 from clozeplaus.items import Context
 from clozeplaus.models import headless
-from clozeplaus.models.registry import KINDS
+from clozeplaus.models.registry import KINDS, ValueType
 from clozeplaus.models.table import HeadKind, lineup
 from clozeplaus.results import ENSEMBLE
+
+_SIGNALS = ", ".join(name for name, kind in KINDS.items() if kind.values is not ValueType.RATING)
 
 
 def models(as_json: JsonOption = False) -> None:
@@ -29,7 +31,7 @@ def models(as_json: JsonOption = False) -> None:
         for one in entries
     ]
     print_table(["model", "download", "state", "what to do"], rows)
-    print(f"\nThe {ENSEMBLE} blends {', '.join(lineup())}.")
+    print(f"\nThe {ENSEMBLE} blends those that help of {', '.join(lineup())}.")
     print(f"These need no fitting, and only rank the fillers: {headless.forms()}.")
 
 
@@ -41,9 +43,12 @@ def fit(
         str, typer.Option(help="For a new model: a hub name, checkpoint folder or file.")
     ] = "",
     signal: Annotated[
-        str, typer.Option(help=f"What to read from it: {', '.join(KINDS)}. Default: probability.")
+        str, typer.Option(help=f"What to read from it: {_SIGNALS}. Default: probability.")
     ] = "",
-    head: Annotated[HeadKind | None, typer.Option(help="Default: one that suits it.")] = None,
+    head: Annotated[
+        HeadKind | None,
+        typer.Option(metavar="nb|linear|logistic|tfidf", help="Default: one that suits it."),
+    ] = None,
     context: Annotated[Context | None, typer.Option(help="How much text it reads.")] = None,
     sample: Annotated[
         int | None, typer.Option(min=10, help="Fit on this many training items.")

@@ -18,7 +18,7 @@ class ValueType(Enum):
     FREQUENCY = auto()  # a number whose zero means “never seen”
     VECTOR = auto()
     TERMS = auto()
-    RATING = auto()
+    RATING = auto()  # or what lies behind one; `fit` has no head for it
 
 
 @dataclass(frozen=True)
@@ -48,11 +48,7 @@ KINDS = {
         "{source} with small adapters, trained on people's ratings, reads the filler, {context}",
         ValueType.RATING,
     ),
-    "states": Kind(
-        "tuned:TunedRating",
-        "The hidden states behind that rating",
-        ValueType.VECTOR,
-    ),
+    "states": Kind("tuned:TunedRating", "The hidden states behind that rating", ValueType.RATING),
     "probability": Kind(
         "checkpoint:MaskedWord",
         "How likely {source} finds the filler's last word in the blank, {context}",

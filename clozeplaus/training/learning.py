@@ -116,7 +116,7 @@ class Learning:
         }
 
 
-def learn(study: Study | str, name: str, progress: Progress = silent) -> Learning:
+def learn(study: Study, name: str, progress: Progress = silent) -> Learning:
     """Fit the line-up's tuned model to the study, save it as `name` and add it to the study."""
     snapshot = data.load(study, with_scores=False)
     _check_name(name, snapshot.study)

@@ -8,7 +8,7 @@ import streamlit as st
 
 from clozeplaus import settings
 from clozeplaus.datasets import claire
-from clozeplaus.evaluation.contrasts import ContrastFigures
+from clozeplaus.evaluation.measuring import ContrastFigures
 from clozeplaus.evaluation.scoreboard import COMMONEST, Scoreboard, figure
 from clozeplaus.items import Item, Verdict
 from clozeplaus.ui import access, style

@@ -1,2 +1,0 @@
-# FORWARD: use clozeplaus.evaluation.measuring
-from clozeplaus.evaluation.measuring import ContrastFigures as ContrastFigures
