@@ -37,13 +37,13 @@ def app_and_browser() -> Iterator[tuple[Server, Browser]]:
 
 
 def new_study(name: str, size: int, **rules: object) -> None:
-    manage.create(name, **rules)
+    study = manage.create(name, **rules)
     fillers = tuple(f"filler {place}" for place in range(5))
-    manage.add_items(name, [Item(f"Step {n}: fetch the ______.", fillers) for n in range(size)])
+    manage.add_items(study, [Item(f"Step {n}: fetch the ______.", fillers) for n in range(size)])
 
 
 def open_card(page: Page, server: Server, study: str, rater: str) -> None:
-    page.goto(raters.link(server.url, raters.INVITE, raters.invite(study, rater)))
+    page.goto(raters.link(server.url, raters.INVITE, raters.invite(manage.find(study), rater)))
     page.locator("#filler").wait_for(timeout=90_000)
 
 

@@ -3,6 +3,7 @@
 python -m scripts.command_reference
 """
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,7 @@ import typer
 from clozeplaus.cli import app
 
 PAGE = Path(__file__).parent.parent / "docs" / "commands.md"
+_CHOICES = re.compile(r"[\w-]+(\|[\w -]*\w)+")
 _OPENING = """# Commands
 
 Written from the commands' help by `python -m scripts.command_reference`. A flag is described where
@@ -45,8 +47,8 @@ def _section(name: str, command: Any, described: set[tuple[str, str]]) -> str:
             usage.append(word if one.required else f"[{word}]")
         elif not one.hidden:
             flag = "/".join([*one.opts, *one.secondary_opts])
-            if choices := getattr(one.type, "choices", None):
-                flag += f" {one.metavar or '|'.join(choices)}"
+            if choices := _CHOICES.search(one.get_help_record(typer.Context(command))[0]):
+                flag += f" {choices[0]}"
             if (flag, one.help) in described or not one.help:
                 known.append(f"`{flag.partition(' ')[0] if one.help else flag}`")
             else:

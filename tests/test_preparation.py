@@ -121,10 +121,10 @@ def test_an_item_scores_the_same_through_score_a_file_and_a_study(
     pasted = [one.score for one in scoring.score(text, fillers, previous=previous).fillers]
     item = through_a_file(text, fillers, previous, suffix)
     filed = [one.score for one in scoring.score_items([item])[0].fillers]
-    name = manage.create(f"Study {len(manage.list_studies())}").name
-    manage.add_items(name, [item])
-    scoring_jobs.score_study(name)
-    stored = data.load(name).scores.query("model == 'ensemble'").sort_values("filler_id")
+    study = manage.create(f"Study {len(manage.list_studies())}")
+    manage.add_items(study, [item])
+    scoring_jobs.score_study(study)
+    stored = data.load(study).scores.query("model == 'ensemble'").sort_values("filler_id")
     assert filed == pytest.approx(pasted, abs=1e-4)
     assert stored["score"].tolist() == pytest.approx(pasted, abs=1e-4)
 

@@ -94,7 +94,7 @@ def test_a_learnt_model_needs_only_its_own_files(home, tmp_path, monkeypatch):
 
 def test_text_unlike_the_studys_keeps_the_tuned_models_rating():
     study_of(20)
-    learning.learn(STUDY, "ours")
+    learning.learn(pilot(), "ours")
     result = clozeplaus.score("9 x ___ q z 4", ["q j k 7 z"], ["ours", "tuned"])
     models = result.fillers[0].models
     assert models["ours"].raw == pytest.approx(models["tuned"].raw)
@@ -103,13 +103,13 @@ def test_text_unlike_the_studys_keeps_the_tuned_models_rating():
 def test_noise_is_no_gain():
     chance = random.Random(0)
     study_of(30, gold=lambda _: chance.randint(1, 7))
-    assert learning.learn(STUDY, "ours").answer.endswith("no gain beyond noise.")
+    assert learning.learn(pilot(), "ours").answer.endswith("no gain beyond noise.")
 
 
 def test_too_few_items_and_a_taken_name_are_refused():
     study_of(9)
     with pytest.raises(InputError, match="too few items to learn from: 9"):
-        learning.learn(STUDY, "ours")
+        learning.learn(pilot(), "ours")
     for name in ("words", "tuned-large"):
         with pytest.raises(InputError, match="already"):
-            learning.learn(STUDY, name)
+            learning.learn(pilot(), name)
