@@ -1,12 +1,14 @@
 """A rater's press in the store: load their state, then write what was decided and move them on.
 
-Call these inside `database.writing`. Loading locks the study, as `study_transaction` does. A
-rater's place is kept here and not in their browser.
+A rater's place is kept here and not in their browser.
 """
 
 import hashlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import fields, replace
 from datetime import timedelta
+from functools import cache
 from typing import Any
 
 from sqlalchemy import Connection, Select, bindparam, exists, func, select
@@ -18,7 +20,7 @@ from clozeplaus.store import ratings, schema
 from clozeplaus.store.assignment import holders
 from clozeplaus.store.assignment.holders import DONE, LAPSED, OPEN, SKIPPED
 from clozeplaus.store.assignment.queue import Queue
-from clozeplaus.store.db.database import now, reading, upsert
+from clozeplaus.store.db.database import now, reading, upsert, writing
 from clozeplaus.store.records import AssignmentState, Study
 from clozeplaus.store.schema import (
     answers,
@@ -111,61 +113,73 @@ _FINISHED = (
 )
 
 
-def by_invite(connection: Connection, token: str) -> Visit | None:
-    study = _study(connection, _INVITING, token)
-    # Read apart from the study, so that it is read after any wait for the study's lock.
-    rater = study and _participant(connection, _INVITED, token=token)
-    return Visit(study, rater) if study and rater else None
+@contextmanager
+def transaction() -> Iterator["Visits"]:
+    with writing() as connection:
+        yield Visits(connection)
 
 
-def study_of_open_link(connection: Connection, token: str) -> Study | None:
-    """Also of a link that has been closed."""
-    return _study(connection, _OPEN, token) or _study(connection, _ONCE_OPEN, token)
+class Visits:
+    """Those of one transaction. Finding a visit locks its study, as `study_transaction` does."""
 
+    def __init__(self, connection: Connection) -> None:
+        self._connection = connection
+        # An open link's study stays locked, so it is read once. A closed link finds it too.
+        self._study_of = cache(
+            lambda token: _study(connection, _OPEN, token) or _study(connection, _ONCE_OPEN, token)
+        )
 
-def by_open_link(connection: Connection, study: Study, token: str, name: str) -> Visit:
-    """An empty name finds nobody."""
-    visit = Visit(study, link_is_closed=study.open_token != token)
-    if not name:
+    def by_invite(self, token: str) -> Visit | None:
+        study = _study(self._connection, _INVITING, token)
+        # Read apart from the study, so that it is read after any wait for the study's lock.
+        rater = study and _participant(self._connection, _INVITED, token=token)
+        return Visit(study, rater) if study and rater else None
+
+    def by_open_link(self, token: str, name: str) -> Visit | None:
+        """An empty name finds nobody."""
+        connection, study = self._connection, self._study_of(token)
+        if study is None:
+            return None
+        visit = Visit(study, link_is_closed=study.open_token != token)
+        if not name:
+            return visit
+        visit.rater = _named(connection, study, name)
+        if visit.rater is None:
+            since = now() - timedelta(minutes=1)
+            enrolled = connection.execute(_ENROLLED, {"study": study.id, "since": since}).one()
+            erased = stored_raters.is_erased(connection, study.id, name)
+            visit.newcomer = Newcomer(erased, *enrolled)
+        elif not visit.rater.by_open_link:
+            visit.rater = _named(connection, study, stored_raters.name_apart(name)) or visit.rater
         return visit
-    visit.rater = _named(connection, study, name)
-    if visit.rater is None:
-        since = now() - timedelta(minutes=1)
-        enrolled = connection.execute(_ENROLLED, {"study": study.id, "since": since}).one()
-        visit.newcomer = Newcomer(stored_raters.is_erased(connection, study.id, name), *enrolled)
-    elif not visit.rater.by_open_link:
-        visit.rater = _named(connection, study, stored_raters.name_apart(name)) or visit.rater
-    return visit
 
+    def load_work(self, visit: Visit, item_id: int, *, history: bool) -> None:
+        """Fill in what the visitor has done so far, and the item that their press names, if any."""
+        connection, study, rater = self._connection, visit.study, visit.rater
+        if rater is None or not rater.has_begun:
+            visit.practice = practice_in(connection, study.id)
+        if rater is None:
+            return
+        if study.participant_questions:
+            visit.answered = set(connection.scalars(_ANSWERED, {"rater": rater.id}))
+        if item_id:
+            visit.item = _item(connection, _WITH_ID, rater.id, item_id)
+        if visit.item and visit.item.state is LAPSED and not _item(connection, _RESERVED, rater.id):
+            visit.can_retake = Queue(connection, study, rater.id).can_retake(item_id)
+        if history or (visit.item and visit.item.is_finished):
+            visit.finished = list(connection.scalars(_FINISHED, {"rater": rater.id}))
 
-def load_work(connection: Connection, visit: Visit, item_id: int, *, history: bool) -> None:
-    """Fill in what the visitor has done so far, and the item that their press names, if any."""
-    study, rater = visit.study, visit.rater
-    if rater is None or not rater.has_begun:
-        visit.practice = practice_in(connection, study.id)
-    if rater is None:
-        return
-    if study.participant_questions:
-        visit.answered = set(connection.scalars(_ANSWERED, {"rater": rater.id}))
-    if item_id:
-        visit.item = _item(connection, _WITH_ID, rater.id, item_id)
-    if visit.item and visit.item.state is LAPSED and not _item(connection, _RESERVED, rater.id):
-        visit.can_retake = Queue(connection, study, rater.id).can_retake(item_id)
-    if history or (visit.item and visit.item.is_finished):
-        visit.finished = list(connection.scalars(_FINISHED, {"rater": rater.id}))
-
-
-def write(connection: Connection, visit: Visit, changes: Changes) -> Place:
-    """Store the changes, keep `visit` up to date with them, and find the rater's next place."""
-    if changes.refusals:
-        stored_raters.count_refusal(connection, visit.study.id, changes.refusals)
-    if changes.arrival:
-        _arrive(connection, visit, changes.arrival)
-    if visit.rater is None:
-        return Place()
-    work = _Work(connection, visit, visit.rater)
-    work.store(changes)
-    return Place() if changes.moved_on else work.move_on(changes)
+    def write(self, visit: Visit, changes: Changes) -> Place:
+        """Store the changes, keep `visit` up to date with them, and find the rater's next place."""
+        if changes.refusals:
+            stored_raters.count_refusal(self._connection, visit.study.id, changes.refusals)
+        if changes.arrival:
+            _arrive(self._connection, visit, changes.arrival)
+        if visit.rater is None:
+            return Place()
+        work = _Work(self._connection, visit, visit.rater)
+        work.store(changes)
+        return Place() if changes.moved_on else work.move_on(changes)
 
 
 def first_items(study: Study, number: int) -> list[AssignedItem]:

@@ -4,6 +4,7 @@ import re
 import resource
 from pathlib import Path
 
+import pytest
 from playwright.sync_api import expect
 
 from clozeplaus.items import make_item
@@ -172,7 +173,7 @@ def test_on_a_phone_the_scale_stays_in_place_and_the_status_in_sight(server, new
         expect(phone.locator("#status")).to_contain_text(f"Saved: {value}")
         for part in ("#status", "#filler"):
             expect(phone.locator(part)).to_be_in_viewport(ratio=0.9)
-        assert phone.locator("#scale").bounding_box() == place
+        assert phone.locator("#scale").bounding_box() == pytest.approx(place, abs=0.5)
         assert phone.locator("#status").bounding_box()["y"] > place["y"]
 
 

@@ -5,18 +5,13 @@ the disk once. None is answered before its commit.
 """
 
 import threading
-from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cache, partial
-
-from sqlalchemy import Connection
 
 from clozeplaus.errors import InputError
 from clozeplaus.store import visits
 from clozeplaus.store.db import database
-from clozeplaus.store.records import Study
 from clozeplaus.store.visit_records import Visit
 from clozeplaus.studies.rate import admission, presses, screens
 from clozeplaus.studies.rate.messages import Link, Press, Reply, Status
@@ -68,12 +63,8 @@ def _serve(line: str) -> None:
 
 def _commit(group: list[_Waiting]) -> None:
     try:
-        with database.writing() as connection:
-            # The study of an open link stays locked, so it is read once for the group.
-            study_of = cache(partial(visits.study_of_open_link, connection))
-            replies = [
-                _reply(connection, _find(connection, one.link, study_of), one) for one in group
-            ]
+        with visits.transaction() as store:
+            replies = [_reply(store, one) for one in group]
     except Exception as error:
         if len(group) == 1:
             group[0].reply.set_exception(error)
@@ -88,10 +79,9 @@ def _commit(group: list[_Waiting]) -> None:
             one.reply.set_exception(reply)
 
 
-def _reply(
-    connection: Connection, visit: Visit | None, waiting: _Waiting
-) -> Reply | admission.BusyError:
+def _reply(store: visits.Visits, waiting: _Waiting) -> Reply | admission.BusyError:
     link, press = waiting.link, waiting.press
+    visit = _find(store, link)
     lost = Status("problem", "Not saved.") if press.action in ("rate", "word", "flag") else Status()
     if visit is None or waiting.study_id not in (None, visit.study.id):
         return Reply(lost, screens.dead_link())
@@ -108,10 +98,10 @@ def _reply(
             lost = Status("problem", str(error))
         return Reply(lost, screen | {"study": visit.study.name})
 
-    visits.load_work(connection, visit, press.item, history=press.action == "back")
+    store.load_work(visit, press.item, history=press.action == "back")
     changes, status = presses.decide(visit, press)
     changes.arrival = arrival
-    place = visits.write(connection, visit, changes)
+    place = store.write(visit, changes)
 
     if changes.moved_on:
         return Reply(status, None)
@@ -119,16 +109,13 @@ def _reply(
     return Reply(status, screens.after(press, visit, place) | names)
 
 
-def _find(
-    connection: Connection, link: Link, study_of: Callable[[str], Study | None]
-) -> Visit | None:
+def _find(store: visits.Visits, link: Link) -> Visit | None:
     token = link.open if link.invite is None else link.invite
     if token is None or not admission.is_token(token):
         return None
     if link.invite is not None:
-        return visits.by_invite(connection, token)
+        return store.by_invite(token)
     name = ""
     with suppress(admission.IdError):  # `admit` says what is wrong with it
         name = admission.checked_id(link.participant)
-    study = study_of(token)
-    return study and visits.by_open_link(connection, study, token, name)
+    return store.by_open_link(token, name)
