@@ -139,6 +139,17 @@ def test_a_table_with_raters_names_is_private(run, tmp_path, command):
     assert (tmp_path / "out.csv").stat().st_mode & 0o777 == 0o600
 
 
+def test_returned_submissions_are_dropped_in_one_step(run, tmp_path):
+    study(2)
+    rate(rater("5f3a"), 4)
+    (export := tmp_path / "prolific.csv").write_text("Participant id,Status\n5f3a,RETURNED\n")
+    for options, ratings in (["--dry-run"], 3), ([], 0):
+        assert "dropped: 1" in run("study", "drop-returned", STUDY, export, *options)
+        assert manage.completion(pilot()).ratings == ratings
+    export.write_text("rater,rating\n5f3a,3\n")
+    assert "demographic data" in run("study", "drop-returned", STUDY, export, status=2)
+
+
 def test_raters_text_cannot_steer_the_terminal(run):
     study(1)
     odd = rater("\x1b[2Jx\u202e")

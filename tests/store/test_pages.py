@@ -7,7 +7,7 @@ from streamlit.testing.v1 import AppTest
 
 from clozeplaus import site_files
 from clozeplaus.models import table
-from clozeplaus.studies import data, manage, scoring_jobs
+from clozeplaus.studies import data, manage, prolific, scoring_jobs
 from clozeplaus.studies import items as editing
 from clozeplaus.ui.studies import page
 from tests.store.making import STUDY, pilot, rate, rater, study
@@ -46,6 +46,31 @@ def test_a_page_that_was_open_before_it_needed_a_password_saves_nothing(settings
     assert manage.find(STUDY).raters_per_item == 3
 
 
+def test_the_empty_page_offers_the_example_whose_raters_are_called_simulated(monkeypatch):
+    monkeypatch.setattr(table, "lineup", lambda: ("tfidf-nb",))
+    assert "See an example" in [button.label for button in opened("studies").button]
+    study(1, simulated=True)
+    scoring_jobs.score_study(pilot())
+    assert opened("studies").subheader[0].value.startswith("Simulated raters.")
+
+
+def test_returned_submissions_are_dropped_after_a_preview():
+    prolific.set_up(study(2), 2, "C0DE")
+    rate(rater("5f3a"), 4)
+    app = AppTest.from_string(LINKS_TAB.format(study=STUDY), default_timeout=60).run()
+    app.file_uploader[0].upload("prolific.csv", b"Participant id,Status\n5f3a,RETURNED\n").run()
+    assert "Participants dropped: 1" in app.text[-1].value
+    assert manage.completion(pilot()).ratings == 3
+    click(app, "Drop them")
+    assert manage.completion(pilot()).ratings == 0
+
+
+LINKS_TAB = """
+from clozeplaus.studies import manage
+from clozeplaus.ui.studies import links
+
+links.show(manage.find("{study}"))
+"""
 ITEM_PAGE = """
 import streamlit as st
 from clozeplaus.studies import manage

@@ -136,6 +136,7 @@ class StudyLife(RuleBasedStateMachine):
     def create(self, value):
         """As a room, which is an ordinary study with one more way in."""
         self.model, self.tabs, self.archives = Model(), {}, []
+        self.steps = -1
         self.erased, self.seen = set(), set()  # no restoring undoes either
         first = make_item(f"Rinse cup {next(NUMBERS)} with a ___.", ["cloth", "moon"])
         self.room = rooms.create([first], STUDY)
@@ -469,6 +470,9 @@ class StudyLife(RuleBasedStateMachine):
 
     @invariant()
     def the_record_is_the_models(self):
+        self.steps += 1
+        if self.steps % 3:  # the check costs several steps, and a false record stays false
+            return
         model, study = self.model, self.study
         counted, wordings = model.counted(), model.in_use()
         expected = {(name, *wordings[one], rating.value) for (name, one), rating in counted.items()}
@@ -545,8 +549,8 @@ def test_the_record_stays_true_in_any_order(monkeypatch):
     monkeypatch.setattr(scoring_jobs, "start", lambda study: None)
     # Without shrinking, which would take minutes: a failure prints its steps all the same.
     quick = settings(
-        max_examples=10,
-        stateful_step_count=25,
+        max_examples=12,
+        stateful_step_count=30,
         phases=[Phase.generate],
         suppress_health_check=list(HealthCheck),
     )

@@ -28,7 +28,7 @@ _COLUMNS = {
         "Agreement", format="%.2f", help="Spearman’s correlation with the mean of the other raters."
     ),
     "completed": column.CheckboxColumn("Earned the code"),
-    "note": column.TextColumn("Note"),
+    "note": column.TextColumn("Note", width=240),
 }
 _RECORDED = {
     "consent_at": "Answered the consent text (UTC)",
