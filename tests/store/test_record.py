@@ -178,7 +178,7 @@ class StudyLife(RuleBasedStateMachine):
         self.model.files.append(("items", content))
 
     @precondition(lambda self: len(self.model.items) < 4)
-    @rule(value=VALUE)
+    @rule(value=st.integers(2, 5))
     def add_a_rated_pair(self, value):
         number = next(NUMBERS)
         label, name, sentence = f"p{number}", f"Norms{number}x", f"Cook {number} ate the ______."
