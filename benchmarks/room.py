@@ -1,7 +1,7 @@
 """A room's phones on a real server, with no browsers: python -m benchmarks.room --help
 
 The phones join through the room's own listener, answer within a few seconds of each other, and
-then wait for a reveal, asking as often as phone.js does. The projector asks all the while.
+then wait for a reveal. They and the projector ask for news all the while, as their scripts do.
 """
 
 import argparse
@@ -11,6 +11,8 @@ import random
 import time
 from typing import Any
 from urllib.parse import urlsplit
+
+import psutil
 
 from benchmarks.scratch import data_folder, spread
 from clozeplaus.store import rooms as stored
@@ -68,6 +70,13 @@ class Phone(Client):
             waits.append(1000 * (time.monotonic() - tap))
         return waits
 
+    async def ask_while_rating(self) -> None:
+        beside = Client(self._address.geturl())
+        await asyncio.sleep(random.uniform(0, 7))
+        while True:
+            await beside.ask(f"{self.room}/reached")
+            await asyncio.sleep(random.uniform(4.5, 9))
+
     async def await_reveal(self) -> float:
         """When its results came."""
         await asyncio.sleep(random.uniform(0, 2))
@@ -81,6 +90,11 @@ class Phone(Client):
         reply = await self.ask("/api/rate", {"link": {"invite": self.token}, "press": press})
         self.screen = screen_after(self.screen, reply["screen"])
         return str(reply["status"]["kind"])
+
+
+def processor_seconds(server: Server) -> float:
+    assert server.process
+    return float(sum(psutil.Process(server.process.pid).cpu_times()[:2]))
 
 
 async def measure(server: Server, code: str, options: argparse.Namespace) -> int:
@@ -103,12 +117,16 @@ async def measure(server: Server, code: str, options: argparse.Namespace) -> int
     phones = [Phone(address) for _ in range(options.phones)]
     await asyncio.gather(*(phone.join(code) for phone in phones))
     print(f"{len(phones)} phones joined at once in {time.monotonic() - start:.1f} s")
-    saved = 0
+    saved, asking = 0, [asyncio.create_task(phone.ask_while_rating()) for phone in phones]
     for label, presses in (("one answer each", 1), ("the item's other four fillers", 4)):
+        before = processor_seconds(server)
         each = await asyncio.gather(*(one.answer(presses, options.seconds) for one in phones))
         waits = [wait for own in each for wait in own]
         saved += len(waits)
         print(f"{label} within {options.seconds:g} s: “Saved” after {spread(waits)}")
+        print(f"    the app used {processor_seconds(server) - before:.1f} s of processor time")
+    for task in asking:
+        task.cancel()
     following = [asyncio.create_task(phone.await_reveal()) for phone in phones]
     await asyncio.sleep(2)
     start = time.monotonic()

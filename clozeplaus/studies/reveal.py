@@ -86,12 +86,15 @@ def on_phone(room: Room, token: str) -> Shown:
 
 
 class _Figures:
-    """A tally's figures by filler id. "The model" is the ensemble, or the study's only model."""
+    """A tally's figures by filler id. "The model" is the ensemble, or the one that stands for it."""
 
     def __init__(self, room: Room, tally: Tally) -> None:
         self.study, self.tally = room.study, tally
-        self.model_name = ENSEMBLE if ENSEMBLE in tally.scores else min(tally.scores, default="")
-        self.model = tally.scores.get(self.model_name, {})
+        self.model = tally.scores.get(ENSEMBLE) or next(iter(tally.scores.values()), {})
+        # A member with the whole share goes by its own name, and the ensemble is no second model.
+        self.scores = {name: own for name, own in tally.scores.items() if name != ENSEMBLE}
+        self.model_name = next((n for n, own in self.scores.items() if own == self.model), ENSEMBLE)
+        self.scores[self.model_name] = self.model
         self.texts = {
             id: text
             for one in tally.items
@@ -151,7 +154,8 @@ class _Figures:
         rows = [
             _row(name, _FAMILIES.get(name.partition("-")[0], ""), means, scores)
             | {"who": "model" if name == self.model_name else "other"}
-            for name, scores in sorted(self.tally.scores.items())
+            for name, scores in sorted(self.scores.items())
+            if scores
         ]
         return sorted(rows, key=lambda row: (-(row["spearman"] or 0), row["who"]))
 

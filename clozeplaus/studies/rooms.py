@@ -72,6 +72,12 @@ def find(code: str) -> Room:
         return stored.with_code(code) or _create(code, name, items, None, cap=ITEMS_ALONE)
 
 
+def can_play_alone() -> bool:
+    """Unless the lead has closed its study."""
+    room = stored.with_code(ALONE)
+    return room is None or room.is_open
+
+
 def join(room: Room, secret: str) -> str:
     """The invite token of the guest whose browser holds `secret`.
 

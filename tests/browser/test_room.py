@@ -55,7 +55,12 @@ def test_a_room_rates_on_phones_and_the_presenter_reveals(server, page, new_page
     server.stop()
     rate(phones[:2], 1)
     server.restart()
-    rate(phones[:2], 8)
+    rate(phones[:2], 4)
+    phones[0].context.set_offline(True)  # as when it is locked
+    rate(phones[:2], 1)
+    expect(phones[0].locator("#status")).to_contain_text("Not saved yet")
+    phones[0].context.set_offline(False)
+    rate(phones[:2], 3)
     expect(phones[0].get_by_text("Now watch the screen")).to_be_visible()
     phones[1].reload()
     expect(phones[1].get_by_text("Now watch the screen")).to_be_visible()

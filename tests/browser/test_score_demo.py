@@ -1,5 +1,7 @@
 """From a plain step to a clearer one, in Chromium, on the real light line-up."""
 
+import re
+
 from playwright.sync_api import expect
 
 import clozeplaus
@@ -34,6 +36,7 @@ def test_a_plain_step_becomes_a_clearer_one_and_goes_to_a_study(server, page, ne
     expect(fillers_box(page)).to_have_value("")
     check_sending_and_applying(page, place)
     check_choosing_words(page)
+    check_typing_stays(page, place)
 
     place.get_by_role("button", name="Try other words here").click()
     expect(text_box(page)).to_have_value(BLANKED)
@@ -86,6 +89,28 @@ def check_sending_and_applying(page, place):
     settle(page)
     page.go_back()
     expect(text_box(page)).to_have_value(STEP)
+
+
+def check_typing_stays(page, place):
+    """The last field is still being typed in when the answer is clicked."""
+    title, address = page.get_by_role("textbox", name="Title", exact=True), page.url
+    first = place.locator("mark").first.inner_text()
+    for control, rewritten in (
+        (page.get_by_role("button", name="oven", exact=True), STEP.replace("oven", "___")),
+        (place.get_by_role("button", name="Try other words here"), BLANKED),
+        (place.get_by_role("button", name="Apply").first, BLANKED.replace("___", first)),
+    ):
+        page.get_by_text("Title, section and neighbouring text").click()
+        title.fill("How to Bake")
+        fillers_box(page).fill("the tin")
+        text_box(page).fill(f"{STEP} Serve.")
+        control.click()
+        expect(text_box(page)).to_have_value(f"{rewritten} Serve.")
+        expect(fillers_box(page)).to_have_value(re.compile("the tin"))
+        expect(page.locator(".cp-context")).to_have_text("How to Bake")
+        page.goto(address)
+        expect(place).to_be_visible()
+        settle(page)
 
 
 def check_choosing_words(page):

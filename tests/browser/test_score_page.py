@@ -6,8 +6,10 @@ from playwright.sync_api import expect
 from scipy.stats import spearmanr
 
 import clozeplaus
+from clozeplaus import scoring
 from clozeplaus.datasets.examples import examples
 from clozeplaus.items import typed_item
+from clozeplaus.models import table
 from clozeplaus.results import format_score
 from clozeplaus.studies import ratings
 from tests.browser.leading import type_choice
@@ -92,6 +94,7 @@ def test_the_form_holds_what_is_seen_and_nothing_else(server, page, tmp_path):
     wait_for_models(page)
     context = page.locator(".cp-context")
     expect(page.locator(".cp-row")).to_have_count(5)
+    check_first_screen(page)
     check_context(page, context)
     check_history_and_models(page)
     check_hints(page)
@@ -108,8 +111,23 @@ def test_the_form_holds_what_is_seen_and_nothing_else(server, page, tmp_path):
     expect(page.get_by_role("tabpanel", name="A file").get_by_role("alert")).to_be_visible()
 
 
+def check_first_screen(page):
+    page.set_viewport_size({"width": 1366, "height": 900})
+    first = examples()[0]
+    last = scoring.score_items([first])[0].ranked()[-1]
+    dots = card(page, last.text).get_by_role("img")
+    expect(dots.locator("i")).to_have_count(len(table.lineup()))
+    expect(dots).to_have_attribute(
+        "title", re.compile(f"ngram-nb: {format_score(last.models['ngram-nb'].score)}")
+    )
+    expect(dots).to_be_in_viewport(ratio=1)
+    expect(page.get_by_text("Each dot is a model")).to_be_in_viewport(ratio=1)
+
+
 def check_context(page, context):
+    page.emulate_media(color_scheme="dark")
     page.reload()
+    expect(page.get_by_role("tab", selected=True)).to_have_css("color", "rgb(232, 237, 239)")
     expect(context).to_contain_text("How to Bake Banana Bread")
     fillers_box(page).fill("the batter")
     text_box(page).fill("Pour ___ into a loaf pan.")

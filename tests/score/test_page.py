@@ -7,13 +7,15 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 import clozeplaus
-from clozeplaus import scoring
+from clozeplaus import scoring, site_files
 from clozeplaus.errors import ModelError
 from clozeplaus.items import typed_item
 from clozeplaus.models import table
 from clozeplaus.results import format_score
-from clozeplaus.studies import data, ratings
+from clozeplaus.store import rooms as stored_rooms
+from clozeplaus.studies import data, manage, ratings
 from clozeplaus.ui import waiting
+from clozeplaus.ui.room.starting import ON_SCORE
 from clozeplaus.ui.score import scores, step
 
 APP = "from clozeplaus.ui.main import main; main()"
@@ -177,6 +179,20 @@ def test_an_item_goes_to_the_study_whose_name_was_typed(opened):
     field(app, "Or a new study").set_value("Drinks")
     button(app, "Add to the study").click().run()
     assert [item.fillers for item in data.load("Drinks").items.values()] == [("tea",)]
+
+
+def test_a_room_takes_the_item_on_score_or_a_studys_items(opened):
+    score = opened(text="Drink ___.", filler="tea")
+    button(score, "Add to the study").click().run()
+    app = AppTest.from_file(site_files.page("room"), default_timeout=120)
+    app.session_state[ON_SCORE] = score.session_state[ON_SCORE]
+    app.query_params["from"] = "score"
+    button(app.run(), "Open the room").click().run()
+    app.run().selectbox[0].set_value(manage.find("default")).run()
+    button(app, "Open the room").click().run()
+    for room in stored_rooms.presented():
+        assert [one.fillers for one in data.load(room.study).items.values()] == [("tea",)]
+    assert len(stored_rooms.presented()) == 2
 
 
 def test_the_cards_name_who_answered_and_show_each_models_score(opened, monkeypatch):

@@ -12,10 +12,11 @@ from starlette.testclient import TestClient
 import clozeplaus
 from clozeplaus.errors import InputError
 from clozeplaus.items import Item
-from clozeplaus.models import table
+from clozeplaus.models import answers, stack, table
 from clozeplaus.results import format_score
 from clozeplaus.store import rooms as stored
 from clozeplaus.studies import data, manage, raters, rooms, scoring_jobs
+from clozeplaus.study_rules import StudyStatus
 from clozeplaus.ui import main
 from clozeplaus.ui.room import routes
 from tests.store.tabs import Tab
@@ -111,6 +112,16 @@ def test_a_room_from_joining_to_the_summary(database, room):
     assert blind(room) == [True] * 12
 
 
+def test_a_member_with_the_whole_share_is_the_model_and_stands_once(monkeypatch):
+    monkeypatch.setattr(stack, "_LEAST_SHARE", 0.5)
+    monkeypatch.setattr(answers, "_stacks", {})
+    room = scored(rooms.create(ITEMS))
+    Phone(room.code).rate(5, 1, 4, 5, 2, 3)
+    assert screen(room, step=2)["shown"]["item"]["model"] == "tfidf-nb"
+    rows = screen(room, step=5)["shown"]["rows"]
+    assert {one["name"]: one["who"] for one in rows} == {MODELS[0]: "model", MODELS[1]: "other"}
+
+
 def test_a_rating_after_its_reveal_is_not_blind_whoever_gives_it(room):
     early = Phone(room.code)
     early.card.rate(1)
@@ -189,3 +200,7 @@ def test_a_visitor_alone_sees_the_scores_of_what_they_finished(database):
     manage.change(room.study, max_participants=1)
     assert "no place" in browser().post("/r/you/join", json={}).json()["error"]
     assert browser().get("/r/you/screen.json").status_code == 404
+
+    assert rooms.can_play_alone()
+    manage.change(room.study, status=StudyStatus.CLOSED)
+    assert not rooms.can_play_alone()

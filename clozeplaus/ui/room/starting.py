@@ -19,14 +19,15 @@ ON_SCORE = "score.item"
 
 
 def offers() -> None:
-    is_lead = access.is_lead()
-    columns = st.columns(1 + is_lead, border=True)
-    with columns[0]:
-        st.subheader("You against the model", anchor=False)
-        st.write("Rate three items, then see how the model scored them. It takes a minute.")
-        _link("Start", f"r/{rooms.ALONE}")
+    alone, is_lead = rooms.can_play_alone(), access.is_lead()
+    columns = st.columns(alone + is_lead, border=True) if alone or is_lead else []
+    if alone:
+        with columns[0]:
+            st.subheader("You against the model", anchor=False)
+            st.write("Rate three items, then see how the model scored them. It takes a minute.")
+            _link("Start", f"r/{rooms.ALONE}")
     if is_lead:
-        with columns[1]:
+        with columns[-1]:
             st.subheader("A room against the model", anchor=False)
             st.write("People rate on their phones, and you reveal the scores on a projector.")
             if st.button("Set up a room"):
