@@ -67,6 +67,8 @@ def on_phone(room: Room, token: str) -> Shown:
         waiting = ("Nothing to reveal yet", "Rate every filler of an item to see the model’s.")
     elif not room.is_open:
         waiting = ("This room has ended", "Thank you for taking part.")
+    elif item_ids:
+        waiting = ("You, the room and the model", "")
     shown: Shown = {"points": list(room.study.scale.points), "items": [], "waiting": waiting}
     if not item_ids:
         return shown
@@ -178,8 +180,8 @@ class _Figures:
             if not blind
         )
         note = (
-            "The bars are Spearman’s correlation: 1 means the same order from best to worst, and 0 "
-            f"no relation. From {counted(len(people), 'filler')}, it is a rough guide."
+            "Spearman’s correlation: 1 is the same order from best to worst, and 0 no relation. "
+            f"From {counted(len(people), 'filler')}, it is a rough guide."
         )
         if late and who != "you":
             note += f" It includes {counted(late, 'rating')} given after a reveal."
@@ -216,7 +218,9 @@ class _Figures:
         if not scores:
             return None, ""
         id = max(scores, key=lambda id: abs(people[id] - scores[id]))
-        they, given = ("You", f"{people[id]}") if who == "you" else ("They", f"{people[id]:.1f}")
+        they, given = "They", f"{people[id]:.1f}"
+        if who == "you":
+            they, given = "You and the model", f"{people[id]}"
         if abs(people[id] - scores[id]) < _PARTING:
             return None, f"{they} are within a point on every filler."
         gave = f"{who} gave it {given}, the model {scores[id]:.1f}"

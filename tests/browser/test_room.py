@@ -37,7 +37,7 @@ def test_a_room_rates_on_phones_and_the_presenter_reveals(server, page, new_page
     page.goto(f"{server.start().url}/rate")
     press(page, "Set up a room")
     press(page, "Open the room")
-    expect(page.get_by_text("Phones cannot reach this computer yet")).to_be_visible()
+    expect(page.get_by_text("Phones cannot join yet")).to_be_visible()
     page.get_by_text("Use another address").click()
     page.get_by_label("This computer’s address").fill(NETWORK)
     press(page, "Open this room to the local network")
@@ -102,7 +102,7 @@ def test_a_visitor_of_a_served_instance_plays_against_the_model(server, new_page
     expect(page.get_by_text("Set up a room")).to_have_count(0)
     page.get_by_role("link", name="Start", exact=True).click()
     rate([page], 15)
-    expect(page.get_by_text("You and the model")).to_be_visible(timeout=600_000)
+    expect(page.get_by_role("heading", name="You and the model")).to_be_visible(timeout=600_000)
     assert sorted(page.locator(".number.you").all_inner_texts()) == sorted("12345" * 3)
     assert data.load("You against the model").ratings["blind"].tolist() == [True] * 15
     press(page, "Next player")

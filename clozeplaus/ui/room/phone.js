@@ -20,7 +20,8 @@ async function join(fresh) {
 async function mountCard(token) {
   const { mount } = await import(URL.createObjectURL(new Blob([CARD.js], { type: "text/javascript" })));
   const root = card.attachShadow({ mode: "open" });
-  root.innerHTML = `<style>${CARD.css}</style>${CARD.html}`;
+  // A guest's made-up name would tell them nothing.
+  root.innerHTML = `<style>${CARD.css} #who { display: none }</style>${CARD.html}`;
   mount(root, { invite: token }, `${app}/api/rate`);
 }
 

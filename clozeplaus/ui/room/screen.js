@@ -30,8 +30,8 @@ function invitation() {
   const known = state.hosts.length ? `This computer has ${state.hosts.join(", ")}.` : "This computer seems to be on no network.";
   const guest = Object.assign(tag("a", "Join from this computer"), { href: here.replace(/\/screen$/, ""), target: "_blank" });
   return [
-    tag("h2", "Phones cannot reach this computer yet"),
-    tag("p", "Anybody on your network will be able to rate in this room until it ends. The rest of the app stays closed to them."),
+    tag("h2", "Phones cannot join yet"),
+    tag("p", "Once it is open, anybody on your network can rate in this room until it ends. The rest of the app stays closed to them."),
     action("Open this room to the local network", () => change({ host: other.value.trim() || state.hosts[0] || "" }), ".main"),
     tag("details", tag("summary", "Use another address"), tag("p", known), other),
     guest,
@@ -102,6 +102,7 @@ function show() {
   const end = () => confirm("End the room? Phones can then no longer rate.") && change({ end: true });
   draw(footer, [step, open], () => [
     step && action("← Back", () => go(-1)),
+    !step && document.fullscreenEnabled && action("Full screen", () => document.documentElement.requestFullscreen()),
     open && action("End the room", end),
     (step === lastStep() || !open) && link("Open in Compare", "compare"),
     problem,

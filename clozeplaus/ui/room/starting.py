@@ -100,7 +100,8 @@ def _screen(room: Room) -> str:
 def _link(label: str, address: str) -> None:
     """Streamlit's own link button opens a new tab, and its page link leads only to its pages."""
     st.html(
-        f'<a href="{address}" style="display:inline-block;padding:.45rem 1.2rem;color:#fff;'
-        f'border-radius:.5rem;background:#0B6E75;text-decoration:none">{label}</a>',
+        f'<a href="{address}" style="display:inline-block;padding:.55rem 1.2rem;color:#fff;'
+        f'font-size:.875rem;border-radius:.5rem;background:#0B6E75;text-decoration:none">'
+        f"{label}</a>",
         width="content",
     )
