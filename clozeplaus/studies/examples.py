@@ -8,9 +8,9 @@ from pathlib import Path
 
 from clozeplaus import scoring
 from clozeplaus.datasets import claire, examples
-from clozeplaus.names import name_key
+from clozeplaus.items import Item
 from clozeplaus.progress import Progress, silent
-from clozeplaus.store import imports, items
+from clozeplaus.store import imports, items, studies
 from clozeplaus.store.imports import RaterRatings
 from clozeplaus.store.ratings import NewRating, Origin
 from clozeplaus.store.records import StoredItem, Study
@@ -37,14 +37,14 @@ def simulated(name: str = "") -> Study:
     It is closed, so that no real rating joins them.
     """
     study = manage.create(
-        name or _free_name("Simulated example"),
+        name or free_name("Simulated example"),
         simulated=True,
         raters_per_item=RATERS,
         status=StudyStatus.CLOSED,
     )
     manage.add_items(study, examples.examples())
-    stored = items.of_study(study.id)
-    imports.add(study, _simulated_ratings(stored), _shipped_scores(stored), ())
+    imports.add(study, _simulated_ratings(items.of_study(study.id)), (), ())
+    add_shipped_scores(study)
     return study
 
 
@@ -54,16 +54,41 @@ def claire_sample(name: str = "", progress: Progress = silent) -> Study:
         claire.fetch(progress=progress)
     every = [one.item for one in claire.load("test")]
     sample = random.Random(0).sample(every, min(CLAIRE_ITEMS, len(every)))
-    name = name or _free_name("CLAIRE test sample")
+    name = name or free_name("CLAIRE test sample")
     study = manage.create(name, guidelines=_CLAIRE_CREDIT, status=StudyStatus.CLOSED)
     manage.add_items(study, sample)
     return study
 
 
-def _free_name(wanted: str) -> str:
-    taken = {name_key(one.name) for one in manage.list_studies()}
+def add_shipped_scores(study: Study) -> None:
+    """Those of the bundled items in the study, so that a demo waits for no download.
+
+    With another version of any model there are none, and the study is scored as usual.
+    """
+    shipped, versions = json.loads(SCORES_FILE.read_bytes()), scoring.versions()
+    if any(version not in shipped.get(model, ()) for model, version in versions.items()):
+        return
+    every = [(_wording(item), filler) for item in examples.examples() for filler in item.fillers]
+    rows = {key: row for row, key in enumerate(every)}
+    found = [
+        NewScore(filler_id, model, version, *shipped[model][version][rows[key]])
+        for one in items.of_study(study.id)
+        for filler_id, filler in zip(one.filler_ids, one.item.fillers, strict=True)
+        if (key := (_wording(one.item), filler)) in rows
+        for model, version in versions.items()
+    ]
+    imports.add(study, (), found, ())
+
+
+def free_name(wanted: str) -> str:
     names = (f"{wanted} {number}" if number > 1 else wanted for number in count(1))
-    return next(name for name in names if name_key(name) not in taken)
+    return next(name for name in names if studies.named(name) is None)
+
+
+def _wording(item: Item) -> Item:
+    return Item(
+        item.sentence, item.fillers, item.title, item.section, item.previous, item.following
+    )
 
 
 def _simulated_ratings(stored: Sequence[StoredItem]) -> list[RaterRatings]:
@@ -84,15 +109,3 @@ def _simulated_ratings(stored: Sequence[StoredItem]) -> list[RaterRatings]:
                 given.append(rating)
         made.append(RaterRatings(rater, given, None))
     return made
-
-
-def _shipped_scores(stored: Sequence[StoredItem]) -> list[NewScore]:
-    """So that the example needs no download. Another version of a model scores it as usual."""
-    shipped = json.loads(SCORES_FILE.read_bytes())
-    filler_ids = [filler_id for one in stored for filler_id in one.filler_ids]
-    return [
-        NewScore(filler_id, model, version, raw, score)
-        for model, version in scoring.versions().items()
-        if version in shipped.get(model, ())
-        for filler_id, (raw, score) in zip(filler_ids, shipped[model][version], strict=True)
-    ]

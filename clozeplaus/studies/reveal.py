@@ -88,11 +88,12 @@ def on_phone(room: Room, token: str) -> Shown:
 
 
 class _Figures:
-    """A tally's figures by filler id. "The model" is the ensemble, or the one that stands for it."""
+    """A tally's figures by filler id. "The model" is the ensemble, or the one in its place."""
 
     def __init__(self, room: Room, tally: Tally) -> None:
         self.study, self.tally = room.study, tally
-        self.model = tally.scores.get(ENSEMBLE) or next(iter(tally.scores.values()), {})
+        leading = ENSEMBLE if ENSEMBLE in tally.scores else min(tally.scores, default="")
+        self.model = tally.scores.get(leading, {})
         # A member with the whole share goes by its own name, and the ensemble is no second model.
         self.scores = {name: own for name, own in tally.scores.items() if name != ENSEMBLE}
         self.model_name = next((n for n, own in self.scores.items() if own == self.model), ENSEMBLE)

@@ -10,18 +10,17 @@ import threading
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date, datetime, timedelta
-from itertools import count
 from typing import Any
 
 from clozeplaus.datasets.examples import examples
 from clozeplaus.errors import InputError
 from clozeplaus.items import Item
 from clozeplaus.store import rooms as stored
-from clozeplaus.store import studies
 from clozeplaus.store.assignment.queue import EVERYBODY
 from clozeplaus.store.db.database import now
 from clozeplaus.store.rooms import Room
 from clozeplaus.studies import manage, scoring_jobs
+from clozeplaus.studies.examples import add_shipped_scores, free_name
 from clozeplaus.study_rules import StudyStatus
 
 ALONE = "you"  # the standing room's code
@@ -54,7 +53,7 @@ def create(items: Sequence[Item], name: str = "") -> Room:
     if not 1 <= len(items) <= MAX_ITEMS:
         raise InputError(f"A room takes 1 to {MAX_ITEMS} items. Three take a minute to rate.")
     code = "".join(secrets.choice(_CODE_LETTERS) for _ in range(6))
-    name = name.strip() or _free_name(f"Room {date.today()}")
+    name = name.strip() or free_name(f"{date.today()} room")
     return _create(code, name, items, now() + LIFETIME, max_participants=MAX_GUESTS)
 
 
@@ -66,9 +65,8 @@ def find(code: str) -> Room:
     if code != ALONE:
         raise NoRoomError
     with _creating:
-        # A fixed set, so that all visitors together cost the models one pass over it. It leaves
-        # out the suggested items, so that a visitor is still blind to those.
-        items, name = examples()[1::2], _free_name("You against the model")
+        # It leaves out the suggested items, so that a visitor is still blind to those.
+        items, name = examples()[1::2], free_name("You against the model")
         return stored.with_code(code) or _create(code, name, items, None, cap=ITEMS_ALONE)
 
 
@@ -109,12 +107,8 @@ def _create(
     # Gold scores may be on another study's scale, and ids may repeat between sources.
     manage.add_items(study, [replace(item, gold=(), id="") for item in items])
     if stored.create(study, code, ends_at):
+        add_shipped_scores(study)
         scoring_jobs.start(study)
     else:  # another process has just made the standing room
         manage.delete(study)
     return find(code)
-
-
-def _free_name(wanted: str) -> str:
-    names = (f"{wanted} ({number})" if number > 1 else wanted for number in count(1))
-    return next(name for name in names if studies.named(name) is None)

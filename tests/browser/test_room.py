@@ -104,6 +104,6 @@ def test_a_visitor_of_a_served_instance_plays_against_the_model(server, new_page
     rate([page], 15)
     expect(page.get_by_role("heading", name="You and the model")).to_be_visible(timeout=600_000)
     assert sorted(page.locator(".number.you").all_inner_texts()) == sorted("12345" * 3)
-    assert data.load("You against the model").ratings["blind"].tolist() == [True] * 15
+    assert data.load(manage.find("You against the model")).ratings["blind"].tolist() == [True] * 15
     press(page, "Next player")
     expect(page.locator("#filler")).to_be_visible()

@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 import clozeplaus
 from clozeplaus.results import format_score
-from clozeplaus.studies import data
+from clozeplaus.studies import data, manage
 from tests.browser.score_page import (
     card,
     expect_cards,
@@ -78,8 +78,8 @@ def test_a_plain_step_becomes_a_clearer_one_and_goes_to_a_study(server, page, ne
 def check_sending_and_applying(page, place):
     page.get_by_role("textbox", name="Or a new study").fill("Unclear steps")
     place.get_by_role("button", name="Send to a study").click()
-    expect(page.get_by_text("The item is now in “Unclear steps”")).to_be_visible()
-    [sent] = data.load("Unclear steps").items.values()
+    expect(page.get_by_text("“Unclear steps”: The item is added")).to_be_visible()
+    [sent] = data.load(manage.find("Unclear steps")).items.values()
     assert sent.sentence == "Let ______ cool for ten minutes."
     assert "the cake" in sent.fillers
 

@@ -1,7 +1,6 @@
 """Parts of the Score page that need no browser, on models that load at once."""
 
 import shutil
-from dataclasses import replace
 
 import pytest
 from streamlit.testing.v1 import AppTest
@@ -178,7 +177,10 @@ def test_an_item_goes_to_the_study_whose_name_was_typed(opened):
     app = opened(text="Drink ___.", filler="tea")
     field(app, "Or a new study").set_value("Drinks")
     button(app, "Add to the study").click().run()
-    assert [item.fillers for item in data.load("Drinks").items.values()] == [("tea",)]
+    assert [item.fillers for item in data.load(manage.find("Drinks")).items.values()] == [("tea",)]
+    app.text_area[1].set_value("tea\nmilk")
+    button(button(app, "Score").click().run(), "Add to the study").click().run()
+    assert "“Drinks”: The study had this sentence, which now has 1 more filler." in html(app)
 
 
 def test_a_room_takes_the_item_on_score_or_a_studys_items(opened):
@@ -195,7 +197,7 @@ def test_a_room_takes_the_item_on_score_or_a_studys_items(opened):
     assert len(stored_rooms.presented()) == 2
 
 
-def test_the_cards_name_who_answered_and_show_each_models_score(opened, monkeypatch):
+def test_the_cards_name_who_answered_and_show_each_models_score(opened):
     item = {"text": "Peel the ___.", "filler": ["apple", "cloud"]}
     alone = opened(**item, model="ngram-nb")
     assert "by <b>ngram-nb</b>" in html(alone)
@@ -211,10 +213,8 @@ def test_the_cards_name_who_answered_and_show_each_models_score(opened, monkeypa
     line = f"an average of {average:.1f}. That is rescaled to {format_score(best.score)},"
     assert any(line in one.value for one in blend.caption)
 
-    whole_share = replace(both, weights={"ngram-linear": 1.0, "tfidf-nb": 0.0})
-    monkeypatch.setattr(scores, "of", lambda _: whole_share)
-    app = opened(**item)
-    assert "<b>ngram-linear</b>. Each dot is a model (● ngram-linear, ○ 1 not counted)" in html(app)
+    app = opened(**item, model=["ngram-linear", "ngram-nb"])
+    assert "<b>ngram-nb</b>. Each dot is a model (● ngram-nb, ○ 1 not counted)" in html(app)
     assert "ensemble" not in app.get("plotly_chart")[0].proto.spec
 
 

@@ -10,18 +10,19 @@ from starlette.applications import Starlette
 from starlette.testclient import TestClient
 
 import clozeplaus
+from clozeplaus import scoring
 from clozeplaus.errors import InputError
 from clozeplaus.items import Item
-from clozeplaus.models import answers, stack, table
+from clozeplaus.models import table
 from clozeplaus.results import format_score
 from clozeplaus.store import rooms as stored
-from clozeplaus.studies import data, manage, raters, rooms, scoring_jobs
+from clozeplaus.studies import data, examples, manage, raters, rooms, scoring_jobs
 from clozeplaus.study_rules import StudyStatus
 from clozeplaus.ui import main
 from clozeplaus.ui.room import routes
 from tests.store.tabs import Tab
 
-MODELS = ("tfidf-nb", "tfidf-chars-nb")
+MODELS = ("tfidf-nb", "ngram-nb")
 ITEMS = [
     Item("Peel the ______.", ("apple", "cloud", "potato")),
     Item("Drink some ______.", ("water", "sand", "juice")),
@@ -113,13 +114,29 @@ def test_a_room_from_joining_to_the_summary(database, room):
 
 
 def test_a_member_with_the_whole_share_is_the_model_and_stands_once(monkeypatch):
-    monkeypatch.setattr(stack, "_LEAST_SHARE", 0.5)
-    monkeypatch.setattr(answers, "_stacks", {})
+    monkeypatch.setattr(table, "lineup", lambda name="": ("tfidf-chars-nb", "tfidf-nb"))
     room = scored(rooms.create(ITEMS))
     Phone(room.code).rate(5, 1, 4, 5, 2, 3)
     assert screen(room, step=2)["shown"]["item"]["model"] == "tfidf-nb"
     rows = screen(room, step=5)["shown"]["rows"]
-    assert {one["name"]: one["who"] for one in rows} == {MODELS[0]: "model", MODELS[1]: "other"}
+    assert {one["who"]: one["name"] for one in rows} == {
+        "model": "tfidf-nb",
+        "other": "tfidf-chars-nb",
+    }
+    assert len(rows) == 2
+
+
+def test_bundled_items_are_revealed_without_loading_a_model(monkeypatch, tmp_path):
+    """Each shipped score here is its filler's place among all the bundled ones, in thousandths."""
+    rows = [[0, 1 + place / 1000] for place in range(150)]
+    shipped = {model: {version: rows} for model, version in scoring.versions().items()}
+    monkeypatch.setattr(examples, "SCORES_FILE", tmp_path / "scores.json")
+    examples.SCORES_FILE.write_text(json.dumps(shipped))
+    room = rooms.create([rooms.suggested_items()[1], rooms.suggested_items()[0]])
+    assert scoring_jobs.start(room.study) is None
+    by_filler = stored.tally(room, room.item_ids).scores["tfidf-nb"]
+    places = [round(1000 * (by_filler[id] - 1)) for id in sorted(by_filler)]
+    assert places == [*range(70, 75), *range(10, 15)]
 
 
 def test_a_rating_after_its_reveal_is_not_blind_whoever_gives_it(room):
@@ -133,7 +150,7 @@ def test_a_rating_after_its_reveal_is_not_blind_whoever_gives_it(room):
     assert screen(room, step=1)["shown"]["item"]["late"] == "5 ratings"
 
     again = scored(rooms.create(ITEMS))
-    assert again.study.name == f"{room.study.name} (2)"
+    assert again.study.name == f"{room.study.name} 2"
     Phone(again.code, early.client).rate(5, 1, 4, 5, 1, 4)
     assert blind(again) == [*[False] * 3, *[True] * 3]
 

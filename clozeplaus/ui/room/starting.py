@@ -42,7 +42,7 @@ def set_up_room() -> None:
             _link("Show its screen", _screen(room))
     st.write("Pick a few items. Everybody rates the same ones, and three take about a minute.")
     chosen = _pick_items()
-    name = st.text_input("Name of the room’s study", placeholder="Room, with today’s date")
+    name = st.text_input("Name of the room’s study", placeholder="Today’s date")
     if not st.button("Open the room", type="primary"):
         return
     access.require_lead()

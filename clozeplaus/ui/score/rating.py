@@ -8,6 +8,7 @@ from clozeplaus.items import Item
 from clozeplaus.phrases import counted
 from clozeplaus.rating_scale import FIVE_POINTS
 from clozeplaus.results import Result
+from clozeplaus.store.records import Study
 from clozeplaus.studies import manage, ratings
 from clozeplaus.ui import access, style
 from clozeplaus.ui.score import widgets
@@ -132,26 +133,22 @@ def send_button(label: str, *items: Item) -> None:
     access.require_lead()
     chosen = st.session_state.get(_NEW_STUDY, "").strip() or st.session_state.get(_STUDY)
     try:
-        name = _found_or_created(chosen or manage.DEFAULT_STUDY)
-        added = manage.add_items(name, items)
+        study = _found_or_created(chosen or manage.DEFAULT_STUDY)
+        said = ratings.send(study, items[0]) if len(items) == 1 else manage.add_items(study, items)
     except ClozeplausError as error:
         style.notice(str(error), "error")
         return
-    if len(items) == 1:
-        said = f"The item {'is now' if added.new else 'was already'} in “{name}”."
-    else:
-        said = f"The {len(items)} items are in “{name}”, {added.new} of them new."
-    style.notice(said, "success")
+    style.notice(f"“{study.name}”: {said}", "success")
     st.page_link(
         site_files.page("studies"),
-        query_params={"study": name},
+        query_params={"study": study.name},
         label="Open the study",
         icon=":material/arrow_forward:",
     )
 
 
-def _found_or_created(name: str) -> str:
+def _found_or_created(name: str) -> Study:
     try:
-        return manage.find(name).name
+        return manage.find(name)
     except InputError:
-        return manage.create(name).name
+        return manage.create(name)
