@@ -13,6 +13,7 @@ from clozeplaus.cli.console import print_table, say, warn
 from clozeplaus.cli.study_models import ModelsOption
 from clozeplaus.cli.study_output import Name, Yes, confirm
 from clozeplaus.errors import InputError
+from clozeplaus.store.records import Study
 from clozeplaus.study_rules import DEFAULT_RULES, SETTINGS, Document, Questions, Setting
 
 
@@ -75,7 +76,7 @@ def create(name: str, typed: dict[str, Any], models: Sequence[str]) -> None:
 
     study = manage.create(name, **study_rules.parsed(DEFAULT_RULES, typed))
     say(f"Created the study “{study.name}”.")
-    _choose_models(name, models)
+    _choose_models(study, models)
 
 
 @_with_settings
@@ -88,7 +89,7 @@ def change(name: str, typed: dict[str, Any], models: Sequence[str]) -> None:
     study = manage.find(name)
     for note in manage.change(study, **study_rules.parsed(study, typed)):
         warn(note)
-    _choose_models(name, models)
+    _choose_models(study, models)
     say("Changed.")
 
 
@@ -152,15 +153,16 @@ def practice(
         raise InputError(
             "Give one of: a FILE, --remove NUMBER, or --sentence with --filler and --expected."
         )
+    study = manage.find(name)
     if remove is not None:
-        practising.remove(name, remove)
+        practising.remove(study, remove)
     elif file:
-        say(practising.add_file(name, file))
+        say(practising.add_file(study, file))
     elif sentence is not None and filler is not None and expected is not None:
-        say(practising.add(name, sentence, filler, expected, why))
+        say(practising.add(study, sentence, filler, expected, why))
     rows = [
         [str(number), one.item.sentence, one.item.fillers[0], str(one.expected), one.explanation]
-        for number, one in enumerate(practising.of_study(manage.find(name)), 1)
+        for number, one in enumerate(practising.of_study(study), 1)
     ]
     print_table(["number", "sentence", "filler", "expected", "why"], rows)
 
@@ -196,7 +198,7 @@ def restore(file: Annotated[Path, typer.Argument(help="A file made by `backup`."
     print(f"Restored {file}.")
 
 
-def _choose_models(study: str, models: Sequence[str]) -> None:
+def _choose_models(study: Study, models: Sequence[str]) -> None:
     if models:
         from clozeplaus.studies import model_choice
 

@@ -11,9 +11,17 @@ from clozeplaus.files import write_whole
 if TYPE_CHECKING:
     import pandas as pd
 
+    from clozeplaus.store.records import Study
+
 Name = Annotated[str, typer.Argument(help="The study.")]
 Out = Annotated[Path | None, typer.Option(help="Write the table to a .csv, .xlsx or .jsonl file.")]
 Yes = Annotated[bool, typer.Option("--yes", help="Do not ask first.")]
+
+
+def named(name: str) -> "Study":
+    from clozeplaus.studies import manage
+
+    return manage.find(name)
 
 
 def show_table(table: "pd.DataFrame", out: Path | None = None, *, if_empty: str = "") -> None:

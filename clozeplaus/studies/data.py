@@ -11,7 +11,6 @@ from clozeplaus.store.items import numbered
 from clozeplaus.store.records import StoredItem, Study
 from clozeplaus.store.scores import Role
 from clozeplaus.store.wordings import Corrected
-from clozeplaus.studies import manage
 from clozeplaus.study_rules import StudyRules
 
 _RATING_COLUMNS = ["filler_id", "item_id", "rater", "rating", "blind", "excluded", "reason"]
@@ -60,9 +59,9 @@ class StudyData:
     model_roles: dict[str, Role]
 
 
-def load(study: Study | str, *, with_scores: bool = True, with_retired: bool = False) -> StudyData:
+def load(study: Study, *, with_scores: bool = True, with_retired: bool = False) -> StudyData:
     """Retired items, and the earlier wordings of corrected ones, are left out unless asked for."""
-    with snapshots.opened(manage.find(study).id) as snapshot:
+    with snapshots.opened(study.id) as snapshot:
         stored, people = snapshot.items(with_checks=True), snapshot.rater_frame()
         labels = numbered(snapshot.item_ids())
         kept = [one for one in stored if with_retired or not one.retired]

@@ -1,4 +1,4 @@
-"""Creating a study, setting its rules, and saying where it stands. A study may go by its name."""
+"""Creating a study, setting its rules, and saying where it stands."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -14,7 +14,7 @@ from clozeplaus.store import erasure, studies
 from clozeplaus.store import items as stored_items
 from clozeplaus.store.completion import Completion
 from clozeplaus.store.db import backups
-from clozeplaus.store.records import PracticeItem, Study
+from clozeplaus.store.records import Study
 from clozeplaus.study_rules import DEFAULT_RULES, StudyStatus, changed
 
 DEFAULT_STUDY = "default"
@@ -39,11 +39,9 @@ def list_studies() -> list[Study]:
     return studies.every()
 
 
-def find(study: Study | str) -> Study:
+def find(name: str) -> Study:
     """Case and spacing do not matter. The default study is made when first asked for."""
-    if isinstance(study, Study):
-        return study
-    name = checked_name(study, "study")
+    name = checked_name(name, "study")
     if found := studies.named(name):
         return found
     if name_key(name) == DEFAULT_STUDY:
@@ -68,13 +66,13 @@ def create(name: str, *, simulated: bool = False, **rules: Any) -> Study:
     return study
 
 
-def change(study: Study | str, **rules: Any) -> list[str]:
+def change(study: Study, **rules: Any) -> list[str]:
     """Set these fields of `StudyRules`, and return notes on what else changed.
 
     The scale's range and the Latin square are fixed by the first rating. Until then, gold scores
     and practice answers move with the scale.
     """
-    before = with_id(find(study).id)
+    before = with_id(study.id)
     studies.change_rules(before.id, lambda old: changed(old, **rules))
     after = with_id(before.id)
     if after.scale.points == before.scale.points:
@@ -87,8 +85,8 @@ def change(study: Study | str, **rules: Any) -> list[str]:
     return notes
 
 
-def completion(study: Study | str) -> Completion:
-    return stored_completion.of_study(find(study))
+def completion(study: Study) -> Completion:
+    return stored_completion.of_study(study)
 
 
 def headline(study: Study, far: Completion) -> str:
@@ -132,14 +130,14 @@ def _next_step(study: Study, far: Completion) -> str:
     return " Send your raters their links." if invited else " Invite raters under Links."
 
 
-def size(study: Study | str) -> tuple[int, int]:
+def size(study: Study) -> tuple[int, int]:
     """How many items and ratings the study holds, whether they count or not."""
-    return stored_completion.size(find(study).id)
+    return stored_completion.size(study.id)
 
 
-def delete(study: Study | str) -> None:
+def delete(study: Study) -> None:
     """With its items, raters, ratings and scores, for good."""
-    studies.delete(find(study).id)
+    studies.delete(study.id)
 
 
 def restore_backup(path: Path) -> None:
@@ -147,23 +145,10 @@ def restore_backup(path: Path) -> None:
     backups.restore(path, erasure.enforce)
 
 
-def add_items(study: Study | str, items: Sequence[Item], *, checks: bool = False) -> Added:
-    """Add the items that the study lacks, all or none.
-
-    With `checks`, they are check items, whose `gold` scores are the known answers.
-    """
-    found = find(study)
-    if checks and (unanswered := [item for item in items if not item.gold]):
-        raise InputError(
-            f"A check item needs a known answer for each filler, and “{unanswered[0].sentence}” "
-            f"has none. Add a “gold” column with ratings on the scale {found.scale}."
-        )
+def add_items(study: Study, items: Sequence[Item]) -> Added:
+    """Add the items that the study lacks, all or none."""
     for item in items:
         for gold in item.gold:
-            found.scale.checked_mean(gold, f"gold score in “{item.sentence}”")
-    new = stored_items.add(found.id, items, checks=checks)
-    return Added("Check items" if checks else "Items", new, len(items) - new)
-
-
-def set_practice(study: Study | str, items: Sequence[PracticeItem]) -> None:  # OLD NAME
-    studies.set_practice(find(study).id, items)
+            study.scale.checked_mean(gold, f"gold score in “{item.sentence}”")
+    new = stored_items.add(study.id, items, checks=False)
+    return Added("Items", new, len(items) - new)

@@ -33,7 +33,7 @@ _STANDING = {"approved", "partiallyapproved", "awaitingreview", "active"}
 _LAYOUT = "participant status"
 
 
-def set_up(study: Study | str, cap: int, code: str) -> str:
+def set_up(study: Study, cap: int, code: str) -> str:
     """Set the cap, the completion code and the redirect, and return the open link's token.
 
     Without a cap, the first few arrivals would take every item.
@@ -54,11 +54,10 @@ def link(address: str, token: str) -> str:
     return raters.link(address, raters.OPEN, token) + _PARAMETERS
 
 
-def places(study: Study | str) -> int:
+def places(study: Study) -> int:
     """The fewest participants who can rate the whole study, each within the cap."""
-    found = manage.find(study)
-    total, for_one_item = completion.turns_wanted(found)
-    return max(ceil(total / found.cap) if found.cap else 0, for_one_item)
+    total, for_one_item = completion.turns_wanted(study)
+    return max(ceil(total / study.cap) if study.cap else 0, for_one_item)
 
 
 @dataclass
@@ -89,15 +88,11 @@ def drop_returned(
     """Exclude those whose submission came back, and free their items. `name` is an upload's."""
     statuses, plan = _statuses(source, name), Dropping()
     known = {name_key(one.name): one for one in raters.list_raters(study)}
-    found = {
-        rater: own
-        for participant, own in statuses.items()
-        if (
-            rater := known.get(
-                name_key(stored_raters.name_apart(participant)), known.get(participant)
-            )
-        )
-    }
+    found = {}
+    for participant, own in statuses.items():
+        renamed = known.get(name_key(stored_raters.name_apart(participant)))
+        if rater := renamed or known.get(participant):
+            found[rater] = own
     if not found:
         raise InputError(
             f"None of the file’s participants is in the study “{study.name}”. Check that it is the "

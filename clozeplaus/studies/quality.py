@@ -6,7 +6,6 @@ from clozeplaus.analysis.correlation import spearman_by_group
 from clozeplaus.rating_scale import RatingScale
 from clozeplaus.store import rater_tallies, snapshots
 from clozeplaus.store.records import Study
-from clozeplaus.studies import manage
 
 # A rater is pointed out for their habits only with this many ratings to go by.
 ENOUGH_RATINGS = 10
@@ -22,16 +21,15 @@ _COLUMNS = [
 ]
 
 
-def by_rater(study: Study | str) -> pd.DataFrame:
+def by_rater(study: Study) -> pd.DataFrame:
     """A row for each rater, with NaN where there is nothing to go by.
 
     `seconds_per_item` is the median over finished items. `commonest_share` is the share of their
     most frequent rating. `agreement` is Spearman's correlation with the mean of the others.
     `completed` says whether they have earned the completion code.
     """
-    found = manage.find(study)
     tallies = rater_tallies.of_study(
-        found.id, check_tolerance=check_tolerance(found.scale), quick_seconds=QUICK_SECONDS_A_FILLER
+        study.id, check_tolerance=check_tolerance(study.scale), quick_seconds=QUICK_SECONDS_A_FILLER
     )
     table = tallies.raters.set_index("rater_id")
     for part in (tallies.work, tallies.checks, tallies.seconds):
@@ -55,20 +53,20 @@ def check_tolerance(scale: RatingScale) -> float:
     return max(span / 4, 1.0) if span > 2 else 0.5
 
 
-def participants(study: Study | str) -> pd.DataFrame:
+def participants(study: Study) -> pd.DataFrame:
     """A row for each rater: their consent with its time and wording, their ids, their answers."""
-    with snapshots.opened(manage.find(study).id) as snapshot:
+    with snapshots.opened(study.id) as snapshot:
         people, answers = snapshot.rater_frame().loc[:, "rater":"completed_at"], snapshot.answers()
     named = {name + " (answer)" * (name in people): given for name, given in answers.items()}
     return people.join(pd.DataFrame(named, index=people.index)).reset_index(drop=True)
 
 
-def comments(study: Study | str) -> pd.DataFrame:
-    return rater_tallies.flagged(manage.find(study).id)
+def comments(study: Study) -> pd.DataFrame:
+    return rater_tallies.flagged(study.id)
 
 
-def changes(study: Study | str) -> pd.DataFrame:
-    return rater_tallies.changes(manage.find(study).id)
+def changes(study: Study) -> pd.DataFrame:
+    return rater_tallies.changes(study.id)
 
 
 def _agreement(ratings: pd.DataFrame) -> "pd.Series[float]":

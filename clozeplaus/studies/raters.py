@@ -18,8 +18,8 @@ PREVIEW = "preview"
 PARTICIPANT_PARAMETERS = ("PROLIFIC_PID", "workerId", "participantId", "participant")
 
 
-def list_raters(study: Study | str) -> list[Rater]:
-    return raters.of_study(manage.find(study).id)
+def list_raters(study: Study) -> list[Rater]:
+    return raters.of_study(study.id)
 
 
 def link(address: str, kind: str, token: str) -> str:
@@ -27,24 +27,23 @@ def link(address: str, kind: str, token: str) -> str:
     return f"{address.rstrip('/')}/rate?{urlencode({kind: token})}"
 
 
-def invite(study: Study | str, name: str) -> str:
+def invite(study: Study, name: str) -> str:
     """This rater's token; a new one if they have none or it was revoked."""
     [token] = invite_all(study, [checked_name(name, "rater")]).values()
     return token
 
 
-def invite_all(study: Study | str, names: Sequence[str]) -> dict[str, str]:
+def invite_all(study: Study, names: Sequence[str]) -> dict[str, str]:
     """Tokens by name. Empty names are passed over, and a bad one stops all of them."""
     checked = [checked_name(name, "rater") for name in names if name.strip()]
     if not checked:
         raise InputError("There is no name. Give at least one.")
-    return raters.invite(manage.find(study).id, {name: _new_token() for name in checked})
+    return raters.invite(study.id, {name: _new_token() for name in checked})
 
 
-def invite_notes(study: Study | str, names: Sequence[str]) -> list[str]:
+def invite_notes(study: Study, names: Sequence[str]) -> list[str]:
     """What inviting these names will do to open-link participants. Ask before inviting."""
-    study_id = manage.find(study).id
-    found = (raters.named(study_id, checked_name(name, "rater")) for name in names if name.strip())
+    found = (raters.named(study.id, checked_name(name, "rater")) for name in names if name.strip())
     return [
         f"Somebody entered “{one.name}” on the open link. They may be another person, so their "
         f"work is kept apart as “{raters.name_apart(one.name)}”."
@@ -53,14 +52,14 @@ def invite_notes(study: Study | str, names: Sequence[str]) -> list[str]:
     ]
 
 
-def revoke(study: Study | str, name: str) -> None:
+def revoke(study: Study, name: str) -> None:
     """End the rater's access. Their ratings still count."""
     raters.revoke(find(study, name))
 
 
-def open_link(study: Study | str) -> str:
+def open_link(study: Study) -> str:
     """The token of the study's open link, which is made if need be, as is a completion code."""
-    found = manage.with_id(manage.find(study).id)
+    found = manage.with_id(study.id)
     token = found.open_token or _new_token()
     if not found.completion_code:
         manage.change(found, completion_code=secrets.token_hex(4).upper())
@@ -68,25 +67,23 @@ def open_link(study: Study | str) -> str:
     return token
 
 
-def close_link(study: Study | str) -> None:
-    studies.set_open_token(manage.find(study).id, None)
+def close_link(study: Study) -> None:
+    studies.set_open_token(study.id, None)
 
 
-def exclude(
-    study: Study | str, name: str, note: str = "", category: Category = Category.OTHER
-) -> None:
+def exclude(study: Study, name: str, note: str = "", category: Category = Category.OTHER) -> None:
     """Leave the rater's ratings out of the results, and offer their items to others."""
     rater = find(study, name)
     raters.set_exclusions(rater.study_id, {rater.id: _checked(Exclusion(category, note))})
 
 
-def include(study: Study | str, name: str) -> None:
+def include(study: Study, name: str) -> None:
     """Undo `exclude`."""
     rater = find(study, name)
     raters.set_exclusions(rater.study_id, {rater.id: None})
 
 
-def leave_out(study: Study | str, name: str, filler_id: int, why: Exclusion | None) -> None:
+def leave_out(study: Study, name: str, filler_id: int, why: Exclusion | None) -> None:
     """Leave one rating out of the results, or with None count it again."""
     if not ratings.leave_out(find(study, name), filler_id, why and _checked(why)):
         raise InputError(f"“{name}” has not rated that filler.")
@@ -99,7 +96,7 @@ def _checked(why: Exclusion) -> Exclusion:
     return Exclusion(why.category, why.note.strip() and checked_note(why.note, "reason"))
 
 
-def erase(study: Study | str, name: str) -> list[str]:
+def erase(study: Study, name: str) -> list[str]:
     """Delete a participant with all that they gave, for good. Returns where their data remain."""
     remains = erasure.erase(find(study, name))
     notes = ["Exports, archives and backups that you have saved still hold their data."]
@@ -117,17 +114,16 @@ def erase(study: Study | str, name: str) -> list[str]:
     return notes
 
 
-def preview_token(study: Study | str) -> str:
+def preview_token(study: Study) -> str:
     """For a `PREVIEW` link, which stores nothing and works only for the lead."""
-    return str(manage.find(study).id)
+    return str(study.id)
 
 
-def find(study: Study | str, name: str) -> Rater:
-    found = manage.find(study)
-    if rater := raters.named(found.id, checked_name(name, "rater")):
+def find(study: Study, name: str) -> Rater:
+    if rater := raters.named(study.id, checked_name(name, "rater")):
         return rater
     raise InputError(
-        f"The study “{found.name}” has no rater “{name}”. `clozeplaus study raters` lists them."
+        f"The study “{study.name}” has no rater “{name}”. `clozeplaus study raters` lists them."
     )
 
 

@@ -83,7 +83,7 @@ def test_a_design_is_set_and_shown(run, tmp_path):
     lines = run("study", "show", "Tea").splitlines()
     assert {"scale: 0-4", "labels: no | yes", "latin square: yes", "    Freely."} < set(lines)
     assert "participant questions: age: Age? | young | old" in lines
-    assert model_choice.status("Tea").members == ["tfidf-nb"]
+    assert model_choice.status(manage.find("Tea")).members == ["tfidf-nb"]
     assert run("study", "list").split()[-1] == "draft"
     run("study", "set", "Tea", "--no-consent", "--ask", "", "--no-latin-square")
     found = manage.find("Tea")

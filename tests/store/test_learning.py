@@ -55,8 +55,8 @@ def stored_spearman(model):
 
 def test_a_model_learns_the_studys_order_and_is_judged_out_of_fold():
     items = study_of(40)
-    scoring_jobs.score_study(STUDY)
-    ensemble = model_choice.status(STUDY).models["ensemble"]
+    scoring_jobs.score_study(manage.find(STUDY))
+    ensemble = model_choice.status(manage.find(STUDY)).models["ensemble"]
     done = CliRunner().invoke(app, ["study", "learn", STUDY, "--name", "ours", "--json"])
     found = json.loads(done.stdout)
     assert found["items"] == 40
@@ -65,18 +65,20 @@ def test_a_model_learns_the_studys_order_and_is_judged_out_of_fold():
     assert [point["items"] for point in found["curve"]] == [0, 9, 18, 36]
     assert stored_spearman("tuned") == pytest.approx(found["before"], abs=1e-4)
     assert stored_spearman("ours") == pytest.approx(found["after"], abs=1e-4)
-    assert model_choice.status(STUDY).models["ensemble"] == ensemble
+    assert model_choice.status(manage.find(STUDY)).models["ensemble"] == ensemble
     assert scoring.overlap(items, ["ours"])["ours"].out_of_fold == tuple(range(40))
 
     # Scoring again is out of fold too, and the Score page's own scores stay out of the study.
     manage.delete(pilot())
     study_of(40)
-    model_choice.choose(STUDY, ["ours", "ensemble"])
-    scoring_jobs.score_study(STUDY)
+    model_choice.choose(manage.find(STUDY), ["ours", "ensemble"])
+    scoring_jobs.score_study(manage.find(STUDY))
     assert stored_spearman("ours") == pytest.approx(found["after"], abs=1e-4)
-    assert model_choice.status(STUDY).blended == ["tuned", "words"]
+    assert model_choice.status(manage.find(STUDY)).blended == ["tuned", "words"]
     [on_score_page] = scoring.score_items(items[:1], ["ours", "words"])
-    assert list(model_choice.for_study(STUDY, on_score_page).fillers[0].models) == ["words"]
+    assert list(model_choice.for_study(manage.find(STUDY), on_score_page).fillers[0].models) == [
+        "words"
+    ]
 
 
 def test_a_learnt_model_needs_only_its_own_files(home, tmp_path, monkeypatch):

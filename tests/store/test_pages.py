@@ -26,7 +26,7 @@ def click(app, label):
 def settings_tab(monkeypatch):
     monkeypatch.setattr(table, "lineup", lambda: ("tfidf-nb",))
     study(1)
-    scoring_jobs.score_study(STUDY)
+    scoring_jobs.score_study(manage.find(STUDY))
     app = opened("studies")
     app.session_state["tab"] = "Settings"
     app.run().number_input[0].set_value(7)
