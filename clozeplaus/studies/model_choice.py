@@ -14,7 +14,6 @@ from clozeplaus.store import scores
 from clozeplaus.store.db.database import study_transaction
 from clozeplaus.store.records import Study
 from clozeplaus.store.scores import Role
-from clozeplaus.studies import manage
 from clozeplaus.studies.data import StudyData
 
 MAX_MODELS = 40
@@ -91,9 +90,9 @@ class Status:
         return found
 
 
-def chosen(study: Study | str) -> list[str]:
+def chosen(study: Study) -> list[str]:
     """As the lead named them. "ensemble" stands for the line-up, which is the default."""
-    return scores.chosen(scores.roles(manage.find(study).id))
+    return scores.chosen(scores.roles(study.id))
 
 
 def check(models: Sequence[str]) -> None:
@@ -112,7 +111,7 @@ def check_not_uploaded(study: Study, models: Sequence[str]) -> None:
             )
 
 
-def choose(study: Study | str, models: Sequence[str]) -> list[str]:
+def choose(study: Study, models: Sequence[str]) -> list[str]:
     """Make these the study's models, beside its uploaded ones. Returns notes for the lead."""
     models = list(dict.fromkeys(models)) or [ENSEMBLE]
     before = status(study)
@@ -145,10 +144,9 @@ def choose(study: Study | str, models: Sequence[str]) -> list[str]:
     return said
 
 
-def status(study: Study | str, count: Callable[[int], Counts] = scores.counts) -> Status:
+def status(study: Study, count: Callable[[int], Counts] = scores.counts) -> Status:
     """`count` is the slow part: it reads every score."""
-    found = manage.find(study)
-    return _status(found, scores.roles(found.id), count(found.id))
+    return _status(study, scores.roles(study.id), count(study.id))
 
 
 def notes_of(data: StudyData) -> list[str]:
@@ -156,8 +154,7 @@ def notes_of(data: StudyData) -> list[str]:
     stored: dict[str, dict[str, int]] = {}
     for (model, version), count in data.scores.value_counts(["model", "version"]).to_dict().items():
         stored.setdefault(model, {})[version] = count
-    roles = {name: Role(role) for name, role in data.model_roles.items()}
-    return _status(data.study, roles, (len(data.fillers), stored)).notes()
+    return _status(data.study, data.model_roles, (len(data.fillers), stored)).notes()
 
 
 def _status(found: Study, roles: dict[str, Role], counts: Counts) -> Status:
@@ -181,7 +178,7 @@ def _status(found: Study, roles: dict[str, Role], counts: Counts) -> Status:
     return Status(found, fillers, models, members, blended, named, unknown)
 
 
-def for_study(study: Study | str, result: Result) -> Result:
+def for_study(study: Study, result: Result) -> Result:
     """A result from the Score page, without the scores that the study would not make itself.
 
     Those are an ensemble of other models than the study's, and the scores of a model that learnt

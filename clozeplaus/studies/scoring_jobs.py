@@ -14,7 +14,7 @@ from clozeplaus.results import ENSEMBLE
 from clozeplaus.store import items, scores, studies
 from clozeplaus.store.db.database import study_transaction
 from clozeplaus.store.records import Study
-from clozeplaus.studies import manage, model_choice
+from clozeplaus.studies import model_choice
 from clozeplaus.studies.model_choice import Status
 from clozeplaus.time_left import Tracker
 
@@ -48,12 +48,12 @@ _jobs: dict[int, Job] = {}
 _starting = threading.Lock()
 
 
-def unscored(study: Study | str, status: Status | None = None) -> int:
+def unscored(study: Study, status: Status | None = None) -> int:
     """How many items lack a score from one of the study's models."""
     return len(_item_ids(_pending(status or model_choice.status(study))))
 
 
-def score_study(study: Study | str, progress: Progress = silent) -> dict[str, str]:
+def score_study(study: Study, progress: Progress = silent) -> dict[str, str]:
     """Add the missing scores, here and now. Returns why, for each model that did not answer.
 
     It may raise a ModelError instead when none did.
@@ -73,7 +73,7 @@ def add_model(study: Study, name: str, item_ids: Sequence[int]) -> None:
     scores.save(study.id, stored, [model_choice.only(result, [name]) for result in results])
 
 
-def drop_out_of_date(study: Study | str, progress: Progress = silent) -> dict[str, str]:
+def drop_out_of_date(study: Study, progress: Progress = silent) -> dict[str, str]:
     """Delete the out-of-date scores, so that scoring makes them anew.
 
     A model that cannot answer now keeps its scores, and is returned with the reason.
@@ -104,24 +104,23 @@ def drop_out_of_date(study: Study | str, progress: Progress = silent) -> dict[st
     return failures
 
 
-def is_paused(study: Study | str) -> bool:
-    return scores.is_paused(manage.find(study).id)
+def is_paused(study: Study) -> bool:
+    return scores.is_paused(study.id)
 
 
-def set_paused(study: Study | str, paused: bool) -> None:
+def set_paused(study: Study, paused: bool) -> None:
     """For every app process, and across restarts. `score_study` takes no notice of it."""
-    scores.set_paused(manage.find(study).id, paused)
+    scores.set_paused(study.id, paused)
 
 
-def start(study: Study | str, *, retry: bool = False, status: Status | None = None) -> Job | None:
+def start(study: Study, *, retry: bool = False, status: Status | None = None) -> Job | None:
     """The job that scores this study, started if need be; None if it is paused or fully scored.
 
     A job that met problems is returned as it ended, unless there is new work or `retry` is set.
     """
-    found = manage.find(study)
     with _starting:
-        job = _jobs.get(found.id)
-        if scores.is_paused(found.id):
+        job = _jobs.get(study.id)
+        if scores.is_paused(study.id):
             return None
         if job and job.running:
             return job
@@ -129,8 +128,8 @@ def start(study: Study | str, *, retry: bool = False, status: Status | None = No
         if not pending:
             return None
         if job is None or retry or not job.problems or not job.covers(pending):
-            job = _jobs[found.id] = Job(pending)
-            threading.Thread(target=_run, args=(found, job), name="scoring", daemon=True).start()
+            job = _jobs[study.id] = Job(pending)
+            threading.Thread(target=_run, args=(study, job), name="scoring", daemon=True).start()
         return job
 
 

@@ -56,7 +56,7 @@ def test_processes_that_start_together_share_one_new_database(database):
         import sys
         from tests.store.making import *
         print(flush=True), input()
-        manage.add_items(manage.DEFAULT_STUDY, items(12))
+        manage.add_items(manage.find(manage.DEFAULT_STUDY), items(12))
         rate(rater(sys.argv[1], manage.DEFAULT_STUDY))"""
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "cwd": ROOT}
     children = [subprocess.Popen([sys.executable, "-c", code, name], **pipes) for name in "ABCD"]
