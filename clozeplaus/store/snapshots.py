@@ -179,15 +179,6 @@ class Snapshot:
     def has_own_words(self) -> bool:
         return self._has(select(own_words).join(items))
 
-    def own_words(self) -> Iterator[AnyRow]:  # OLD NAME
-        """With the item's sentence."""
-        query = select(own_words, items.c.sentence).join(items).where(self._own)
-        return self._rows(query.order_by(own_words.c.item_id, own_words.c.rater_id))
-
-    def merged_spellings(self) -> dict[tuple[int, str], str]:  # OLD NAME
-        rows = self._rows(select(merged_spellings).join(items).where(self._own))
-        return {(row.item_id, row.spelling): row.word for row in rows}
-
     def means(self) -> dict[int, float]:
         """By filler, of the ratings that count."""
         query = (

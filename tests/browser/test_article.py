@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from clozeplaus.studies import data
+from clozeplaus.studies import data, manage
 from tests.browser.score_page import press, settle, wait_for_models
 
 ARTICLE = (
@@ -58,5 +58,5 @@ def test_an_article_is_edited_by_keyboard_and_outlasts_a_reload(server, page):
     page.get_by_text("Send the open places to a study").click()
     press(page, "Send 1 place")
     expect(page.get_by_text("The item is now in “default”")).to_be_visible()
-    [sent] = data.load("default").items.values()
+    [sent] = data.load(manage.find("default")).items.values()
     assert (sent.sentence, sent.title) == ("Chill the cream for ______.", "How to Bake a Cake")

@@ -23,6 +23,7 @@ from clozeplaus.rating_scale import RatingScale
 from clozeplaus.store import archives as stored_archives
 from clozeplaus.store import items as stored_items
 from clozeplaus.store import schema, scores, spellings
+from clozeplaus.store import studies as stored_studies
 from clozeplaus.store.db.database import reading, study_transaction, writing
 from clozeplaus.store.records import Category, PracticeItem
 from clozeplaus.store.schema import metadata
@@ -94,8 +95,8 @@ def lab():
     correct("1", keep=False, sentence="Shut pan 1: ___.")
     work("Cem", 1)
     add_scores("item,filler,score\n0,lid,-2.5\n", lower_is_better=True)
-    manage.set_practice(
-        manage.find(STUDY), [PracticeItem(make_item("Try ___.", ["it"]), 7, "It fits.")]
+    stored_studies.set_practice(
+        pilot().id, [PracticeItem(make_item("Try ___.", ["it"]), 7, "It fits.")]
     )
     scores.set_paused(found.id, True)
     raters.open_link(manage.find(STUDY))
