@@ -83,7 +83,8 @@ def test_paste_score_rate_restart_and_compare(server, page):
     expect(chosen).to_have_text([str(rating) for rating in RATINGS.values()])
     page.goto(f"{server.url}/compare")
     page.get_by_role("tab", name="Models").click()
-    for name in ("ensemble", "ngram-linear"):
+    page.get_by_text("Baselines", exact=True).click()
+    for name in (result.answered_by, "ngram-linear"):
         scores = [filler.models[name].score for filler in result.fillers]
         rho = spearmanr(scores, list(RATINGS.values())).statistic
         expect(page.get_by_role("row").filter(has_text=name).first).to_contain_text(f"{rho:.2f}")
@@ -219,4 +220,4 @@ def test_the_page_answers_without_the_weights(server, page, tmp_path):
     page.goto(server.start(HF_HUB_OFFLINE="1", HF_HUB_CACHE=str(tmp_path / "empty")).url)
     wait_for_models(page)
     expect(page.get_by_text("tuned-base could not answer")).to_be_visible()
-    expect(page.get_by_text("The ensemble used")).to_contain_text("ngram-linear")
+    expect(page.get_by_text("The ensemble used")).to_contain_text("ngram-nb, tfidf-nb")
