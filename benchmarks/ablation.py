@@ -24,8 +24,7 @@ from clozeplaus.models.tuned.adapter import AdapterConfig
 from clozeplaus.training import recipes
 from clozeplaus.training.distillation import Distillation
 from clozeplaus.training.epochs import Corpus, KindScaling, Mix
-from clozeplaus.training.loop import Recipe, learn, learn_in_folds
-from clozeplaus.training.networks import AdapterNetwork
+from clozeplaus.training.loop import AdapterNetwork, Recipe, learn, learn_in_folds
 
 
 @dataclass(frozen=True)
@@ -84,8 +83,7 @@ def main(names: list[str]) -> None:
     for name in names:
         idea, own = IDEAS[name], corpus
         if idea.teachers:
-            teachers = recipes.teachers(idea.teachers, None)
-            distilled = Distillation(ROBERTA_LARGE, corpus, dev).distilled(teachers)
+            distilled = Distillation(ROBERTA_LARGE, corpus).distilled(idea.teachers)
             own = replace(corpus, distilled=distilled)
         torch.manual_seed(0)
         network = AdapterNetwork(encoder, AdapterConfig(layers=12, rank=idea.rank))

@@ -16,12 +16,13 @@ NOT_RUN = "not run"
 SPLIT_NAMES = {EARLIER_DEV: "Earlier dev labels (2021-10), as in the paper", "dev": "Dev labels"}
 _SHIPPED = Path(__file__).with_name("scoreboard.json")
 _BASELINE = paper.Row("Always the commonest class", COMMONEST)
+_OUR_TABLE = "Our models"
 _OURS = (
     paper.Row("Default ensemble", ENSEMBLE),
     paper.Row("Tuned RoBERTa-large", "tuned-large"),
     paper.Row("Tuned RoBERTa-base", "tuned-base"),
 )
-TABLES = {name: (_BASELINE, *rows) for name, rows in (paper.TABLES | {"Our models": _OURS}).items()}
+TABLES = {name: (_BASELINE, *rows) for name, rows in (paper.TABLES | {_OUR_TABLE: _OURS}).items()}
 
 
 @dataclass(frozen=True)
@@ -70,23 +71,18 @@ class Scoreboard:
         return rows
 
     def to_markdown(self) -> str:
+        """Ours on the final labels, and the paper's systems on the labels that it had."""
         lines = ["# Results", "", "Written by `clozeplaus reproduce`."]
         lines += ["", "## The test split", "", _ON_TEST, "", *_grid(_TEST_HEADER, _test_rows())]
-        split = next(split for split in SPLIT_NAMES if split in self.results)
-        lines += [
-            "",
-            "## Dev",
-            "",
-            f"{LEGEND} {SPLIT_NAMES[split]}; the last two columns are always on the final labels.",
-        ]
-        for name in TABLES:
-            # The commonest class stands in the first table only.
-            if rows := self.table(name, split)[name != next(iter(TABLES)) :]:
-                header = [*list(rows[0])[:-1], "Final: accuracy", "ρ, scores"]
-                body = [[*list(row.values())[:-1], *self._final(row["Model"])] for row in rows]
-                lines += ["", f"### {name}", "", *_grid(header, body)]
+        if rows := self._rows(_OUR_TABLE, "dev"):
+            lines += ["", "## Our models on dev", "", LEGEND, "", *rows]
         if body := common_sense_rows(self.results["dev"]):
-            lines += ["", "## Common sense", "", *_grid(COMMON_SENSE_HEADER, body)]
+            lines += ["", "### Common sense", "", *_grid(COMMON_SENSE_HEADER, body)]
+        split = next(split for split in SPLIT_NAMES if split in self.results)
+        lines += ["", "## The paper's systems on dev", "", f"{SPLIT_NAMES[split]}."]
+        for name in paper.TABLES:
+            if rows := self._rows(name, split):
+                lines += ["", f"### {name}", "", *rows]
         by_note: dict[str, list[str]] = {}
         for name, why in self.not_run.items():
             by_note.setdefault(f"{NOT_RUN.capitalize()}. {why}", []).append(name)
@@ -95,9 +91,11 @@ class Scoreboard:
         notes = [[", ".join(names), note] for note, names in by_note.items()]
         return "\n".join([*lines, "", "## Notes", "", *_grid(["Models", "Note"], notes), ""])
 
-    def _final(self, model: str) -> list[str]:
-        found = self.results["dev"].get(model or COMMONEST)
-        return [figure(found.accuracy), figure(found.spearman)] if found else ["", ""]
+    def _rows(self, name: str, split: str) -> list[str]:
+        """The commonest class stands in the first table only. Notes are listed apart."""
+        rows = self.table(name, split)[name != next(iter(TABLES)) :]
+        cells = [[value for key, value in row.items() if key != "Note"] for row in rows]
+        return _grid([key for key in rows[0] if key != "Note"], cells) if rows else []
 
 
 _ON_TEST = (

@@ -17,96 +17,72 @@ from typing import Any
 import numpy as np
 import torch
 
-from clozeplaus.analysis.correlation import spearman
 from clozeplaus.files import write_whole
 from clozeplaus.items import BLANK, Context, Item
-from clozeplaus.models.transformer.checkpoints import Checkpoint, locate
+from clozeplaus.models.transformer.checkpoints import Checkpoint
 from clozeplaus.models.transformer.encoder import Encoder, load_encoder
 from clozeplaus.models.transformer.trunk import run_trunk
 from clozeplaus.models.tuned.adapter import AdapterConfig
 from clozeplaus.progress import Progress, silent
+from clozeplaus.training import recipes
 from clozeplaus.training.augmentation import PLAIN_SENTENCE
 from clozeplaus.training.epochs import Corpus
-from clozeplaus.training.loop import SavedRun, learn, work_file
-from clozeplaus.training.networks import AdapterNetwork, CrossEncoder, Network, encode
-from clozeplaus.training.recipes import Teacher
+from clozeplaus.training.loop import AdapterNetwork, SavedRun, encode, learn, work_file
 
 _NEW_FILLERS = 5
 _CANDIDATES = 120
 # Above 1, so that unlikely words, which are the wrong ones, are drawn too.
 _TEMPERATURE = 2.5
 _BATCH_ITEMS = 128
-# A teacher this far below the best one, in Spearman on the held-out items, has diverged.
-_LARGEST_SHORTFALL = 0.05
 _FIELDS = ("sentence", "fillers", "title", "section", "previous", "following")
 _WORD = re.compile(r"(?<![\w'’-])(?:[A-Za-z]{3,}|\d+)(?![\w'’-])")
 _AFTER_DETERMINER = re.compile(r"\b(?:[Tt]he|[Yy]our|[Aa]|[Tt]h[ie]se?|[Ss]ome) (?=([a-z]{3,})\b)")
 
 
 class Distillation:
-    """`proposer` proposes fillers. Teachers are checked on `held_out`, and never learn from it."""
+    """The teachers are adapters of a high rank that differ in their seed."""
 
-    def __init__(
-        self,
-        proposer: Checkpoint,
-        corpus: Corpus,
-        held_out: Sequence[Item],
-        progress: Progress = silent,
-    ) -> None:
-        self._proposer, self._corpus, self._held_out = proposer, corpus, held_out
-        self._progress = progress
+    def __init__(self, backbone: Checkpoint, corpus: Corpus, progress: Progress = silent) -> None:
+        self._encoder = load_encoder(backbone.name, backbone.revision, progress)
+        self._corpus, self._progress = corpus, progress
         items = [*corpus.rated, *(one.item for one in (*corpus.comve, *corpus.near_misses))]
-        self._identity = (proposer, [(*_fields(item), item.gold) for item in (*items, *held_out)])
+        self._identity = (backbone, [(*_fields(item), item.gold) for item in items])
 
-    def distilled(self, teachers: Sequence[Teacher]) -> list[Item]:
-        """The unrated items, with the mean of the sound teachers' ratings as `gold`."""
-        count, gold = len(self._held_out), np.concatenate([one.gold for one in self._held_out])
-        labels = [self.labels(one, f"Training teacher {at}") for at, one in enumerate(teachers, 1)]
-        quality = [spearman(np.concatenate(own[:count]), gold) or 0.0 for own in labels]
-        sound = [
-            own[count:]
-            for own, found in zip(labels, quality, strict=True)
-            if found >= max(quality) - _LARGEST_SHORTFALL
-        ]
+    def distilled(self, teachers: int) -> list[Item]:
+        """The unrated items, with the mean of so many teachers' ratings as `gold`."""
+        items = self._items()
+        labels = [self._labels(number, items) for number in range(teachers)]
         return [
             replace(item, gold=tuple(np.mean(own, axis=0).tolist()))
-            for item, *own in zip(self.items(), *sound, strict=True)
+            for item, *own in zip(items, *labels, strict=True)
         ]
 
-    def items(self) -> list[Item]:
+    def _items(self) -> list[Item]:
         def make() -> list[list[Any]]:
             self._progress("Proposing fillers", 0, 1)
-            encoder = load_encoder(self._proposer.name, self._proposer.revision, self._progress)
-            return [_fields(item) for item in unrated_items(encoder, self._corpus, seed=0)]
+            return [_fields(item) for item in unrated_items(self._encoder, self._corpus, seed=0)]
 
         rows = _kept(work_file("unrated", self._identity, ".json.gz"), make)
         return [Item(sentence, tuple(fillers), *context) for sentence, fillers, *context in rows]
 
-    def labels(self, teacher: Teacher, label: str) -> list[list[float]]:
-        """Its ratings of the held-out items, then of the unrated ones."""
-        identity = (self._identity, teacher)
+    def _labels(self, number: int, items: Sequence[Item]) -> list[list[float]]:
+        recipe = replace(recipes.ADAPTER, seed=2 * number + 1)
+        identity = (self._identity, recipe)
         run = SavedRun("teacher", identity)
 
         def make() -> list[list[float]]:
-            network = untrained(teacher, self._progress)
-            learn(network, self._corpus, teacher.recipe, run, self._progress, label)
-            ratings = network.predict([*self._held_out, *self.items()])
-            return [[round(one, 2) for one in own] for own in ratings]
+            layers, label = (
+                self._encoder.model.config.num_hidden_layers,
+                f"Training teacher {number + 1}",
+            )
+            torch.manual_seed(recipe.seed)
+            network = AdapterNetwork(self._encoder, AdapterConfig(layers, recipes.TEACHER_RANK))
+            learn(network, self._corpus, recipe, run, self._progress, label)
+            return [[round(one, 2) for one in own] for own in network.predict(items)]
 
         labels = _kept(work_file("labels", identity, ".json.gz"), make)
         run.discard()
         return labels
-
-
-def untrained(teacher: Teacher, progress: Progress = silent) -> Network:
-    source, revision = teacher.backbone.name, teacher.backbone.revision
-    torch.manual_seed(teacher.recipe.seed)
-    if not teacher.rank:
-        return CrossEncoder(locate(source, revision, progress))
-    encoder = load_encoder(source, revision, progress)
-    return AdapterNetwork(
-        encoder, AdapterConfig(encoder.model.config.num_hidden_layers, teacher.rank)
-    )
 
 
 def _fields(item: Item) -> list[Any]:

@@ -1,10 +1,11 @@
-"""Training one network by one recipe: its batches, its loss, its saves and its folds."""
+"""Training one adapter by one recipe: its batches, its loss, its saves and its folds."""
 
 import hashlib
 import random
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from pathlib import Path
 
 import torch
@@ -18,29 +19,105 @@ from clozeplaus.datasets.rated import folds_by_article
 from clozeplaus.errors import ModelError
 from clozeplaus.files import write_whole
 from clozeplaus.items import Item
+from clozeplaus.models.transformer import hardware
+from clozeplaus.models.transformer.encoder import Encoder
+from clozeplaus.models.transformer.passage import Passage
+from clozeplaus.models.transformer.tokenizer import Window, WindowTokenizer
+from clozeplaus.models.transformer.trunk import run_trunk
+from clozeplaus.models.tuned.adapter import Adapter, AdapterConfig
 from clozeplaus.progress import Progress, silent
 from clozeplaus.training.augmentation import TrainingExample
 from clozeplaus.training.epochs import Corpus, Mix, epoch
-from clozeplaus.training.networks import Encoded, Network, encode
 
 FOLDS = 5
 _WARM_UP_SHARE = 0.06
 # The weight of the pairwise ranking loss beside the squared error.
 _RANKING_WEIGHT = 0.5
 _SECONDS_BETWEEN_SAVES = 120
+_DROPOUT = 0.1
+# About what an item's branches add to its length, in pieces.
+_BRANCH_PIECES = 30
+
+
+@dataclass(frozen=True)
+class Encoded:
+    window: Window
+    fillers: list[list[int]]
+
+
+# Most items come up again in every epoch.
+@lru_cache(maxsize=200_000)
+def encode(tokenizer: WindowTokenizer, item: Item) -> Encoded:
+    passage = Passage.of(item)
+    fillers = [tokenizer.filler(passage, filler) for filler in item.fillers]
+    return Encoded(tokenizer.window(passage), fillers)
+
+
+class AdapterNetwork(nn.Module):
+    """An adapter on its frozen encoder. Only the adapter's weights are its own."""
+
+    def __init__(self, encoder: Encoder, config: AdapterConfig) -> None:
+        super().__init__()
+        self.encoder, self.tokenizer = encoder, encoder.tokenizer
+        self.adapter = Adapter(encoder.model.config, config, _DROPOUT).to(encoder.model.device)
+
+    def forward(self, batch: Sequence[Encoded]) -> Tensor:
+        """Each filler's uncalibrated rating."""
+        trunk = run_trunk(self.encoder, [item.window for item in batch], remember=True)
+        ratings: Tensor = self.adapter(self.encoder, trunk, [item.fillers for item in batch])
+        return ratings
+
+    def batches(
+        self, items: Sequence[Encoded], pieces: int | None, rng: random.Random
+    ) -> list[list[int]]:
+        """Indices in shuffled batches of about so many pieces, each of items of about one length.
+
+        With no `pieces`, batches are as large as suits a pass without gradients.
+        """
+        pieces = pieces or (8192 if hardware.device().type == "cpu" else 32_768)
+        lengths = [len(item.window.left) + len(item.window.right) for item in items]
+        batches: list[list[int]] = [[]]
+        filled = 0
+        for at in sorted(range(len(items)), key=lambda at: lengths[at] + rng.uniform(0, 6)):
+            size = lengths[at] + _BRANCH_PIECES
+            if filled and filled + size > pieces:
+                batches.append([])
+                filled = 0
+            batches[-1].append(at)
+            filled += size
+        rng.shuffle(batches)
+        return batches
+
+    @torch.no_grad()
+    def predict(self, items: Sequence[Item]) -> list[list[float]]:
+        """For each item, its fillers' uncalibrated ratings."""
+        self.eval()
+        encoded = [encode(self.tokenizer, item) for item in items]
+        ratings: list[list[float]] = [[] for _ in items]
+        for batch in self.batches(encoded, None, random.Random(0)):
+            flat = self([encoded[at] for at in batch]).cpu()
+            sizes = [len(items[at].fillers) for at in batch]
+            for at, own in zip(batch, flat.split(sizes), strict=True):
+                ratings[at] = own.tolist()
+        return ratings
+
 
 Batch = list[tuple[TrainingExample, Encoded]]
 
 
 @dataclass(frozen=True)
 class Recipe:
-    """`batch_pieces` sizes a batch in word pieces; for an adapter, a CLAIRE item has about 135."""
+    """`batch_pieces` sizes a batch in word pieces; a CLAIRE item has about 135.
+
+    `kept` is the share of the change in the weights that stays at the end.
+    """
 
     mix: Mix
     epochs: int
     learning_rate: float
     batch_pieces: int
     seed: int = 0
+    kept: float = 1.0
 
 
 def work_file(name: str, identity: object, suffix: str) -> Path:
@@ -88,7 +165,7 @@ class SavedRun:
 
 
 def learn(
-    network: Network,
+    network: AdapterNetwork,
     corpus: Corpus,
     recipe: Recipe,
     run: SavedRun | None = None,
@@ -97,14 +174,13 @@ def learn(
 ) -> list[float]:
     """Train in place, going on from `run` if it was saved. Returns each new step's loss."""
     batches = _schedule(network, corpus, recipe)
-    optimiser = torch.optim.AdamW(network.parameter_groups(), weight_decay=0.01, fused=True)
-    losses = []
+    optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.01, fused=True)
+    losses, start = [], [weight.detach().clone() for weight in network.parameters()]
     network.train()
     for step in range(run.restore(network, optimiser) if run else 0, len(batches)):
         torch.manual_seed(recipe.seed * 1_000_003 + step)
         rise = (step + 1) / (_WARM_UP_SHARE * len(batches))
-        for group in optimiser.param_groups:
-            group["lr"] = recipe.learning_rate * group["rate"] * min(rise, 1 - step / len(batches))
+        optimiser.param_groups[0]["lr"] = recipe.learning_rate * min(rise, 1 - step / len(batches))
         examples, encoded = zip(*batches[step], strict=True)
         loss = _loss(network(encoded), examples)
         optimiser.zero_grad()
@@ -115,11 +191,13 @@ def learn(
         if run and run.is_due():
             run.save(network, optimiser, step + 1)
         progress(label, step + 1, len(batches))
+    for weight, earlier in zip(network.parameters(), start, strict=True):
+        weight.detach().lerp_(earlier, 1 - recipe.kept)
     return [float(loss) for loss in losses]
 
 
 def learn_in_folds(
-    network: Network,
+    network: AdapterNetwork,
     corpus: Corpus,
     dev: Sequence[Item],
     recipe: Recipe,
@@ -146,7 +224,7 @@ def learn_in_folds(
     return [ratings[at] for at in range(len(dev))]
 
 
-def _schedule(network: Network, corpus: Corpus, recipe: Recipe) -> list[Batch]:
+def _schedule(network: AdapterNetwork, corpus: Corpus, recipe: Recipe) -> list[Batch]:
     """Every batch of a run, in order. It depends on the seed alone, so a run can resume."""
     rng = random.Random(recipe.seed)
     batches: list[Batch] = []

@@ -32,8 +32,7 @@ from clozeplaus.training import fitting, recipes
 from clozeplaus.training.distillation import Distillation
 from clozeplaus.training.epochs import Corpus
 from clozeplaus.training.learning import Gain
-from clozeplaus.training.loop import SavedRun, learn, learn_in_folds
-from clozeplaus.training.networks import AdapterNetwork
+from clozeplaus.training.loop import AdapterNetwork, SavedRun, learn, learn_in_folds
 
 _LEAST_ITEMS = 5
 # Fewer held-out items would give a worse calibration than the one that the start has.
@@ -92,17 +91,21 @@ def train(
 
     corpus = Corpus(items, comve, near_misses)
     if teachers:
-        own = Checkpoint(signal.source, 0, signal.revision) if backbone else None
-        distillation = Distillation(own or ROBERTA_LARGE, corpus, rated.items, progress)
-        corpus = replace(corpus, distilled=distillation.distilled(recipes.teachers(teachers, own)))
+        own = Checkpoint(signal.source, 0, signal.revision) if backbone else ROBERTA_LARGE
+        corpus = replace(corpus, distilled=Distillation(own, corpus, progress).distilled(teachers))
     recipe = recipes.for_corpus(corpus, epochs, seed, continued=base is not None)
     run = SavedRun(name, (signal, recipe, corpus))
     losses = learn(network, corpus, recipe, run, progress, f"Training {name}")
+    after = None
     if dev_folds:
-        after = learn_in_folds(network, corpus, rated.items, recipes.DEV_FOLD, progress)
-        items = [*items, *rated.items]
-    else:
-        after = network.predict(rated.items)
+        recipe, items = recipes.DEV_FOLD, [*items, *rated.items]
+        after = learn_in_folds(network, corpus, rated.items, recipe, progress)
+        corpus = replace(corpus, rated=rated.items)
+    for stage in recipes.LAST_STAGES if near_misses and not base else ():
+        # It goes over the ratings that were learnt last, on the scale that they had.
+        mix = replace(stage.mix, kinds=recipe.mix.kinds)
+        learn(network, corpus, replace(stage, mix=mix), None, progress, "Finishing")
+    after = after or network.predict(rated.items)
 
     weights = adapter_bytes(network.adapter, signal.source, signal.revision)
     digest = hashlib.sha256(weights).hexdigest()

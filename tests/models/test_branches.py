@@ -8,7 +8,7 @@ from clozeplaus.models.transformer.encoder import load_encoder
 from clozeplaus.models.transformer.loading import read_checkpoint
 from clozeplaus.models.transformer.trunk import run_trunk
 from clozeplaus.models.tuned.adapter import Adapter, AdapterConfig
-from clozeplaus.training.networks import encode
+from clozeplaus.training.loop import encode
 
 ITEMS = [
     make_item("bake the ___ slowly then eat now.", ["cake", "the pie", "xyz"], title="how to bake"),

@@ -6,8 +6,8 @@ from statistics import fmean
 import pytest
 
 import clozeplaus
+from clozeplaus.datasets import corpora
 from clozeplaus.errors import InputError, ModelError
-from clozeplaus.formats import corpora
 from clozeplaus.models import catalogue
 from clozeplaus.training import domain_pretraining, fitting
 from tests import tiny
@@ -42,7 +42,12 @@ def revisions(tmp_path):
 @pytest.mark.parametrize(
     ("corpus", "architecture"), [("articles", "bert"), ("revisions", "electra")]
 )
-def test_training_learns_leaves_dev_out_and_resumes(request, tiny_checkpoint, corpus, architecture):
+def test_training_learns_leaves_dev_out_and_resumes(
+    request, tiny_checkpoint, corpus, architecture, monkeypatch
+):
+    # At a pretrained model's rate, a random one's loss falls by about what its batches differ.
+    monkeypatch.setattr(domain_pretraining, "_LEARNING_RATE", 2e-3)
+
     def adapt(**options):
         path, source = request.getfixturevalue(corpus), str(tiny_checkpoint(architecture))
         return domain_pretraining.adapt(
@@ -56,7 +61,7 @@ def test_training_learns_leaves_dev_out_and_resumes(request, tiny_checkpoint, co
     whole = adapt()
     weights = (whole.folder / "model.safetensors").read_bytes()
     assert (whole.steps, whole.left_out) == (50, 1)
-    assert fmean(whole.losses[-10:]) < fmean(whole.losses[:10]) - 0.02
+    assert fmean(whole.losses[-10:]) < fmean(whole.losses[:10]) - 0.3
     with pytest.raises(KeyboardInterrupt):
         adapt(progress=interrupt)
     assert adapt().losses == whole.losses[20:]

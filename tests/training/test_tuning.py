@@ -14,9 +14,7 @@ from clozeplaus.datasets.rated import Rated, folds_by_article
 from clozeplaus.errors import InputError
 from clozeplaus.evaluation import measuring
 from clozeplaus.models import fitted
-from clozeplaus.models.transformer.checkpoints import Checkpoint
-from clozeplaus.training import distillation, loop, recipes, tuning
-from clozeplaus.training.epochs import Corpus
+from clozeplaus.training import loop, tuning
 from tests import tiny
 
 
@@ -171,18 +169,3 @@ def test_a_second_student_reuses_the_teachers_labels(tiny_checkpoint):
     assert train("second") == set()
     good, bad = clozeplaus.score("bake ___ now.", ["cake", "car"], ["second"]).fillers
     assert good.score > bad.score
-
-
-def test_a_cross_encoder_learns_to_label_and_one_that_failed_is_left_out(tiny_checkpoint):
-    backbone = Checkpoint(str(tiny_checkpoint("bert")), 0)
-    dev = Rated.of(DEV)
-    work = distillation.Distillation(backbone, Corpus([one.item for one in TRAIN]), dev.items)
-    sound, failed = (
-        recipes.Teacher(
-            backbone, replace(recipes.CROSS_ENCODER, learning_rate=rate, batch_pieces=400)
-        )
-        for rate in (3e-3, 0.0)
-    )
-    labels = work.labels(sound, "")
-    assert spearman([one for own in labels[: len(DEV)] for one in own], dev.gold) > 0.6
-    assert [list(item.gold) for item in work.distilled([failed, sound])] == labels[len(DEV) :]
