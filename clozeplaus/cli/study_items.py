@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from typer import Argument, Option
 
-from clozeplaus.cli.console import say
+from clozeplaus.cli.console import say, warn
 from clozeplaus.cli.study_output import Name, Out, show_table
 from clozeplaus.errors import InputError
 from clozeplaus.items import TEXT_FIELDS
@@ -34,7 +34,7 @@ def items(
     study = manage.find(name)
     table = items.fillers(study, Selection(only), search)
     shown = ["item", "filler", "ratings", "wanted", "mean", "sd", "gold", "adjudicated"]
-    table = items.for_file(table) if out else table[[*shown, "state", "sentence"]]
+    table = items.for_file(study, table) if out else table[[*shown, "state", "sentence"]]
     if sort:
         if (column := sort.removeprefix("-")) not in table:
             raise InputError(
@@ -43,6 +43,8 @@ def items(
         table = table.sort_values(column, ascending=column == sort, kind="stable")
     none = "No filler fits." if search or only != "all" else "The study has no items yet."
     show_table(table, out, if_empty=none)
+    if study.simulated:
+        warn("These ratings are simulated.")
 
 
 def item(name: Name, label: Id, check: Check = False) -> None:

@@ -43,13 +43,15 @@ class Correction:
     changes: tuple[str, ...]
     kept: int = 0
     set_aside: int = 0
+    has_old_gold: bool = False
 
     def __str__(self) -> str:
         if not self.changes:
             return "Nothing was changed."
         kept = f" Ratings kept: {self.kept:,}." if self.kept else ""
         aside = f" Ratings set aside: {self.set_aside:,}." if self.set_aside else ""
-        return f"Item corrected.{kept}{aside}"
+        gold = " Its gold scores stay: check that they still hold." * self.has_old_gold
+        return f"Item corrected.{kept}{aside}{gold}"
 
 
 @dataclass(frozen=True)
@@ -314,7 +316,10 @@ def _reword(
     action = "corrected, to be rated again" if again else "corrected, ratings kept"
     log_change(connection, [old.id], action if rated else "corrected", "\n".join(changes))
     rebalance(connection, study, [old.id])
-    return Correction(changes, rated - aside, aside)
+    has_old_gold = (
+        again and not new.gold and any(old.gold[at] is not None for at in positions.values())
+    )
+    return Correction(changes, rated - aside, aside, has_old_gold)
 
 
 def _effect(old: Item, new: Item, again: bool) -> Effect:

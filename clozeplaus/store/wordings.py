@@ -26,11 +26,21 @@ _SENTENCE_END = re.compile(r"[.!?]\s|\n")
 # A number with its sign and separators, the blank, a word, or a symbol that is not punctuation.
 _TOKEN = re.compile(rf"(?<!\w)-?\d+(?:[.,/:]\d+)*|{BLANK}|[^\W_]+|[^\w\s.,;:!?…\"“”()\-–—]")
 _UNSPELLED = re.compile("[\u0300-\u036f'’‘]")  # accents and apostrophes
-# Where two ways of spelling one English word differ: colour, litre, tyre, travelled, and so on.
-_VARIANTS = (
-    *(("(?<=...)our", "or"), ("re(?=s?$)", "er"), ("(?<=[iy])z", "s"), ("ey$", "ay"), ("y", "i")),
-    *(("[ao]e", "e"), ("ogue", "og"), ("ence", "ense"), ("nium", "num"), (r"(.)\1", r"\1")),
-)
+# Where two ways of spelling one English word differ: colour, litre, travelled, and so on.
+_VARIANTS = {
+    "(?<=...)our": "or",
+    "(?<=[bt])re(?=s?$)": "er",
+    "(?<=..[iy])z": "s",
+    "(?<=...e)ll": "l",
+    "[ao]e(?=...)": "e",
+    "ogue": "og",
+    "(?<=...)ence": "ense",
+    "nium": "num",
+    "^grey": "gray",
+    "^tyre": "tire",
+    "^chilli": "chili",
+    "ghurt": "gurt",
+}
 _SMALL_WORDS = DETERMINERS | {"there", "they", "then", "than", "you", "it", "is", "are", "of", "to"}
 _NEGATION = re.compile(r"no|not|never|nor|neither|without|avoid|cannot|(do|does|did|is|ca|wo)nt")
 _MOST_STRAY_WORDS = 2
@@ -40,7 +50,7 @@ class Effect(StrEnum):
     """What a correction did to an item that somebody had rated, from the least to the most."""
 
     RESPELLED = "respelled"
-    CHANGED = "changed"  # in its fillers or its context; the fillers that stay keep their ratings
+    CHANGED = "changed"  # by more than its spelling; the fillers that stay keep their ratings
     RATED_AGAIN = "rated again"
 
 
@@ -144,8 +154,9 @@ def differences(old: Item, new: Item) -> tuple[str, ...]:
 
 
 def has_only_typos(old: Item, new: Item) -> bool:
-    """In all of its texts. The fillers are not looked at."""
-    return all(is_typo_fix(getattr(old, name), getattr(new, name)) for name in TEXT_FIELDS)
+    """Whether that is sure of all its texts, with no lead to say so. Fillers are not looked at."""
+    texts = ((getattr(old, name), getattr(new, name)) for name in TEXT_FIELDS)
+    return all(is_typo_fix(*pair, surely=True) for pair in texts)
 
 
 def is_respelling(old: str, new: str) -> bool:
@@ -156,24 +167,26 @@ def is_respelling(old: str, new: str) -> bool:
     return len(before) == len(after) and all(map(_is_same_word, before, after))
 
 
-def is_typo_fix(old: str, new: str) -> bool:
+def is_typo_fix(old: str, new: str, *, surely: bool = False) -> bool:
     """Of running text: words are respelled, and one or two are put in or taken out.
 
-    Another word in the place of one, a number or a negation changes the meaning.
+    Another word in the place of one, a number or a negation changes the meaning. Only a lead can
+    tell whether `poor` for `pour` is a typo, or a stray word that is neither small nor doubled.
     """
     shorter, longer = sorted((_words(old), _words(new)), key=len)
     if "".join(shorter) == "".join(longer):
         return True
     stray, matched = [], 0
-    for word in longer:
-        if matched < len(shorter) and _is_slip(shorter[matched], word):
+    for at, word in enumerate(longer):
+        if matched < len(shorter) and _is_slip(shorter[matched], word, surely):
             matched += 1
-        else:
+        elif word not in longer[at - 1 : at]:
             stray.append(word)
     return (
         matched == len(shorter)
         and len(stray) <= _MOST_STRAY_WORDS
         and all(word.isalpha() and not _NEGATION.fullmatch(word) for word in stray)
+        and not (surely and set(stray) - _SMALL_WORDS)
     )
 
 
@@ -181,27 +194,31 @@ def _words(text: str) -> list[str]:
     return _TOKEN.findall(_UNSPELLED.sub("", unicodedata.normalize("NFKD", text.casefold())))
 
 
-def _is_slip(one: str, other: str) -> bool:
+def _is_slip(one: str, other: str, surely: bool) -> bool:
     """In a sentence, a typo can also be a real word: `form` for `from`, `a` for `an`."""
     if _is_same_word(one, other) or {one, other} <= _SMALL_WORDS:
         return True
-    letters = [sorted(word.removesuffix("s")) for word in (one, other)]
-    return one.isalpha() and letters[0] == letters[1] and _are_close(one, other)
+    is_negation = _NEGATION.fullmatch(one) or _NEGATION.fullmatch(other)
+    return not (surely or is_negation) and (one + other).isalpha() and _edits(one, other) == 1
 
 
 def _is_same_word(one: str, other: str) -> bool:
+    """A word that the list lacks is taken for a typo, but two may be `Iran` and `Iraq`."""
     if one == other or not (one + other).isalpha():
         return one == other
-    if WordKind.NAME in (word_kind(one), word_kind(other)):  # one of them is not an English word
-        return _are_close(one, other)
-    for variant, plain in _VARIANTS:
+    shorter, longer = sorted((one, other), key=len)
+    if unknown := [word_kind(word) for word in (one, other)].count(WordKind.NAME):
+        is_prefixed = longer[2:] == shorter  # unpeeled, deseeded
+        most = 0 if len(longer) < 3 or is_prefixed else 2 if len(longer) > 6 else 1
+        if _edits(one, other) <= most and (unknown == 1 or set(one) == set(other)):
+            return True
+    for variant, plain in _VARIANTS.items():
         one, other = (re.sub(variant, plain, word) for word in (one, other))
     return one == other
 
 
-def _are_close(one: str, other: str) -> bool:
-    """One letter apart, or two in a long word. Two letters that are swapped count as one."""
+def _edits(one: str, other: str) -> int:
+    """How many letters differ. Two that are swapped count as one."""
     steps = SequenceMatcher(None, one, other).get_opcodes()
     edits = sum(max(b - a, d - c) for kind, a, b, c, d in steps if kind != "equal")
-    longest = max(len(one), len(other))
-    return longest > 2 and edits <= (2 if longest > 6 or sorted(one) == sorted(other) else 1)
+    return 1 if edits == 2 and sorted(one) == sorted(other) else edits

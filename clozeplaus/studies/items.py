@@ -140,9 +140,10 @@ def fillers(
     return table.assign(state=pd.Series(list(states), dtype=str))
 
 
-def for_file(table: pd.DataFrame) -> pd.DataFrame:
+def for_file(study: Study, table: pd.DataFrame) -> pd.DataFrame:
     """A table from `fillers`, without the database's own ids."""
-    return table.drop(columns=["item_id", "filler_id", "state"]).round(4)
+    table = table.drop(columns=["item_id", "filler_id", "state"]).round(4)
+    return table.assign(simulated="simulated") if study.simulated else table
 
 
 def words(study: Study) -> pd.DataFrame:
@@ -161,6 +162,7 @@ def facts(study: Study, stored: StoredItem) -> str:
     item = stored.item
     parts = [
         labels(study)[stored.id],
+        "simulated ratings" if study.simulated else "",
         "check item" if stored.is_check else "",
         "RETIRED" if stored.retired else "",
         f"corrected {counted(stored.edition - 1, 'time')}" if stored.edition > 1 else "",

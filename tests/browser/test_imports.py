@@ -39,7 +39,7 @@ def test_files_in_and_out(server, page):
     sees(page, "These columns are not used: “filer2”, “list”")
     choose(page, "Role of column 4", "a filler")
     sees(page, "These columns are not used: “list”")
-    choose(page, "Items to leave out", "rude: Drop this ______.")
+    choose(page, "Items to leave out", "rude: Drop this ______. item, line")
     page.keyboard.press("Escape")
     sees(page, "Items added: 1. Left out by you: 1.")
     assert not data.load(manage.find("Pilot")).items
@@ -139,7 +139,7 @@ def test_published_norms_go_from_upload_to_latex(server, page):
         button(page, action).click()
         sees(page, "12 fillers of 6 items")
 
-        page.get_by_role("link", name="Compare").click()
+        page.get_by_role("link", name="See which model agrees").click()
         expect(page.locator("tr", has_text="tfidf-nb").first).to_be_visible()
         sees(page, "5 of 6")
         tab(page, "For a paper")

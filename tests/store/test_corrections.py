@@ -28,7 +28,7 @@ def corrected():
 
 
 def all_ratings():
-    loaded = data.load(manage.find(STUDY), with_retired=True)
+    loaded = data.load(pilot(), with_retired=True)
     rows = loaded.ratings.merge(loaded.fillers)
     return [tuple(row) for row in rows[["item", "filler", "rating", "reason"]].to_numpy()]
 
@@ -41,13 +41,13 @@ def test_a_typo_keeps_its_ratings_and_loses_its_scores(database):
     study(1, raters_per_item=1)
     rate(rater("Anna"), value=by_filler)
     stored = study_items.stored(pilot(), study_items.find(pilot(), "0"))
-    scores.save(manage.find(STUDY).id, [stored], [result(stored.item)])
-    assert len(data.load(manage.find(STUDY)).scores) == 3
+    scores.save(pilot().id, [stored], [result(stored.item)])
+    assert len(data.load(pilot()).scores) == 3
     done = correct("0", ["lid", "cloht", "moon"], keep=True, sentence="Cover the pot 0 with a ___.")
     assert str(done) == "Item corrected. Ratings kept: 3."
     assert all_ratings() == [("0", "lid", 5, ""), ("0", "cloht", 3, ""), ("0", "moon", 1, "")]
-    assert data.load(manage.find(STUDY)).scores.empty
-    assert manage.completion(manage.find(STUDY)).complete == 1
+    assert data.load(pilot()).scores.empty
+    assert manage.completion(pilot()).complete == 1
     assert history("0")["detail"].tolist() == [
         "sentence: “Cover pot 0 with a ______.” → “Cover the pot 0 with a ______.”\n"
         "filler: “cloth” → “cloht”"
@@ -59,25 +59,25 @@ def test_a_typo_keeps_its_ratings_and_loses_its_scores(database):
 
 def test_an_item_that_is_rated_again_keeps_the_old_ratings_beside_the_old_text(database):
     manage.create(STUDY, raters_per_item=2)
-    manage.add_items(manage.find(STUDY), items(1, gold=[5, 3, 1]))
+    manage.add_items(pilot(), items(1, gold=[5, 3, 1]))
     rate(rater("Anna"), value=by_filler)
     ben = rater("Ben")
     open_tab = at_work(ben)
-    assert correct("0", keep=False, sentence="Uncover the ___.").set_aside == 3
+    assert str(correct("0", keep=False, sentence="Uncover the ___.")) == (
+        "Item corrected. Ratings set aside: 3. Its gold scores stay: check that they still hold."
+    )
     assert open_tab.press("rate", value=2).kind != "saved"
-    assert manage.completion(manage.find(STUDY)).ratings == 0
+    assert manage.completion(pilot()).ratings == 0
     assert [turn.item.sentence for turn in rate(rater("Anna"))] == ["Uncover the ______."] * 3
     assert len(rate(ben)) == 3
     assert all_ratings()[6:] == [("0@1", *pair, counted.CORRECTED) for pair in OPINION.items()]
-    loaded = data.load(manage.find(STUDY))
+    loaded = data.load(pilot())
     assert (corrected().rated_again, loaded.set_aside, loaded.retired_items) == (1, 3, 0)
     (item,) = loaded.items.values()
     assert (item.id, item.gold) == ("0", (5, 3, 1))
-    earlier = data.load(manage.find(STUDY), with_retired=True).items[
-        study_items.find(pilot(), "0@1")
-    ]
+    earlier = data.load(pilot(), with_retired=True).items[study_items.find(pilot(), "0@1")]
     assert earlier.sentence == "Cover pot 0 with a ______."
-    assert manage.add_items(manage.find(STUDY), items(1)).new == 0
+    assert manage.add_items(pilot(), items(1)).new == 0
     assert study_items.restore(pilot(), [study_items.find(pilot(), "0@1")]) == 0
 
 
@@ -86,7 +86,7 @@ def test_a_new_filler_goes_to_those_who_had_finished_and_a_removed_one_keeps_its
     rate(rater("Anna"), value=by_filler)
     correct("0", ["lid", "moon"], keep=True)
     study_items.add_filler(pilot(), study_items.find(pilot(), "0"), "plate")
-    far = manage.completion(manage.find(STUDY))
+    far = manage.completion(pilot())
     assert (far.complete, far.filled, far.wanted) == (0, 2, 3)
     assert [turn.filler for turn in rate(rater("Anna"), value=by_filler)] == ["plate"]
     assert all_ratings() == [
@@ -113,11 +113,11 @@ def test_a_retired_item_goes_to_nobody_and_comes_back_whole(database):
     first = study_items.find_all(pilot(), ["0"])
     assert (study_items.retire(pilot(), first), study_items.retire(pilot(), first)) == (1, 0)
     assert {turn.item.sentence for turn in rate(rater("Ben"))} == {"Cover pot 1 with a ______."}
-    loaded = data.load(manage.find(STUDY))
+    loaded = data.load(pilot())
     assert (len(loaded.items), loaded.retired_items, len(loaded.ratings)) == (1, 1, 3)
     assert {row[3] for row in all_ratings() if row[0] == "0"} == {counted.RETIRED}
     study_items.restore(pilot(), first)
-    assert manage.completion(manage.find(STUDY)).ratings == 6
+    assert manage.completion(pilot()).ratings == 6
     assert history("0")["action"].tolist() == ["restored", "retired"]
 
 
@@ -131,14 +131,14 @@ def test_disputed_items_get_more_raters_until_they_are_adjudicated(database):
     disputed = study_items.disputed(pilot())
     assert disputed == study_items.find_all(pilot(), ["1"])
     assert study_items.ask_more(pilot(), disputed, 1) == 1
-    assert manage.completion(manage.find(STUDY)).complete == 2
+    assert manage.completion(pilot()).complete == 2
     assert {turn.item.sentence for turn in rate(rater("Cy"))} == {"Cover pot 1 with a ______."}
     (row,) = study_items.fillers(pilot(), Selection.DISPUTED).to_dict("records")
     assert (row["filler"], row["ratings"], row["wanted"]) == ("moon", 3, 3)
     assert (row["mean"], row["sd"]) == pytest.approx((10 / 3, 1.527525))
     study_items.adjudicate(pilot(), disputed[0], "moon", 1.5, " too far ")
     assert study_items.disputed(pilot()) == []
-    decided = data.load(manage.find(STUDY)).fillers.dropna(subset="adjudicated")
+    decided = data.load(pilot()).fillers.dropna(subset="adjudicated")
     assert decided[["item", "filler", "adjudicated", "adjudication_note"]].values.tolist() == [
         ["1", "moon", 1.5, "too far"]
     ]
@@ -149,12 +149,10 @@ def test_disputed_items_get_more_raters_until_they_are_adjudicated(database):
 def test_gold_and_extra_columns_stay_with_their_fillers(database):
     manage.create(STUDY)
     (item,) = items(1, columns={"list": "50%_A"})
-    manage.add_items(
-        manage.find(STUDY), [replace(item, filler_columns=(("condition", ("a", "b", "c")),))]
-    )
+    manage.add_items(pilot(), [replace(item, filler_columns=(("condition", ("a", "b", "c")),))])
     study_items.set_gold(pilot(), study_items.find(pilot(), "0"), {"moon": 1.5})
     correct("0", ["lid", "moon"], keep=True)
-    loaded = data.load(manage.find(STUDY))
+    loaded = data.load(pilot())
     assert loaded.fillers["gold"].fillna(0).tolist() == [0, 1.5]
     assert loaded.columns.values.tolist() == [["50%_A", "a"], ["50%_A", "c"]]
     found = {text: len(study_items.fillers(pilot(), search=text)) for text in ("%_a MOON", "pot%0")}
@@ -173,7 +171,7 @@ def test_scores_that_were_seen_stay_seen_when_a_typo_is_corrected(database):
     ratings.note_seen(items(1)[0], "Anna")
     correct("0", keep=True, sentence="Cover the pot 0 with a ___.")
     rate(rater("Anna")), rate(rater("Ben"))
-    blind = data.load(manage.find(STUDY)).ratings.groupby("rater")["blind"].sum()
+    blind = data.load(pilot()).ratings.groupby("rater")["blind"].sum()
     assert blind.to_dict() == {"Anna": 0, "Ben": 3}
 
 
@@ -183,6 +181,9 @@ def test_scores_that_were_seen_stay_seen_when_a_typo_is_corrected(database):
         ("watr/water|teh cup/the cup|teabag/tea bag|Cafe/café|tyre/tire|colour/color", True),
         ("grey/gray|litre/liter|tomatos/tomatoes|brocolli/broccoli|T-shirt/t shirt", True),
         ("gravel/butter|jam/ham|salt/malt|safe/unsafe|cup/cups|lid/the lid|a/b", False),
+        ("travelled/traveled|organise/organize|foetus/fetus|quinao/quinoa|yoghurt/yogurt", True),
+        ("dessert/desert|diner/dinner|shoe/she|tier/tire|pray/prey|chili/chilly|of/off", False),
+        ("unpeeled/peeled|deseeded/seeded|Tom/Tim|Iran/Iraq|Austria/Australia", False),
         ("10 g/100 g|1.5 l/15 l|-5/5|+/-|C++/C#|hot water/cold water", False),
     ],
 )
@@ -196,6 +197,8 @@ def test_what_counts_as_a_respelled_filler(pairs, expected):
     [
         ("pour teh watr form a pot over the______", True),
         ("Pour water from pot over the ______.", True),
+        ("Poor the boiling water from a pot over the ______.", True),
+        ("Pour the water from a not over the ______.", False),
         ("Never pour the water from a pot over the ______.", False),
         ("Don’t pour the water from a pot over the ______.", False),
         ("Pour the oil from a pot over the ______.", False),
@@ -207,11 +210,22 @@ def test_what_counts_as_a_typo_in_a_sentence(sentence, expected):
     assert wordings.is_typo_fix(sentence, "Pour the water from a pot over the ______.") is expected
 
 
+@pytest.mark.parametrize(
+    ("sentence", "expected"),
+    [
+        ("pour pour teh watr in a cup over a ___", True),
+        ("Pour the boiling water in a cup over the ___.", False),
+        ("Pour the water in a cap over the ___.", False),
+    ],
+)
+def test_what_is_called_a_typo_without_the_leads_word_for_it(sentence, expected):
+    texts = sentence, "Pour the water in a cup over the ___."
+    assert wordings.has_only_typos(*(make_item(text, ["tea"]) for text in texts)) is expected
+
+
 def test_another_filler_gets_nothing_of_the_one_whose_place_it_takes(database):
     manage.create(STUDY)
-    manage.add_items(
-        manage.find(STUDY), [make_item("Spread ___.", ["jamm", "gravel"], id="x", gold=[5, 1])]
-    )
+    manage.add_items(pilot(), [make_item("Spread ___.", ["jamm", "gravel"], id="x", gold=[5, 1])])
     rate(rater("Anna"), value=lambda turn: 1 if turn.filler == "gravel" else 5)
     add_scores("x_1\t9\nx_2\t-9\n")
     done = correct("x", ["jam", "butter"], keep=True)

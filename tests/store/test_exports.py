@@ -37,10 +37,11 @@ from clozeplaus.study_rules import Question
 from tests.store import files
 from tests.store.files import add_scores, correct, counting, pilot
 from tests.store.making import STUDY, current, items, press, rate, rate_again, rater, result, study
+from tests.store.tabs import Tab
 
 RELEASED = Path(__file__).parent / "released"
 # Written by the release with the schema 0004, and never made again. The raters are simulated.
-EXPORTED = Path(__file__).parent / "exported"
+CORRECTED = RELEASED / "corrected"
 SEVEN = RatingScale(1, 7)
 
 
@@ -81,13 +82,13 @@ def lab():
     question = Question("time", "How long have you spoken English?")
     rules = {"consent": "Agree?", "own_word": True, "participant_questions": (question,)}
     found = manage.create(STUDY, scale=SEVEN, **rules)
-    manage.add_items(manage.find(STUDY), items(4, columns={"condition": "A", "rating": "old"}))
-    stored_items.add(manage.find(STUDY).id, items(1, start=9, gold=[7, 4, 1]), checks=True)
+    manage.add_items(pilot(), items(4, columns={"condition": "A", "rating": "old"}))
+    stored_items.add(pilot().id, items(1, start=9, gold=[7, 4, 1]), checks=True)
     first = study_items.find(pilot(), "0")
     ann, turns = work("Ann", 6)
     press(work("Bob", 4, value=2)[0], "flag", comment="Which pot?")
     press(rater("Declined"), "decline")
-    raters.exclude(manage.find(STUDY), "Bob", "Bob was quick")
+    raters.exclude(pilot(), "Bob", "Bob was quick")
     ratings.note_seen(items(1)[0], "Ann")
     rate_again(ann, turns[2], 1)
     study_items.adjudicate(pilot(), first, "lid", 6.5, "agreed")
@@ -99,7 +100,7 @@ def lab():
         pilot().id, [PracticeItem(make_item("Try ___.", ["it"]), 7, "It fits.")]
     )
     scores.set_paused(found.id, True)
-    raters.open_link(manage.find(STUDY))
+    raters.open_link(pilot())
     return found
 
 
@@ -108,13 +109,13 @@ def test_an_export_imports_again_unchanged(suffix):
     found = manage.create(STUDY)
     awkward = ["=1+1", "None", "007", 'salt, "coarse" café', "-x"]
     first = make_item("@Add ___;\nstir.", awkward, id="0", title="NA", gold=[1, 2, 3, 4, 4.5])
-    manage.add_items(manage.find(STUDY), [first, *items(1, kind="metonymy", columns={"list": "B"})])
+    manage.add_items(pilot(), [first, *items(1, kind="metonymy", columns={"list": "B"})])
     ratings.note_seen(first, "+Seen")
     for name in ("+Seen", "Out"):
         rate(rater(name), value=lambda turn: turn.filler_id % 5 + 1, seconds=1.23456)
     rate(rater("Left"), 1)
     press(rater("Left"), "skip")
-    raters.exclude(manage.find(STUDY), "Out", "=too quick")
+    raters.exclude(pilot(), "Out", "=too quick")
     stored = stored_items.of_study(found.id)
     scores.save(found.id, stored, [result(one.item, 10 / 3, "0012e5") for one in stored])
 
@@ -162,7 +163,7 @@ def test_an_export_has_what_the_study_has(database, lab):
 
 def test_an_export_brings_its_scale_and_uploaded_scores_along(lab):
     content = exports.export(pilot(), ".csv")
-    manage.create("Five")
+    manage.add_items(manage.create("Five"), items(1))
     with pytest.raises(InputError, match="on the scale 1–7, but the study’s is 1–5"):
         imports.add(manage.find("Five"), content)
     copy_through(content, scale=SEVEN)
@@ -182,7 +183,7 @@ def test_pseudonyms_leave_no_name_or_prolific_id(lab, rows):
 
 @pytest.mark.parametrize("rows", Rows)
 def test_with_pseudonyms_a_reason_is_its_category_and_no_note_is_left(lab, rows):
-    raters.exclude(manage.find(STUDY), "Bob", "the tall one copied", Category.CARELESS)
+    raters.exclude(pilot(), "Bob", "the tall one copied", Category.CARELESS)
     study_items.adjudicate(
         pilot(), study_items.find(pilot(), "0"), "lid", 6, "the tall one slipped"
     )
@@ -207,6 +208,9 @@ def test_a_simulated_studys_files_say_so_and_never_pass_for_peoples():
     rate(rater("A"))
     for rows in Rows:
         assert {row["simulated"] for row in exported(rows=rows)} == {"simulated"}
+    assert set(study_items.for_file(pilot(), study_items.fillers(pilot()))["simulated"]) == {
+        "simulated"
+    }
     names = zipfile.ZipFile(io.BytesIO(exports.export(pilot(), ".zip"))).namelist()
     assert all(name.startswith("simulated_") for name in names)
     with pytest.raises(InputError, match="would pass for people’s"):
@@ -218,7 +222,7 @@ def test_a_simulated_studys_files_say_so_and_never_pass_for_peoples():
 @pytest.mark.parametrize("suffix", [".csv", ".xlsx", ".jsonl"])
 def test_a_huge_extra_column_is_cut(suffix):
     manage.create(STUDY)
-    manage.add_items(manage.find(STUDY), items(1, columns={"notes": "x" * 3_000_000}))
+    manage.add_items(pilot(), items(1, columns={"notes": "x" * 3_000_000}))
     add_ratings("A,0,lid,5\n")
     assert copy_through(exports.export(pilot(), suffix)).added == 1
     assert len(exported("Copy")[0]["notes"]) == MAX_TEXT_LENGTH
@@ -260,7 +264,7 @@ def test_an_erased_participant_is_in_no_file_of_the_database(lab, home):
 
     traces = (b"se-2", b"Bob was quick", b"Which pot?")
     assert all(trace in stored() for trace in traces)
-    raters.erase(manage.find(STUDY), "Bob")
+    raters.erase(pilot(), "Bob")
     assert [trace for trace in traces if trace in stored()] == []
 
 
@@ -278,7 +282,7 @@ def test_an_archive_restores_every_table_exactly(database, lab):
         cells = ({k: v for k, v in row.items() if k not in own and k[-3:] != "_id"} for row in rows)
         return sorted(map(repr, cells))
 
-    raters.erase(manage.find(STUDY), "Declined")
+    raters.erase(pilot(), "Declined")
     token, before, rows = rater("Ann").token, tables(), exported()
     assert [name for name, held in before.items() if not held] == []
     archive = exports.export(pilot(), ".study")
@@ -286,7 +290,7 @@ def test_an_archive_restores_every_table_exactly(database, lab):
     with pytest.raises(InputError, match="already"):
         archives.restore(STUDY, archive)
     archives.restore("Dry", archive, dry_run=True)
-    manage.delete(manage.find(STUDY))
+    manage.delete(pilot())
     archives.restore(STUDY, archive)
 
     after = tables()
@@ -335,11 +339,11 @@ def test_a_bug_of_ours_is_not_called_a_damaged_file(monkeypatch):
 
 
 def test_a_released_archive_restores_with_its_earlier_wordings(database):
-    archives.restore(STUDY, EXPORTED / "0004.study")
-    released = list(map(json.loads, (EXPORTED / "0004.jsonl").read_bytes().splitlines()))
+    archives.restore(STUDY, CORRECTED / "0004.study")
+    released = list(map(json.loads, (CORRECTED / "0004.jsonl").read_bytes().splitlines()))
     assert [{key: row[key] for key in released[0]} for row in exported()] == released
     for name in "0004-before.csv", "0004-before-pseudonyms.csv", "0004.jsonl":
-        report = imports.add(pilot(), EXPORTED / name)
+        report = imports.add(pilot(), CORRECTED / name)
         assert (report.changes, report.left_out, report.new_raters) == (0, 0, [])
     files.add_ratings("rater,tea_3,Pour the watr over the leavs.\nDi,1,5\n")
     assert (counting()["Di", "tea", "cup"], counting()["Di", "tea", "leaves"]) == (1, 5)
@@ -368,7 +372,7 @@ def test_claires_layout_holds_the_means_of_the_ratings_that_count(database, tmp_
     with pytest.raises(InputError, match="none yet"):
         exports.export(pilot(), ".zip")
     add_ratings("A,1,lid,7\nB,1,lid,4\nC,1,lid,1\nA,1,moon,2\nB,1,moon,3\n")
-    raters.exclude(manage.find(STUDY), "C", "careless")
+    raters.exclude(pilot(), "C", "careless")
     zipfile.ZipFile(io.BytesIO(exports.export(pilot(), ".zip"))).extractall(tmp_path)
     (labelled,) = read_labelled(tmp_path / "study_data.tsv")
     assert labelled.item == replace(items(2)[1], fillers=("lid", "moon"), gold=(4.0, 2.0))
@@ -377,11 +381,10 @@ def test_claires_layout_holds_the_means_of_the_ratings_that_count(database, tmp_
 
 def test_deleting_a_study_leaves_the_others(database):
     study(1)
-    token = raters.invite(manage.find(STUDY), "Anna")
+    token = raters.invite(pilot(), "Anna")
     rate(rater("Anna"))
     manage.create("Other")
     manage.add_items(manage.find("Other"), items(1))
-    manage.delete(manage.find(STUDY))
-    with pytest.raises(InputError, match="link does not work"):
-        raters.invited(token)
+    manage.delete(pilot())
+    assert "link does not work" in str(Tab(invite=token).screen)
     assert [len(data.load(one).items) for one in manage.list_studies()] == [1]

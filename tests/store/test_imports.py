@@ -46,17 +46,17 @@ def test_an_excluded_row_leaves_out_only_that_rating(database):
     rate(rater("A"))
     report = add_ratings("rater,item,filler,rating,excluded\nA,0,lid,3,yes\n")
     assert (report.left_out, len(counting())) == (1, 5)
-    assert not raters.list_raters(manage.find(STUDY))[0].excluded
+    assert not raters.list_raters(pilot())[0].excluded
 
 
 def test_an_older_export_does_not_change_who_is_excluded():
     study(1)
     for name in "AB":
         rate(rater(name))
-    raters.exclude(manage.find(STUDY), "A", "too quick")
+    raters.exclude(pilot(), "A", "too quick")
     older = export()
-    raters.include(manage.find(STUDY), "A")
-    raters.exclude(manage.find(STUDY), "B", "always 3")
+    raters.include(pilot(), "A")
+    raters.exclude(pilot(), "B", "always 3")
     assert add_ratings(older).notes == [
         "Excluded in the file, but they count in the study and go on counting: “A”.",
         "Not excluded in the file, but they stay excluded in the study: “B”.",
@@ -76,12 +76,12 @@ def test_a_file_with_faults_names_them_all_and_adds_nothing():
         "Row 6, column “sentence”: This is the sentence o",
         "Row 7, column “sentence”: Item “0” has another s",
     ]
-    assert data.load(manage.find(STUDY)).raters.empty
+    assert data.load(pilot()).raters.empty
 
 
 def test_items_that_share_an_id_are_told_apart():
     study(2)
-    manage.add_items(manage.find(STUDY), [make_item("Shut the ___.", ["lid", "door"], id="1")])
+    manage.add_items(pilot(), [make_item("Shut the ___.", ["lid", "door"], id="1")])
     assert add_ratings(HEADER + "A,1,door,5\nA,1~1,lid,2\n").added == 2
     with pytest.raises(InputError, match=r"Several items.*1~1.*1~2"):
         add_ratings(HEADER + "A,1,lid,5\n")
@@ -89,9 +89,9 @@ def test_items_that_share_an_id_are_told_apart():
 
 def test_a_rating_of_a_check_item_is_one_of_its_raters_checks():
     study(1)
-    stored_items.add(manage.find(STUDY).id, items(1, start=9, gold=[5, 3, 1]), checks=True)
+    stored_items.add(pilot().id, items(1, start=9, gold=[5, 3, 1]), checks=True)
     assert "check items" in add_ratings(HEADER + "A,9,lid,1\n").notes[0]
-    assert (counting(), data.load(manage.find(STUDY)).checks["rating"].tolist()) == ({}, [1])
+    assert (counting(), data.load(pilot()).checks["rating"].tolist()) == ({}, [1])
 
 
 @pytest.mark.parametrize(("low", "high"), [(1, 7), (0, 4)])
@@ -101,7 +101,7 @@ def test_another_scale_gets_one_message(low, high):
     with pytest.raises(InputError, match=f"--scale {low}-{high}") as caught:
         add_ratings(HEADER + rows)
     assert "\n" not in str(caught.value)
-    manage.change(manage.find(STUDY), scale=RatingScale(low, high))
+    manage.change(pilot(), scale=RatingScale(low, high))
     assert add_ratings(HEADER + rows).added == high - low + 1
 
 
@@ -169,9 +169,7 @@ def test_a_corrected_file_offers_the_correction(choice, ids, count):
     offered = plan(TEA.replace("watr", "water"))
     assert (offered.new, len(offered.corrections)) == ([], 1)
     adding.apply(offered, Choices(choice))
-    assert {
-        one.id: one.sentence.split()[2] for one in data.load(manage.find(STUDY)).items.values()
-    } == ids
+    assert {one.id: one.sentence.split()[2] for one in data.load(pilot()).items.values()} == ids
     assert (add_ratings(older).unchanged, len(counting())) == (2, count)
 
 
@@ -216,9 +214,9 @@ def test_an_earlier_file_does_not_leave_out_what_counts_again():
 def test_an_export_does_not_finish_an_excluded_raters_item():
     study(1)
     rate(rater("A"), 1)
-    raters.exclude(manage.find(STUDY), "A", "too quick")
+    raters.exclude(pilot(), "A", "too quick")
     add_ratings(export())
-    raters.include(manage.find(STUDY), "A")
+    raters.include(pilot(), "A")
     assert counting() == {}
 
 
@@ -226,15 +224,15 @@ def test_a_rater_whose_ratings_were_left_out_does_not_arrive_excluded():
     study(1)
     add_ratings("rater,item,filler,rating,excluded\nA,0,lid,3,1\nB,0,lid,3,1\nB,0,moon,1,1\n")
     add_ratings(HEADER + "C,0,lid,1\n")
-    raters.exclude(manage.find(STUDY), "C", "too quick")
+    raters.exclude(pilot(), "C", "too quick")
     exported = export()
-    manage.delete(manage.find(STUDY))
+    manage.delete(pilot())
     study(1)
     assert add_ratings(exported).notes == [
         "New raters: “A”, “B”.",
         "New raters who are excluded, as in the file: “C”.",
     ]
-    assert [one.excluded for one in raters.list_raters(manage.find(STUDY))] == [False, False, True]
+    assert [one.excluded for one in raters.list_raters(pilot())] == [False, False, True]
     assert counting() == {}
 
 
@@ -242,11 +240,11 @@ def test_an_erased_participant_comes_back_by_no_file(database):
     study(1)
     rate(rater("Anna"))
     files = export(), export(pseudonyms=True), HEADER + "ANNA,0,lid,1\n"
-    raters.erase(manage.find(STUDY), "Anna")
+    raters.erase(pilot(), "Anna")
     for text in files:
         [note] = add_ratings(text).notes
         assert note.startswith("Ratings by participants who were erased, passed over")
-    assert raters.list_raters(manage.find(STUDY)) == []
+    assert raters.list_raters(pilot()) == []
 
 
 def test_a_latin_squares_own_export_adds_no_item():
@@ -264,10 +262,10 @@ def test_an_earlier_file_of_items_undoes_nothing_unless_asked(database):
     correct("tea", ["leaves", "cup"], keep=True, sentence="Pour the water over the ___.")
     assert "left so: 1" in add_items(first, OnCorrection.KEEP_RATINGS)
     assert "Gold scores replaced: 1" in add_items(first.replace("5|2", "4|3"))
-    (item,) = data.load(manage.find(STUDY)).items.values()
+    (item,) = data.load(pilot()).items.values()
     assert (item.fillers, item.gold) == (("leaves", "cup"), (4, 3))
     assert "keeping their ratings: 1" in add_items(first, undo=True)
-    (item,) = data.load(manage.find(STUDY)).items.values()
+    (item,) = data.load(pilot()).items.values()
     assert (item.fillers, item.gold) == (("leavs", "cup"), (5, 2))
 
 
@@ -299,12 +297,24 @@ def test_pairs_and_their_ratings_come_in_one_step_on_their_own_scale(database):
     assert (
         preview == "Items added: 2. Ratings added: 5. Empty or NA, passed over: 1. New raters: 2."
     )
-    loaded = data.load(manage.find(STUDY))
+    loaded = data.load(pilot())
     assert loaded.study.scale == RatingScale(1, 7)
     assert loaded.columns["Plausibility"].tolist() == ["Plausible", "Implausible"] * 2
     assert counting()["w1", "2", "brick"] == 2
     assert add_ratings(PAIRS).unchanged == 5
     assert add_items(PAIRS, pairs=True).startswith("Items added: 0. Already in the study: 2.")
+
+
+def test_another_list_of_pairs_with_the_same_ids_is_not_merged_into_the_first():
+    manage.create(STUDY)
+    with pytest.raises(InputError, match="no items yet"):
+        add_ratings(PAIRS)
+    add_items(PAIRS, pairs=True)
+    second = PAIRS.replace("cook", "chef").replace("tea", "milk").replace("brick", "idea")
+    assert plan(second, pairs=True).is_another_list
+    add_items(second, OnCorrection.ADD, pairs=True)
+    assert [len(item.fillers) for item in data.load(pilot()).items.values()] == [2] * 4
+    assert (counting()["w1", "2~1", "brick"], counting()["w1", "2~2", "milk"]) == (2, 7)
 
 
 def test_a_pair_that_is_left_out_takes_its_ratings_with_it():
@@ -324,7 +334,7 @@ def test_a_fault_in_a_files_ratings_keeps_its_items_out_too():
 def test_a_pairs_mean_ratings_are_gold_on_their_own_scale():
     manage.create(STUDY)
     add_items("Sentence,Score,ItemNum\nI ate a fig.,6.7,1\nI ate a car.,1.2,1\n", pairs=True)
-    (item,) = data.load(manage.find(STUDY)).items.values()
+    (item,) = data.load(pilot()).items.values()
     assert (item.fillers, item.gold, str(pilot().scale)) == (("fig", "car"), (6.7, 1.2), "1–7")
 
 
@@ -378,7 +388,7 @@ def test_raters_go_on_while_a_files_items_and_gold_are_written(database, monkeyp
 def test_a_repeated_filler_is_rated_once():
     manage.create(STUDY)
     add_items("sentence,fillers,gold\n___,a|b|a,1|5|2")
-    (item,) = data.load(manage.find(STUDY)).items.values()
+    (item,) = data.load(pilot()).items.values()
     assert (item.fillers, item.gold) == (("a", "b"), (1.5, 5))
 
 
@@ -388,7 +398,7 @@ def test_samples_of_claire_add_up_and_follow_the_scale(claire_dir):
         offer = adding.rescaled(adding.claire_sample(split, count), scale)
         offered = adding.plan(pilot(), offer)
         assert adding.apply(offered, Choices()).startswith(f"Items added: {new}.")
-    assert data.load(manage.find(STUDY)).fillers["gold"].agg(["min", "max"]).tolist() == [1, 7]
+    assert data.load(pilot()).fillers["gold"].agg(["min", "max"]).tolist() == [1, 7]
 
 
 @pytest.mark.parametrize(

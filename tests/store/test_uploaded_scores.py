@@ -5,7 +5,7 @@ import json
 import pytest
 
 from clozeplaus.errors import InputError
-from clozeplaus.studies import data, manage, model_choice
+from clozeplaus.studies import data, model_choice
 from clozeplaus.studies.transfer import scores
 from tests.store.files import add_scores, pilot, score_values
 from tests.store.making import STUDY, study
@@ -46,14 +46,14 @@ def test_unmatched_and_empty_rows_are_reported_and_a_second_file_replaces_the_fi
     ]
     assert score_values() == {("0", "lid"): -7, ("1", "moon"): -9}
     assert score_values("raw") == {("0", "lid"): 7, ("1", "moon"): 9}
-    assert data.load(manage.find(STUDY)).raters.empty
+    assert data.load(pilot()).raters.empty
 
     assert "its 2 earlier scores" in add_scores("1_1\tPLAUSIBLE\n1_2\tNEUTRAL\n").summary()
     assert score_values("score") == {("1", "lid"): 5, ("1", "cloth"): 3}
-    model_choice.choose(manage.find(STUDY), ["tfidf-nb"])
-    assert model_choice.status(manage.find(STUDY)).models["mine"].scored == 2
+    model_choice.choose(pilot(), ["tfidf-nb"])
+    assert model_choice.status(pilot()).models["mine"].scored == 2
     scores.remove(pilot(), "mine")
-    assert "mine" not in model_choice.status(manage.find(STUDY)).models
+    assert "mine" not in model_choice.status(pilot()).models
 
 
 @pytest.mark.parametrize(

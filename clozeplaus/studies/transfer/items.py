@@ -57,6 +57,11 @@ class Offer:
         return bool(self.file and self.file.rating_options)
 
     @property
+    def may_lack_fillers(self) -> bool:
+        """A table of ratings holds only the fillers that were rated, but a pair is whole."""
+        return bool(self.file and self.file.rating_options and not self.file.rating_options.pairs)
+
+    @property
     def brings_ratings(self) -> bool:
         """By default. A study's export is as often a list of items for new raters."""
         return bool(self.has_ratings and self.file and not self.file.is_export)
@@ -90,9 +95,9 @@ class Choices:
 class Plan:
     """What adding an offer would do, by the kind of each offered item.
 
-    An update gives a stored item other gold scores, kind or extra columns. A table of ratings holds
-    only the fillers that were rated, so it never corrects an item, but may make it `grow`. The
-    changes in `undoing` would put back a wording or details that the item had before.
+    An update gives a stored item other gold scores, kind or extra columns. An offer that
+    `may_lack_fillers` never corrects an item, but may make it `grow`. The changes in `undoing`
+    would put back a wording or details that the item had before.
     """
 
     study: Study
@@ -216,7 +221,7 @@ def plan(study: Study, offer: Offer, *, checks: bool = False, drop: Collection[s
             planned.dropped.append(item)
         elif version:
             _plan_stored(planned, items.distinct(item), version, taken, replaced)
-        elif offer.has_ratings and (versions := matcher.with_text_of(item)):
+        elif offer.may_lack_fillers and (versions := matcher.with_text_of(item)):
             _plan_rated(planned, item, versions)
         elif offer.file and (stored := _corrected_by(item, matcher, planned, taken)):
             taken.add(stored.id)

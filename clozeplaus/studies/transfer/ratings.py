@@ -110,6 +110,11 @@ def add(
     still `coming`, in a dry run, and those that were `dropped`, whose ratings are passed over.
     """
     matcher = Matcher(study, [*coming, *dropped])
+    if not (matcher.stored or matcher.absent):
+        raise InputError(
+            "The study has no items yet. Add them first, under Items or with `clozeplaus study "
+            "add`. A file that holds both items and ratings goes in there in one step."
+        )
     file = read_rating_file(source, name, replace(options, scale=study.scale), study=matcher)
     with named(name_of(source, name)):
         _refuse_simulated(study, file)

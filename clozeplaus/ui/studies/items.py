@@ -37,8 +37,8 @@ _SELECTIONS = {
 }
 _ALWAYS = {
     "item": column.TextColumn("Id"),
-    "sentence": column.TextColumn("Sentence", width="large"),
-    "filler": column.TextColumn("Filler", width=170),
+    "sentence": column.TextColumn("Sentence"),
+    "filler": column.TextColumn("Filler"),
     "ratings": column.NumberColumn("Ratings", help="Those that count in the results."),
     "wanted": column.NumberColumn("Wanted"),
     "mean": column.NumberColumn("Mean", format="%.2f"),
@@ -95,10 +95,15 @@ def _fillers(study: Study) -> None:
             of = counted(shown["item_id"].nunique(), "item")
             st.caption(f"{counted(len(shown), 'filler')} of {of}. Click a heading to sort.")
         every = partial(items.fillers, study, selection, search)
-        page.download_table("Download this table", lambda: items.for_file(every()), "fillers.csv")
+        page.download_table(
+            "Download this table", lambda: items.for_file(study, every()), "fillers.csv"
+        )
         if study.own_word:
             words = partial(items.words, study)
             page.download_table("Download cloze probabilities", words, "words.csv")
+        if "gold" in used or shown["ratings"].any():
+            compare, icon = site_files.page("compare"), ":material/insights:"
+            st.page_link(compare, label="See which model agrees", icon=icon)
     _open_single(study, shown["item_id"].unique().tolist())
 
 
@@ -149,7 +154,7 @@ def _adding(study: Study) -> None:
 
 def _from_file(study: Study) -> Offer | None:
     upload = st.file_uploader(
-        "A table with a sentence and its fillers in each row",
+        "A table of sentences and their fillers, or of sentence pairs, with any ratings",
         type=list(SUFFIXES),
         key=page.fresh(f"items-file-{study.id}"),
     )
@@ -226,18 +231,25 @@ def _dropped(new: Sequence[Item]) -> list[Item]:
     """Show the new items, and return those that the lead leaves out."""
     shown = new[:PREVIEW_ROWS]
     table = pd.DataFrame(
-        [
-            (one.id, one.title, one.sentence, " | ".join(one.fillers), one.previous, one.following)
-            for one in shown
-        ],
-        columns=["Id", "Title", "Sentence", "Fillers", "Before", "After"],
+        {
+            "Id": one.id,
+            "Title": one.title,
+            "Sentence": one.sentence,
+            "Fillers": " | ".join(one.fillers),
+            "Gold": " | ".join(f"{gold:.3g}" for gold in one.gold),
+            "Before": one.previous,
+            "After": one.following,
+        }
+        for one in shown
     )
     table = table.loc[:, (table != "").any()]
     with st.container():
         st.dataframe(table, hide_index=True, height=min(38 + 35 * len(shown), 320))
         if len(new) > len(shown):
             st.caption(f"The first {len(shown):,} of {len(new):,} new items.")
-    labels = [f"{one.id}: {one.title or one.sentence}"[:120] for one in shown]
+    labels = [
+        f"{one.id}: {one.title or one.sentence} {', '.join(one.fillers)}"[:120] for one in shown
+    ]
     dropped = st.multiselect(
         "Items to leave out",
         range(len(shown)),
