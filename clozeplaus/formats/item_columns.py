@@ -180,7 +180,9 @@ def _holds_words(column: Column, _: Chosen) -> bool:
 
 
 def _holds_numbers(column: Column) -> bool:
-    return not column.holds_marks and column.mostly(lambda cell: number(cell) is not None)
+    """0 and 1 are marks as a rule, but a few ratings may all be the lowest."""
+    are_marks = column.holds_marks and column.word != "rating" and set(column.filled) != {"1"}
+    return not are_marks and column.mostly(lambda cell: number(cell) is not None)
 
 
 def _has_our_fillers(chosen: Chosen) -> bool:

@@ -158,6 +158,12 @@ def test_spaces_are_no_difference_in_a_pair():
     )
 
 
+@pytest.mark.parametrize("heading", ["rating", "score"])
+def test_ratings_that_are_all_1_are_no_marks(heading):
+    source = f"item,sentence,rater,{heading}\n7,He ate the cloth.,A,1\n7,He ate the pie.,A,1"
+    assert read(source, pairs=True).rating_options
+
+
 def test_pairs_are_offered_and_not_assumed():
     with pytest.raises(Question, match="--pairs") as caught:
         read(MEANS)
