@@ -101,7 +101,7 @@ def test_uploaded_scores_and_gpt2_stand_beside_the_raters(server, page, cli, tmp
     (home / "models").mkdir(exist_ok=True)
     shutil.copy(fitted.SHIPPED / "tfidf-chars-nb.json", home / "models" / "tfidf-nb.json")
     page.reload()
-    out_of_date = page.get_by_text("The stored scores of ensemble, tfidf-nb are out of date")
+    out_of_date = page.get_by_text("The stored scores of tfidf-nb are out of date")
     expect(out_of_date).to_be_visible()
     with pytest.warns(UserWarning, match="out of date"):
         assert study.scores().equals(scores)
