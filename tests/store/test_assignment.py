@@ -207,9 +207,9 @@ def test_a_latin_square_under_a_cap_needs_no_more_raters_than_its_places():
     assert sum(len(rate(rater(str(number)))) for number in range(23)) == 90
 
 
-def at_their_own_pace(people, seed=0):
+def at_their_own_pace(people, fillers=FILLERS):
     """How often each saw each filler. They come one after another, and some are far faster."""
-    chance, at_work, seen = random.Random(seed), {}, {}
+    chance, at_work, seen = random.Random(0), {}, {}
     while len(seen) < people or at_work:
         if len(seen) < people and (not at_work or chance.random() < 0.5):
             newcomer = Tab.of(f"rater {len(seen)}")
@@ -219,7 +219,7 @@ def at_their_own_pace(people, seed=0):
             seen[one][turn.filler] += one.press("rate", value=3).kind == "saved"
         if not one.turn:
             del at_work[one]
-    return [[own[filler] for filler in FILLERS] for own in seen.values()]
+    return [[own[filler] for filler in fillers] for own in seen.values()]
 
 
 @pytest.mark.parametrize("random_order", [False, True])
@@ -227,6 +227,13 @@ def test_a_capped_latin_square_is_exact_when_raters_overlap(random_order):
     study(12, raters_per_item=2, latin_square=True, cap=6, random_order=random_order)
     assert at_their_own_pace(12) == [[2, 2, 2]] * 12
     assert data.load(pilot()).ratings.groupby("filler_id").size().tolist() == [2] * 36
+
+
+@pytest.mark.parametrize("database", ["sqlite"], indirect=True)
+def test_48_raters_at_their_own_pace_each_see_four_conditions_three_times():
+    made = manage.create(STUDY, raters_per_item=3, latin_square=True, cap=12)
+    manage.add_items(made, items(48, fillers=list("abcd")))
+    assert at_their_own_pace(48, "abcd") == [[3, 3, 3, 3]] * 48
 
 
 def test_a_latin_square_stays_balanced_with_more_raters_than_it_needs():
