@@ -11,7 +11,7 @@ from datetime import timedelta
 from functools import cache
 from typing import Any
 
-from sqlalchemy import Connection, Select, bindparam, exists, func, select
+from sqlalchemy import Connection, Integer, Select, Text, bindparam, exists, func, select
 
 from clozeplaus.items import TEXT_FIELDS
 from clozeplaus.names import name_key
@@ -49,7 +49,7 @@ from clozeplaus.study_rules import StudyStatus
 _RENEW_AFTER = timedelta(seconds=20)  # a reservation's time is not written anew at every press
 
 _given = schema.ratings
-_TOKEN, _RATER = bindparam("token"), bindparam("rater")
+_TOKEN, _RATER = bindparam("token", type_=Text), bindparam("rater", type_=Integer)
 
 _STUDY_FIELDS = tuple(field.name for field in fields(Study))
 _STUDY = select(*studies.c[_STUDY_FIELDS]).with_for_update(of=studies, key_share=True)

@@ -114,10 +114,9 @@ def test_keys_type_only_what_was_meant_and_a_sent_word_can_be_corrected(server, 
         hand.key("4", **slip)
         expect(word).to_have_value("")
 
-    for _ in range(3):
-        before = page.locator("#card").inner_text()
+    for question in ("Change it?", "Correct a slip", "Change it?"):
         hand.tap(button(page, "Back"))
-        expect(page.locator("#card")).not_to_have_text(before, use_inner_text=True)
+        expect(page.locator("#question")).to_contain_text(question)
     hand.tap(button(page, "Your word bwol"))
     expect(word).to_have_value("bwol")
     word.fill("bowl"), hand.key("Enter")
@@ -147,7 +146,7 @@ def test_a_closed_tab_loses_no_answer_and_a_busy_database_is_explained(server, p
         expect(again.get_by_text("Loading…")).to_be_visible()
         expect(again.locator("#status")).to_contain_text("The server is slow to answer")
     expect(again.locator("#place")).to_have_text("Filler 3 of 3")
-    assert given(data.load(pilot())) == [4, 2]
+    assert sorted(given(data.load(pilot()))) == [2, 4]
 
 
 def test_a_typed_id_goes_on_only_in_its_own_browser(server, page, new_page):

@@ -20,6 +20,7 @@ from sqlalchemy import (
     Boolean,
     Connection,
     DateTime,
+    Integer,
     Select,
     bindparam,
     case,
@@ -58,7 +59,7 @@ _NEW_TO_RATER = ~exists().where(
 
 # Items with room.
 _FREE = select(items.c.id).where(_ORDINARY, _HAS_ROOM, _NEW_TO_RATER)
-_HOW_MANY = bindparam("many")
+_HOW_MANY = bindparam("many", type_=Integer)
 _FIRST_FREE = _FREE.order_by(items.c.id).limit(_HOW_MANY)
 _EMPTIEST = _FREE.order_by(items.c.holders, items.c.id).limit(_HOW_MANY)
 _LEVELS = _FREE.with_only_columns(items.c.holders).limit(1)
@@ -287,7 +288,7 @@ class Queue:
         place = square.from_list() or square.best(self._free_items(latin_square.AT_ONCE))
         if place and square.excess(place):
             place = square.best(self._ids(_EMPTIEST, many=latin_square.MOST_LISTED_ITEMS))
-        return place and (place.item_id, place.filler_id)
+        return (place.item_id, place.filler_id) if place else None
 
     def _taken_over(self) -> _Offer | None:
         for holder, item_id in self._rows(_OLDEST_UNUSED):

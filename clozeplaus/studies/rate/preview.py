@@ -59,7 +59,7 @@ def _screens(study: Study) -> list[Screen]:
 
 
 def _steps(study: Study, item: AssignedItem, has_earlier: bool) -> list[Screen]:
-    steps = []
+    steps: list[Screen] = []
     while (step := item.next_step(study)) is not None:
         steps.append(screens.of_item(study, item, step, has_earlier) | {"answers": []})
         if step == WORD:

@@ -202,7 +202,7 @@ class Card {
   expectAnswer() {
     if (this.delay) return this.delayed(this.delay);
     this.draw.say("", this.outbox.unsaved().length ? "Saving…" : "");
-    this.slow ??= setTimeout(() => this.delayed("The server is slow to answer."), SLOW_MS);
+    this.slow ??= setTimeout(() => this.delayed(SLOW), SLOW_MS);
   }
 
   // The outbox calls the next three.

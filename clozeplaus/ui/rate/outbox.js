@@ -3,6 +3,7 @@
 
 const TIMEOUT_MS = 15000;
 const RETRY_MS = 1500;
+const SLOW = "The server is slow to answer.";
 const SAVING = ["rate", "word", "flag", "agree", "decline", "answer"];
 
 const randomKey = () => [...crypto.getRandomValues(new Uint8Array(16))].map((byte) => byte.toString(16).padStart(2, "0")).join("");
@@ -94,7 +95,7 @@ class Outbox {
       });
       return { status: response.status, body: await response.json() };
     } catch {
-      return { status: 0, body: {} };
+      return { status: 504, body: abort.signal.aborted ? { error: SLOW } : {} };
     } finally {
       clearTimeout(timer);
     }
