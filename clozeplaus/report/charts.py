@@ -23,7 +23,7 @@ MAX_LABELLED_DOTS = 10
 MAX_CONDITIONS = 12
 
 _MODEL, _PERSON, _GREY = "#009E73", "#E69F00", "#888888"
-_COLOURS = ("#009E73", "#CC79A7", "#56B4E9", "#E69F00", "#999933", "#9467BD")
+_COLOURS = ("#9467BD", "#009E73", "#56B4E9", "#E69F00", "#999933", "#CC79A7")
 _SYMBOLS = ("circle", "square", "diamond", "triangle-up")
 _LEGEND = {"orientation": "h", "x": 1, "xanchor": "right", "y": 1, "yanchor": "bottom"}
 # A model's leave-one-out mark sits this far below its interval, in rows.
@@ -77,7 +77,7 @@ def conditions(
     if not 0 < len(groups) <= MAX_CONDITIONS:
         return None
     judges = [judge for judge in found.judges if judge.model not in hidden]
-    figure, few = go.Figure(), len(groups) <= 4
+    figure, few = go.Figure(), len(groups) <= 3
     for at, group in enumerate(groups):
         spans, places, texts, hover = [], [], [], []
         for row, judge in enumerate(judges):
@@ -96,15 +96,15 @@ def conditions(
     for row in range(0, len(judges), 2):
         _add_box(figure, _GREY, 0.08, x0=-0.04, x1=1.04, y0=row - 0.56, y1=row + 0.44)
     across = {
-        "title": "Mean with its 95% interval, on each row’s own scale",
+        "title": "Mean, 95% interval",
         "range": [-0.04, 1.04],
-        "tickvals": [0.08, 0.92],
-        "ticktext": ["less plausible", "more plausible"],
+        "tickvals": [0.1, 0.9],
+        "ticktext": ["worse", "better"],
         "showgrid": False,
     }
     down = _ticks([f"{_label(judge.name, label_width)} ({judge.scale})" for judge in judges])
     down |= {"range": [len(judges) - 0.5, -0.6], "showgrid": False}
-    height = 130 + len(judges) * len(groups) * (30 if few else 12)
+    height = 130 + len(judges) * len(groups) * (30 if few else 16)
     return _laid_out(report, figure, height, across, down, legend=True)
 
 
@@ -118,7 +118,7 @@ def scatter(report: Report, model: str) -> go.Figure:
     spread = 0 if few else np.random.default_rng(0).uniform(-0.07, 0.07, len(rated))
     hover = [
         f"{_label(report.items[item_id].filled(f'[{filler}]'), 90)}<br>"
-        f"{_label(filler)}: people {mean:.1f}, model {score:.3g}"
+        f"{_label(filler)}: rated {mean:.1f}, scored {score:.3g}"
         for item_id, filler, mean, score in rated[["item_id", "filler", "mean", "score"]].to_numpy()
     ]
     figure = go.Figure()
@@ -171,7 +171,7 @@ def confusion(report: Report, model: str) -> go.Figure | None:
         figure.add_annotation(x=x, y=y, text=f"{count:,}", showarrow=False, font={"size": 16})
     names = _ticks([verdict.capitalize() for verdict in Verdict]) | {"showgrid": False}
     across = names | {"title": "Model’s verdict", "range": [-0.5, 2.5]}
-    down = names | {"title": "People’s verdict", "range": [2.5, -0.5], "tickangle": -90}
+    down = names | {"title": "Raters’ verdict", "range": [2.5, -0.5], "tickangle": -90}
     return _laid_out(report, figure, 360, across, down)
 
 
@@ -286,7 +286,7 @@ def _laid_out(
     legend: bool = False,
 ) -> go.Figure:
     if report.simulated:
-        across = across | {"title": f"{across['title']} · simulated ratings"}
+        across = across | {"title": f"{across['title']} · simulated"}
     # Fixed ranges let a finger scroll the page where it would otherwise zoom the chart.
     axis = {"fixedrange": True, "automargin": True, "zeroline": False, "exponentformat": "e"}
     figure.update_layout(

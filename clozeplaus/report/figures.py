@@ -1,7 +1,8 @@
 """A study's ratings and scores, lined up by filler, and the figures that rest on all of them."""
 
 from dataclasses import astuple, dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
+from typing import TypeVar
 
 import numpy as np
 import pandas as pd
@@ -19,6 +20,8 @@ from clozeplaus.studies.data import StudyData
 
 # The raters, where they are measured against the gold scores.
 RATERS = "mean rating"
+
+_Value = TypeVar("_Value")
 
 
 @dataclass(frozen=True)
@@ -155,6 +158,11 @@ class Report:
         """The raters, where they are listed beside the models."""
         return "simulated raters" if self.simulated else "people"
 
+    def with_ensemble(self, by_model: dict[str, _Value]) -> dict[str, _Value]:
+        """For programs, which look up the ensemble by name even where it is one member."""
+        member = self.ensemble_is
+        return by_model | {ENSEMBLE: by_model[member]} if member in by_model else by_model
+
     def label(self, model: str) -> str:
         return f"{model} (in-sample)" if model in self.in_sample else model
 
@@ -276,7 +284,6 @@ def _sole_member(scores: dict[str, ModelScores]) -> str | None:
     if ENSEMBLE not in scores:
         return None
     members = (name for name, one in scores.items() if name != ENSEMBLE and not one.uploaded)
-    blend = scores[ENSEMBLE].shown
-    return next(
-        (n for n in members if np.array_equal(scores[n].shown, blend, equal_nan=True)), None
-    )
+    blend, last_digit = scores[ENSEMBLE].shown, 1.5 * 10.0**-correlation.SCORE_DECIMALS
+    same = partial(np.allclose, blend, rtol=0, atol=last_digit, equal_nan=True)
+    return next((name for name in members if same(scores[name].shown)), None)

@@ -127,6 +127,7 @@ class ReportFiles:
         models = {name: _model(report, name) for name in report.agreement.estimates}
         if member := report.ensemble_is:
             models[ENSEMBLE] = models[member] | {"same_as": member}
+        gold = {name: _fields("spearman", one) for name, one in report.gold.items()}
         return {
             "study": report.study,
             "simulated": report.simulated,
@@ -161,10 +162,10 @@ class ReportFiles:
                 for (a, b), gap in report.agreement.differences.items()
             ],
             "yardstick": _leave_one_out(report),
-            "gold": {name: _fields("spearman", one) for name, one in report.gold.items()},
+            "gold": report.with_ensemble(gold),
             "by": self.by,
-            "groups": list(map(_group, by.groups)) if by else [],
-            "contrasts": list(map(_contrast, by.contrasts)) if by else [],
+            "groups": [_group(report, one) for one in by.groups] if by else [],
+            "contrasts": [_contrast(report, one) for one in by.contrasts] if by else [],
             "methods": methods.as_text(report),
             "cloze": [_cloze(one) for one in self.own_words.items],
             "fillers": _fillers(report),
@@ -243,12 +244,12 @@ def _leave_one_out(report: Report) -> Json:
     measured = report.leave_one_out
     return {
         "people": measured.people,
-        "models": {name: one.model for name, one in measured.models.items()},
+        "models": report.with_ensemble({name: one.model for name, one in measured.models.items()}),
         "raters": {
             report.raters[one.rater]: {
                 "spearman": one.own,
                 "n": one.n,
-                "models": one.models,
+                "models": report.with_ensemble(one.models),
                 "reason": one.reason or None,
             }
             for one in measured.raters
@@ -256,28 +257,29 @@ def _leave_one_out(report: Report) -> Json:
     }
 
 
-def _group(group: Group) -> Json:
+def _group(report: Report, group: Group) -> Json:
+    models = {
+        name: _fields("spearman", one) | _flat("mean", group.means[name])
+        for name, one in group.spearman.items()
+    }
     return {
         "value": group.value,
         "n": len(group.rows),
         **_flat("mean", group.means.get(None, Estimate.undefined("nothing is rated"))),
         "sd": group.sd,
         **_flat("alpha", group.alpha),
-        "models": {
-            name: _fields("spearman", one) | _flat("mean", group.means[name])
-            for name, one in group.spearman.items()
-        },
+        "models": report.with_ensemble(models),
     }
 
 
-def _contrast(contrast: Contrast) -> Json:
+def _contrast(report: Report, contrast: Contrast) -> Json:
     found = {name: _fields("difference", one) for name, one in contrast.differences.items()}
     return {
         "value": contrast.first.value,
         "against": contrast.second.value,
         "paired": contrast.paired,
         "people": found.pop(None, None),
-        "models": found,
+        "models": report.with_ensemble({str(name): one for name, one in found.items()}),
     }
 
 

@@ -41,7 +41,9 @@ def filler_sheet(report: Report) -> pd.DataFrame:
     added = frame[["sd", *["mean_z"] * report.z_scores, "adjudicated"]]
     columns = dict(own.items())
     extra = report.data.columns.loc[frame["filler_id"]].reset_index(drop=True)
-    scores = {name: pd.Series(one.shown) for name, one in report.scores.items()}
+    scores = {
+        name: pd.Series(one.shown) for name, one in report.with_ensemble(report.scores).items()
+    }
     # A model or a file's column may have the name of one of ours.
     for name, values in scores.items():
         columns[f"{name} (model)" if name in (*own, *added) else name] = values

@@ -110,7 +110,7 @@ def notes(report: Report) -> list[str]:
     """The lesser cautions, but for those on models' versions."""
     found = []
     if report.ensemble_is:
-        found.append(f"The ensemble’s scores are those of {report.ensemble_is}, and count once.")
+        found.append(f"The ensemble gives the scores of {report.ensemble_is}, so it counts once.")
     if learnt := [name for name, one in report.overlap.items() if one.out_of_fold]:
         found.append(
             f"On the items that were learnt from, the scores of {called(*learnt)} are out of fold: "

@@ -25,7 +25,7 @@ margin-bottom:.3rem}
 .cp-warning{padding:.6rem 1.2rem;margin-top:.5rem;background:#E69F0022;border-color:#E69F00;
 font-size:.9rem}
 .cp-note{font-size:.875rem;opacity:.75;margin:.5rem 0 0}
-.cp-scroll{overflow:auto;max-height:36rem}
+.cp-scroll{overflow:auto;max-height:46rem}
 .cp-table{border-collapse:collapse;width:100%;font-size:.9rem;font-variant-numeric:tabular-nums}
 .cp-table th,.cp-table td{text-align:left;padding:.4rem .6rem;border-bottom:1px solid #8884}
 .cp-table th{font-weight:600;vertical-align:bottom}

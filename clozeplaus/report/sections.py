@@ -31,6 +31,9 @@ from clozeplaus.report.tables import (
     with_interval,
 )
 
+# A rater who agrees less with the others lowers people's average, and so flatters the models.
+_HARDLY = 0.2
+
 
 def models(report: Report, hidden: Collection[str] = ()) -> Section:
     rows: list[list[Cell]] = []
@@ -58,7 +61,7 @@ def _pair_finding(report: Report) -> str:
 
     parts = []
     if (people := report.pair_accuracy(report.target)).n:
-        parts.append(f"People rate the better sentence higher in {count(people)}.")
+        parts.append(f"The better sentence is rated higher in {count(people)}.")
         for name in report.agreement.contenders[:1]:
             if (own := statistics.pair_accuracy(report, name)).n:
                 parts.append(f"{opening(name)} scores it higher in {count(own)}.")
@@ -78,7 +81,7 @@ def _top1_finding(report: Report) -> str:
         return ""
     leader, *rivals = top1
     sentence = (
-        f"{opening(leader)} picks people’s best filler in {percent(top1[leader])} of "
+        f"{opening(leader)} picks the best-rated filler in {percent(top1[leader])} of "
         f"{counted(found[leader].top1.items, 'item')}; chance is "
         f"{percent(found[leader].chance or 0)}."
     )
@@ -148,6 +151,10 @@ def _against_one_rater(report: Report) -> str:
             f"{MIN_FILLERS} or more fillers, and not all alike."
         )
     sentence = f"A rater agrees with the others at {number(measured.people)} on average."
+    long_runs = [one.own for one in measured.raters if one.n >= MIN_FILLERS_TO_BEAT]
+    apart = sum(own is not None and own < _HARDLY for own in long_runs)
+    if apart and measured.people > 2 * _HARDLY:
+        sentence += f" That includes {counted(apart, 'rater')} under {_HARDLY}, perhaps careless."
     best = next((name for name in report.agreement.contenders if name in measured.models), None)
     if best is None:
         return sentence
@@ -283,7 +290,7 @@ def verdict_accuracy(report: Report, model: str) -> str:
         return f"{opening(model)} ranks fillers on a scale of its own, and gives no verdicts."
     accuracy, (up_to, plausible_from) = statistics.accuracy(report, model), report.scale.bands
     return (
-        f"{opening(model)} gives people’s verdict for {with_interval(accuracy, percent)} of "
+        f"{opening(model)} gives the raters’ verdict for {with_interval(accuracy, percent)} of "
         f"{counted(accuracy.n, 'filler')}. Always giving the commonest verdict would reach "
         f"{percent(matrix.sum(axis=1).max() / matrix.sum())}. On the {report.scale} scale, a mean "
         f"rating is implausible up to {up_to:g} and plausible from {plausible_from:g}."

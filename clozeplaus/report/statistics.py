@@ -64,8 +64,8 @@ def statistic(
 
 @statistic(
     "Spearman",
-    "1 when a model puts all fillers in the order of people’s mean ratings, and 0 when the orders "
-    "are unrelated",
+    "1 when a model puts all fillers in the order of their mean ratings, and 0 when the orders are "
+    "unrelated",
     in_prose="Spearman’s correlation over all fillers",
     interval=_BOOTSTRAP,
 )

@@ -1,4 +1,5 @@
 import re
+from itertools import product
 from urllib.parse import parse_qs, urlsplit
 
 import numpy as np
@@ -8,10 +9,12 @@ from scipy.stats import spearmanr
 
 from clozeplaus import scoring
 from clozeplaus.report.tables import number
-from clozeplaus.studies import data, manage
-from tests.browser.leading import choose
+from clozeplaus.studies import data, manage, model_choice
+from tests.browser.leading import AT_REST, choose
 from tests.report import study
 from tests.report.study import AWKWARD, FILLERS, RATERS, RATINGS, SCORES
+
+FOODS = ("potato", "apple", "pear", "onion", "carrot", "orange")
 
 
 @pytest.fixture
@@ -64,6 +67,8 @@ def test_the_page_follows_new_ratings_and_keeps_its_readers_place(app, page):
     current = page.get_by_test_id("stPagination").locator("[aria-current]")
     expect(current).to_have_text("2")
     expect(page.get_by_role("tab", name="People")).to_have_count(0)
+    page.evaluate(AT_REST)
+    top = page.locator(".cp-case").first.bounding_box()["y"]
 
     study.rate_in_person("Ben", RATINGS[1])
     expect(page.get_by_text("72 ratings by 2 raters")).to_be_visible()
@@ -71,6 +76,32 @@ def test_the_page_follows_new_ratings_and_keeps_its_readers_place(app, page):
     expect(page.get_by_role("tab", selected=True)).to_have_text("Disagreements")
     expect(page.locator(".cp-case").first).to_contain_text(re.compile("poor gives .* 2 raters"))
     expect(current).to_have_text("2")
+    page.evaluate(AT_REST)
+    assert page.locator(".cp-case").first.bounding_box()["y"] == pytest.approx(top, abs=100)
+
+
+def test_norms_go_from_their_file_to_a_latex_table(app, page):
+    lines = ["WorkerId,Score,Plausibility,ItemNum,Sentence"]
+    for rater, (at, food) in product(range(3), enumerate(FOODS)):
+        lines.append(f"w{rater},{7 - rater},Plausible,{at},The cook peels the {food}.")
+        lines.append(f"w{rater},{1 + at % 2},Implausible,{at},The {food} peels the cook.")
+    model_choice.choose(manage.create("norms"), ["ngram-linear"])
+    page.goto(f"{app.url}/studies")
+    file = {"name": "norms.csv", "mimeType": "text/csv", "buffer": "\n".join(lines).encode()}
+    page.locator("input[type=file]").last.set_input_files(file)
+    page.get_by_role("button", name="Choose", exact=True).first.click()
+    page.get_by_role("button", name="Add 6 items").click()
+    expect(page.get_by_text("What this will do")).to_have_count(0)
+    page.get_by_role("link", name="Compare").first.click()
+    expect(page.locator(".cp-table").first).to_contain_text("ngram-linear")
+    page.get_by_role("tab", name="Models").click()
+    expect(page.get_by_text("rated higher in 6 of 6 pairs")).to_be_visible()
+    page.get_by_role("tab", name="Groups").click()
+    expect(page.get_by_text(re.compile(r"is 4\.50 .* paired within 6 items"))).to_be_visible()
+    page.get_by_role("tab", name="For a paper").click()
+    with page.expect_download() as started:
+        page.get_by_role("button", name="Tables (LaTeX)").click()
+    assert all(part in started.value.path().read_text() for part in ("Pair accuracy", "4.50"))
 
 
 def test_a_lead_filters_explores_and_sends_the_report(app, page, new_page, tmp_path):

@@ -161,6 +161,12 @@ def test_a_pooled_lead_that_is_a_tie_on_top1_is_said():
     assert "cannot be told apart" in sections.models(built()).findings[0]
 
 
+def test_a_careless_rater_is_said_to_lower_peoples_average():
+    study.create(given=[*RATINGS, 6 - RATINGS[0], *RATINGS])
+    assert "That includes 1 rater under 0.2" in sections.people(built()).findings[0]
+    assert "careless" not in sections.people(built(Filters(raters=RATERS))).findings[0]
+
+
 def test_the_plan_follows_from_the_ceiling_and_the_interval():
     study.create()
     found = summary("pilot")
@@ -298,11 +304,18 @@ def test_gold_scores_alone_give_the_whole_report():
 
 
 def test_an_ensemble_that_is_one_member_counts_once():
-    study.create(scores=SCORES | {"ensemble": GOOD})
+    study.create(scores=SCORES | {"ensemble": GOOD + 6e-5 * (GOOD < 2)})
     found = summary("pilot")
     assert [(one["model"], one["against"]) for one in found["differences"]] == [("good", "poor")]
     assert found["models"]["ensemble"] == found["models"]["good"] | {"same_as": "good"}
-    assert "ensemble" not in saved()["tables.tex"]()
+    tables = (found["yardstick"]["models"], found["gold"], found["groups"][0]["models"])
+    for table in (*tables, found["contrasts"][0]["models"]):
+        assert table["ensemble"] == table["good"]
+    assert built().closer_look("ensemble") == "good"
+    assert b",ensemble," in saved()["fillers.csv"]()
+    for name in ("tables.tex", "methods.txt"):
+        assert "ensemble" not in saved()[name]()
+    assert "ensemble" not in charts.agreement(built()).layout.yaxis.ticktext
 
 
 def test_a_model_that_was_fitted_on_the_items_cannot_lead(monkeypatch):

@@ -13,6 +13,7 @@ from clozeplaus.report import fillers, markup
 from clozeplaus.report.figures import Report
 from clozeplaus.report.fillers import Cloze, Disagreements
 from clozeplaus.report.tables import shortened
+from clozeplaus.results import ENSEMBLE
 from clozeplaus.studies import items
 from clozeplaus.ui.compare import choices
 from clozeplaus.ui.score.request import score_url
@@ -25,8 +26,9 @@ _WITH_MODEL, _AMONG_PEOPLE = "A model and people", "Among people"
 _HEADINGS = {"ratings": "n", "mean_rating": "mean", "sd": "SD", "mean_z": "mean z"}
 
 
-def grid(report: Report) -> None:
-    frame = fillers.filler_sheet(report).dropna(axis="columns", how="all")
+def grid(report: Report, hidden: list[str]) -> None:
+    unwanted = hidden + [ENSEMBLE] * bool(report.ensemble_is)
+    frame = fillers.filler_sheet(report).drop(columns=unwanted).dropna(axis="columns", how="all")
     frame = frame if report.raters else frame.drop(columns=["ratings", "gold"], errors="ignore")
     frame = frame.rename(columns={"open": "open (column)"})  # the buttons' column has that name
     columns: dict[str, Any] = {"item": {}, "filler": {}}
@@ -36,6 +38,9 @@ def grid(report: Report) -> None:
             columns[name] = st.column_config.NumberColumn(heading, format=digits)
     others = [name for name in (*report.models, *frame.columns) if name in frame]
     columns |= {name: {} for name in others if name not in columns and frame[name].ne("").any()}
+    for name, one in report.scores.items():
+        if name in columns and one.verdicts is not None:
+            columns[name] = st.column_config.NumberColumn(format="%.2f")
     item_ids, open_item = report.compared["item_id"].tolist(), partial(_open_item, report)
     page.table_with_buttons(frame, columns, item_ids, open_item, "compare-fillers")
     st.caption(
@@ -59,11 +64,7 @@ def disagreements(report: Report) -> None:
     meaning = "" if model else " These ratings vary more than random answers would."
     st.caption(f"{counted(len(found.rows), 'disagreement')}, the largest first.{meaning}")
     cases, pages = st.container(gap=None), math.ceil(len(found.rows) / _A_PAGE)
-    # The reader stays on their page while new ratings change the number of pages.
-    key += f"-page-{model}"
-    place = st.session_state[key] = min(st.session_state.get(key, 1), pages)
-    if pages > 1:
-        st.pagination(pages, key=key)
+    place = st.pagination(pages, key=f"{key}-page-{model}") if pages > 1 else 1
     rows = found.rows[(place - 1) * _A_PAGE : place * _A_PAGE]
     for filler_id, one in zip(
         report.fillers["filler_id"][rows], found.described(rows), strict=True

@@ -28,7 +28,7 @@ def show(report: Report, hidden: list[str]) -> None:
         ("People", lambda: _people(report, hidden), report.raters[1:]),
         ("Scatter", lambda: _one_model(report), report.best),
         ("Groups", lambda: _groups(report, hidden), compared and selection.groupings(report.data)),
-        ("Fillers", lambda: fillers.grid(report), compared),
+        ("Fillers", lambda: fillers.grid(report, hidden), compared),
         ("Disagreements", lambda: fillers.disagreements(report), report.best or report.alpha.n),
         ("Own words", lambda: fillers.own_words(report), len(report.data.own_words)),
         ("Gold", lambda: _section(gold), gold.findings),
@@ -95,16 +95,6 @@ def _groups(report: Report, hidden: list[str]) -> None:
 
 def _for_a_paper(report: Report) -> None:
     saved = ReportFiles(report, *choices.picked(report))
-    if paragraph := methods.as_text(report):
-        st.code(paragraph, language=None, wrap_lines=True)
-        st.caption(
-            "This paragraph states only what the study has recorded. Add how raters were recruited "
-            "and paid."
-        )
-        with st.expander("BibTeX"):
-            st.code(methods.bibtex(report), language=None, wrap_lines=True)
-    elif report.simulated:
-        st.caption("A study with simulated ratings has no methods paragraph.")
     labels = {
         "paper.zip": "Everything (ZIP)",
         "tables.tex": "Tables (LaTeX)",
@@ -118,6 +108,16 @@ def _for_a_paper(report: Report) -> None:
     if "tables.tex" in saved.writers():
         with st.expander("LaTeX tables"):
             st.code(saved.latex(), "latex", wrap_lines=True)
+    if paragraph := methods.as_text(report):
+        st.code(paragraph, language=None, wrap_lines=True)
+        st.caption(
+            "This paragraph states only what the study has recorded. Add how raters were recruited "
+            "and paid."
+        )
+        with st.expander("BibTeX"):
+            st.code(methods.bibtex(report), language=None, wrap_lines=True)
+    elif report.simulated:
+        st.caption("A study with simulated ratings has no methods paragraph.")
 
 
 def _files(report: Report, labels: dict[str, str]) -> None:
