@@ -154,7 +154,8 @@ class Conditions:
             for group in self.groups
             if len(self.report.rated)
         ]
-        table = Table.of([self.column, "n", "SD", "Alpha", *models], rows).narrowed()
+        header = [self.column, "n", "SD", "Alpha", *map(self.report.label, models)]
+        table = Table.of(header, rows).narrowed()
         note = (
             "Each model’s Spearman within a group, with its 95% interval. SD is that of the "
             "fillers’ mean ratings."
@@ -201,13 +202,13 @@ class Conditions:
         return Judge(None, report.people, means, (scale.low, scale.high), str(scale), ratings)
 
     def _model(self, name: str) -> Judge:
-        scores = self.report.scores[name]
+        scores, label = self.report.scores[name], self.report.label(name)
         if scores.verdicts is not None:
-            return Judge(name, name, scores.shown, (1, 5), "1–5")
+            return Judge(name, label, scores.shown, (1, 5), "1–5")
         low, high = float(np.nanmin(scores.shown)), float(np.nanmax(scores.shown))
         if scores.lower_is_better:
-            return Judge(name, name, scores.shown, (high, low), "raw, lower is better")
-        return Judge(name, name, scores.shown, (low, high), "raw")
+            return Judge(name, label, scores.shown, (high, low), "raw, lower is better")
+        return Judge(name, label, scores.shown, (low, high), "raw")
 
     def _group(self, value: str, rows: Integers) -> Group:
         report, items = self.report, self.report.item_ids

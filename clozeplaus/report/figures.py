@@ -9,7 +9,7 @@ import pandas as pd
 
 from clozeplaus import scoring
 from clozeplaus.analysis import agreement, by_item, correlation, leave_one_out, noise, ratings
-from clozeplaus.analysis.correlation import Floats, Integers
+from clozeplaus.analysis.correlation import Floats, Integers, Mask
 from clozeplaus.analysis.intervals import MIN_ITEMS, Difference, Estimate, with_holm
 from clozeplaus.models.seen import Overlap
 from clozeplaus.models.table import BUILT_IN
@@ -20,6 +20,9 @@ from clozeplaus.studies.data import StudyData
 
 # The raters, where they are measured against the gold scores.
 RATERS = "mean rating"
+
+# Sets of items share a sentence now and then: 4 of CLAIRE's 500 dev items are in its train split.
+_FEW_SEEN = 0.1
 
 _Value = TypeVar("_Value")
 
@@ -44,6 +47,10 @@ class ModelScores:
         """What fillers are ranked by: higher is more plausible."""
         return -self.shown if self.lower_is_better else self.shown
 
+    def without(self, rows: Mask) -> "ModelScores":
+        verdicts = None if self.verdicts is None else np.where(rows, np.nan, self.verdicts)
+        return replace(self, shown=np.where(rows, np.nan, self.shown), verdicts=verdicts)
+
 
 class Report:
     """A study's figures under `filters`. Each is computed when it is first read.
@@ -56,6 +63,8 @@ class Report:
     - `target`: what correlations are taken with: the mean rating, or the mean z-score.
     - `ensemble_is`: the member that the ensemble's scores all equal. The ensemble is then left
       out, as it is no second model.
+    - `withheld`: by model, the rows of the few items that it was trained on. Their scores are left
+      out. A model that was trained on more is `in_sample`: it keeps them, and cannot lead.
     - `raters`: their names, as `leave_one_out` numbers them.
     """
 
@@ -96,6 +105,15 @@ class Report:
         self.ensemble_is = _sole_member(self.scores)
         if self.ensemble_is:
             del self.scores[ENSEMBLE]
+        ids = pd.unique(self.item_ids)
+        seen = {name: one.training for name, one in self.overlap.items() if one.training}
+        self.in_sample = [name for name in seen if len(seen[name]) > _FEW_SEEN * len(ids)]
+        self.withheld = {
+            name: np.isin(self.item_ids, ids[list(places)])
+            for name, places in seen.items()
+            if name not in self.in_sample
+        }
+        self.scores |= {name: self.scores[name].without(own) for name, own in self.withheld.items()}
         self.values = {name: one.values for name, one in self.scores.items()}
 
     @property
@@ -147,11 +165,6 @@ class Report:
         ]
         has_others = bool(set(self.scores) - {ENSEMBLE, *found})
         return [name for name in found if has_others and name not in self.models[:1]]
-
-    @property
-    def in_sample(self) -> list[str]:
-        """The models that were fitted on some of the items and have no out-of-fold scores."""
-        return [name for name, one in self.overlap.items() if one.training]
 
     @property
     def people(self) -> str:

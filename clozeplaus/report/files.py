@@ -91,7 +91,7 @@ class ReportFiles:
             found |= _drawn("scatter", partial(charts.scatter, report, model), _NARROW)
             if report.scores[model].verdicts is not None:
                 found |= _drawn("verdicts", partial(charts.confusion, report, model), _NARROW)
-        return found | {"paper.zip": lambda: _zipped(found)}
+        return found | {"paper.zip": lambda: zipped(found)}
 
     def named(self, path: Path) -> str | bytes:
         """The file with the path's name, or else the one that its ending asks for."""
@@ -203,7 +203,7 @@ def _drawn(stem: str, chart: Callable[[], go.Figure], inches: float) -> Writers:
     return {f"{stem}.{kind}": partial(write, kind) for kind in ("svg", "pdf")}
 
 
-def _zipped(writers: Writers) -> bytes:
+def zipped(writers: Writers) -> bytes:
     file = io.BytesIO()
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
         for name, write in writers.items():

@@ -1,5 +1,7 @@
 """The top of a report: the answer, what it rests on, and what could make it mislead."""
 
+import numpy as np
+
 from clozeplaus.analysis.agreement import CONTENDING_SHARE
 from clozeplaus.analysis.correlation import MIN_FILLERS, RAW_DIGITS, SCORE_DECIMALS
 from clozeplaus.analysis.intervals import MIN_ITEMS, Estimate
@@ -78,7 +80,7 @@ def overlap(report: Report) -> str:
     """Empty unless a model has seen some of the items before."""
     found = report.overlap
     uses = {
-        "training": {name: one.training for name, one in found.items() if one.training},
+        "training": {name: found[name].training for name in report.in_sample},
         "calibration": {name: one.calibration for name, one in found.items() if one.calibration},
     }
     fitted = [name for name, one in report.scores.items() if one.verdicts is not None]
@@ -116,6 +118,12 @@ def notes(report: Report) -> list[str]:
             f"On the items that were learnt from, the scores of {called(*learnt)} are out of fold: "
             "each comes from a fit without its item."
         )
+    if report.withheld:
+        seen = set().union(*(report.overlap[name].training for name in report.withheld))
+        found.append(
+            f"The figures of {called(*report.withheld)} leave out {counted(len(seen), 'item')} "
+            "with a sentence from the training data."
+        )
     if count := report.not_blind:
         share = f"{count:,} of the ratings {'is' if count == 1 else 'are'} not"
         found.append(
@@ -147,7 +155,8 @@ def _coverage(report: Report) -> list[str]:
     rated, agreement = len(report.rated), report.agreement
     alike: dict[tuple[int, bool], list[str]] = {}
     for name, one in agreement.estimates.items():
-        if one.n < rated:
+        withheld = np.sum(report.withheld.get(name, False) & ~np.isnan(report.target))
+        if one.n < rated - withheld:
             barred = one.value is not None and name not in (
                 *agreement.contenders,
                 *report.in_sample,

@@ -99,7 +99,7 @@ def differences(report: Report, hidden: Collection[str] = (), *, of: str | None 
     """Every two models, or only the model `of` against each below it."""
     rows: list[list[Cell]] = [
         [
-            b if of else f"{a} − {b}",
+            report.label(b) if of else f"{report.label(a)} − {report.label(b)}",
             EstimateCell(gap, signed),
             p_value(gap.p_holm),
             NOTHING if gap.low is None else "yes" if gap.is_significant else "no",
@@ -188,7 +188,9 @@ def raters(report: Report, hidden: Collection[str] = ()) -> Section:
         for one in report.leave_one_out.raters
         if report.leave_one_out.people is not None
     ]
-    return Section("Rater by rater", [], Table.of(["Rater", "n", "Their own", *names], rows))
+    return Section(
+        "Rater by rater", [], Table.of(["Rater", "n", "Their own", *map(report.label, names)], rows)
+    )
 
 
 def reliability(report: Report) -> Section:

@@ -320,7 +320,7 @@ def test_an_ensemble_that_is_one_member_counts_once():
 
 def test_a_model_that_was_fitted_on_the_items_cannot_lead(monkeypatch):
     study.create()
-    seen = {"good": Overlap((0,), ())}
+    seen = {"good": Overlap((0, 1), ())}
     monkeypatch.setattr(scoring, "overlap", lambda items, models: seen)
     assert "good" not in " ".join(headline.answer(built()))
     assert [row[0] for row in sections.models(built()).table.rows] == ["poor", "good (in-sample)"]
@@ -329,6 +329,18 @@ def test_a_model_that_was_fitted_on_the_items_cannot_lead(monkeypatch):
     seen["good"] = Overlap((), (), out_of_fold=(0,))
     assert headline.answer(built())[0].startswith("good agrees best")
     assert "the scores of good are out of fold" in " ".join(summary("pilot")["cautions"])
+
+
+def test_a_stray_training_item_is_left_out_of_a_models_figures(monkeypatch):
+    study.create()
+    monkeypatch.setattr(scoring, "overlap", lambda items, models: {"good": Overlap((0,), ())})
+    found = summary("pilot")
+    good, poor = found["models"]["good"], found["models"]["poor"]
+    assert (good["spearman"], good["n"], poor["n"]) == (rho(GOOD[3:], MEAN[3:]), 33, 36)
+    assert (good["accuracy_items"], found["differences"][0]["n"]) == (11, 33)
+    assert headline.answer(built())[0].startswith("good agrees best")
+    assert found["cautions"][0].startswith("The figures of good leave out 1 item")
+    assert "scored 33" not in " ".join(found["cautions"])
 
 
 def test_the_baselines_are_the_papers_systems_but_for_a_leader():

@@ -1,14 +1,13 @@
 """Learning a model from the study on Compare, and what came of it."""
 
-import io
 import re
-from zipfile import ZipFile
 
 import plotly.graph_objects as go
 import streamlit as st
 
 from clozeplaus import site_files
 from clozeplaus.errors import ClozeplausError
+from clozeplaus.report import files
 from clozeplaus.store.records import Study
 from clozeplaus.training import learning
 from clozeplaus.training.learning import Learning
@@ -61,16 +60,8 @@ def _outcome(learnt: Learning) -> None:
             st.switch_page(site_files.page("score"), query_params={"model": [learnt.model]})
         st.download_button(
             "Download the model",
-            lambda: _zipped(learnt),
+            lambda: files.zipped({path.name: path.read_bytes for path in learnt.files}),
             f"{learnt.model}.zip",
             help="To use it on another machine, unpack it into `models` in the data folder there.",
             on_click="ignore",
         )
-
-
-def _zipped(learnt: Learning) -> bytes:
-    content = io.BytesIO()
-    with ZipFile(content, "w") as archive:
-        for path in learnt.files:
-            archive.write(path, path.name)
-    return content.getvalue()
