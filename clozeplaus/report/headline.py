@@ -238,9 +238,10 @@ def _certainty(report: Report, best: Estimate) -> str:
         name for name, gap in gaps.items() if not (gap.is_significant and (gap.value or 0) > 0)
     ]
     if not close:
-        gap = gaps[rivals[0]]
+        gap, next_best = gaps[rivals[0]], called(rivals[0])
+        whom = f"the best baseline, {next_best}" if rivals[0] in report.baselines else next_best
         return (
-            f"Its lead is more than noise: {number(gap.value or 0)} over {called(rivals[0])} "
+            f"Its lead is more than noise: {number(gap.value or 0)} over {whom} "
             f"(95% interval {bounds(gap)})."
         )
     sentence = f"The gap from {called(leader)} to {called(*close)} is within noise"

@@ -1,6 +1,8 @@
 import re
+from dataclasses import replace
 from itertools import product
 from urllib.parse import parse_qs, urlsplit
+from zipfile import ZipFile
 
 import numpy as np
 import pytest
@@ -10,7 +12,7 @@ from scipy.stats import spearmanr
 from clozeplaus import scoring
 from clozeplaus.report.tables import number
 from clozeplaus.studies import data, manage, model_choice
-from tests.browser.leading import AT_REST, choose
+from tests.browser.leading import AT_REST, button, choose
 from tests.report import study
 from tests.report.study import AWKWARD, FILLERS, RATERS, RATINGS, SCORES
 
@@ -102,6 +104,27 @@ def test_norms_go_from_their_file_to_a_latex_table(app, page):
     with page.expect_download() as started:
         page.get_by_role("button", name="Tables (LaTeX)").click()
     assert all(part in started.value.path().read_text() for part in ("Pair accuracy", "4.50"))
+
+
+def test_a_model_is_learnt_joins_the_comparison_and_opens_on_score(server, page):
+    study.create(scores={}, items=[replace(one, fillers=FOODS[:3]) for one in study.ITEMS])
+    model_choice.choose(manage.find("pilot"), ["ngram-linear"])
+    page.goto(f"{server.start().url}/compare")
+    page.get_by_role("tab", name="Learn").click()
+    name, learn = page.get_by_label("Name of the new model"), button(page, "Learn from this study")
+    name.fill("ngram-nb")
+    learn.click()
+    expect(page.get_by_role("alert").filter(has_text="ngram-nb")).to_be_visible()
+    name.fill("ours")
+    learn.click()
+    expect(page.get_by_text("that it had not learnt from")).to_be_visible(timeout=180_000)
+    expect(page.get_by_text("the scores of ours are out of fold")).to_be_visible()
+    expect(page.locator(".ytick", has_text="ours")).to_be_visible()
+    with page.expect_download() as started:
+        button(page, "Download the model").click()
+    assert "ours.json" in ZipFile(started.value.path()).namelist()
+    button(page, "Try it on Score").click()
+    expect(page).to_have_url(re.compile("model=ours"))
 
 
 def test_a_lead_filters_explores_and_sends_the_report(app, page, new_page, tmp_path):

@@ -43,10 +43,7 @@ def grid(report: Report, hidden: list[str]) -> None:
             columns[name] = st.column_config.NumberColumn(format="%.2f")
     item_ids, open_item = report.compared["item_id"].tolist(), partial(_open_item, report)
     page.table_with_buttons(frame, columns, item_ids, open_item, "compare-fillers")
-    st.caption(
-        "Each filler’s number of ratings, their mean and standard deviation, and the models’ "
-        "scores. Click a heading to sort."
-    )
+    st.caption("Each filler’s ratings, and the models’ scores. Click a heading to sort.")
 
 
 def disagreements(report: Report) -> None:
