@@ -5,6 +5,7 @@ from collections.abc import Callable
 from mimetypes import guess_type
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from clozeplaus.report import charts, markup, methods, sections, selection
 from clozeplaus.report.conditions import Conditions
@@ -15,7 +16,7 @@ from clozeplaus.ui import access
 from clozeplaus.ui.compare import choices, fillers, learning
 from clozeplaus.ui.style import chart
 
-_TAB = "compare-tab"
+_TAB, _SLOT = "compare-tab", "compare-tabs-slot"
 
 
 @st.fragment
@@ -44,7 +45,7 @@ def show(report: Report, hidden: list[str]) -> None:
         # With a handful of ratings the table has no intervals, and the scatter plot says more.
         place = "Scatter" if report.best and report.wants_ratings else next(iter(shown))
     st.session_state[_TAB] = place
-    tabs = st.tabs(list(shown), key=_TAB, on_change="rerun")
+    tabs = _slot(list(shown)).tabs(list(shown), key=_TAB, on_change="rerun")
     for tab, draw in zip(tabs, shown.values(), strict=True):
         if tab.open:
             with tab:
@@ -56,6 +57,17 @@ def show(report: Report, hidden: list[str]) -> None:
             "The report is one file that opens offline and names no rater. The CSV has each "
             "filler’s mean rating, SD and every model’s score. Both follow the filters above."
         )
+
+
+def _slot(labels: list[str]) -> DeltaGenerator:
+    """A container that last held these tabs, or none.
+
+    Drawn over other tabs, Streamlit's front end opens the one whose old place the open tab has.
+    """
+    before, at = st.session_state.get(_SLOT, (labels, 0))
+    at = at if labels == before else 1 - at
+    st.session_state[_SLOT] = labels, at
+    return (st.container(), st.container())[at]
 
 
 def _models(report: Report, hidden: list[str]) -> None:
