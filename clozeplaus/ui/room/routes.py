@@ -3,6 +3,7 @@
 import asyncio
 import json
 import secrets
+import time
 from collections.abc import Awaitable, Callable
 from concurrent.futures import Executor, ThreadPoolExecutor
 from functools import cache, lru_cache
@@ -75,7 +76,7 @@ def only(room: Room) -> ASGIApp:
 
     async def from_outside(scope: Scope, receive: Receive, send: Send) -> None:
         """Marked as forwarded, so that no Host header can pass for this machine's user."""
-        await app(scope | {"headers": [*scope["headers"], (b"forwarded", b"")]}, receive, send)
+        await app({**scope, "headers": [*scope["headers"], (b"forwarded", b"")]}, receive, send)
 
     return from_outside
 
@@ -149,10 +150,15 @@ def _join(request: Request, code: str, body: bytes) -> Response:
 
 
 def _reached(request: Request, code: str, body: bytes) -> Response:
+    """Every phone keeps asking, so one reading of the database serves a quarter of a second."""
+    return JSONResponse({"reached": _news(code, int(4 * time.monotonic()))})
+
+
+@lru_cache(maxsize=32)
+def _news(code: str, moment: int) -> int:
     """A number that rises whenever there is more for the phones to show."""
     room = rooms.find(code)
-    more = (room.reached == room.last_step) + (not room.is_open)
-    return JSONResponse({"reached": len(room.scored) + more})
+    return len(room.scored) + (room.reached == room.last_step) + (not room.is_open)
 
 
 def _results(request: Request, code: str, body: bytes) -> Response:
