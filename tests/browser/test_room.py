@@ -6,7 +6,8 @@ import httpx
 import pytest
 from playwright.sync_api import expect
 
-from clozeplaus.studies import data, manage, rooms
+from clozeplaus.items import Item
+from clozeplaus.studies import data, manage, rooms, scoring_jobs
 from tests.browser.rating import READING_MS
 
 # It stands for the machine's address on the local network.
@@ -107,3 +108,15 @@ def test_a_visitor_of_a_served_instance_plays_against_the_model(server, new_page
     assert data.load(manage.find("You against the model")).ratings["blind"].tolist() == [True] * 15
     press(page, "Next player")
     expect(page.locator("#filler")).to_be_visible()
+
+
+def test_a_long_item_fits_the_projector(server, page, monkeypatch):
+    monkeypatch.setattr(scoring_jobs, "start", lambda study: None)  # the server scores it
+    sentence = f"First {'make sure that the floor is dry, and ' * 3}spread ______ over it."
+    fillers = ("paint", "a thin and even layer of the mixture", "it", "some", "the dog")
+    room = rooms.create([Item(sentence, fillers, "How to Seal", previous="Sweep it well. " * 40)])
+    rooms.go_to(room, 1)
+    page.set_viewport_size({"width": 1024, "height": 768})
+    page.goto(f"{server.start().url}/r/{room.code}/screen")
+    for part in (".blank", ".row:last-child", "h1"):
+        expect(page.locator(part)).to_be_in_viewport(ratio=1)

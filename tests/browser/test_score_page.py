@@ -185,6 +185,12 @@ def check_history_and_models(page):
 
 
 def check_hints(page):
+    far = "working from the far corner toward the door, " * 2
+    submit(page, f"Slowly, {far}spread ___ over the floor, {far}and leave.", "paint")
+    expect(page.locator(".cp-text")).to_have_text(
+        "… corner toward the door, spread paint over the floor, working from …"
+    )
+
     submit(page, BRUSH, "teeth, hair\ndog, tongue")
     expect(page.get_by_text("“teeth, hair” is read as one")).to_be_visible()
     press(page, "Split at the commas")

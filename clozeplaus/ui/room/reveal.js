@@ -36,9 +36,11 @@ async function ask(path, sent) {
   }
 }
 
+// The whole sentence, with a line's worth of the text on either side.
 function passage({ title, previous, before, after, following }) {
-  const sentence = tag("span.sentence", before, tag("span.blank", "______"), after);
-  return [title && tag("p.title", title), tag("p.passage", previous, " ", sentence, " ", following)];
+  const sentence = tag(`span.sentence${(before + after).length > 110 ? ".long" : ""}`, before, tag("span.blank", "______"), after);
+  const [earlier, later] = [previous.replace(/^.{10,}\s(.{90,})$/s, "… $1"), following.replace(/^(.{90,}?)\s.{10,}$/s, "$1 …")];
+  return [title && tag("p.title", title), tag("p.passage", earlier, " ", sentence, " ", later)];
 }
 
 // Each has a shape as well as a colour.
@@ -58,7 +60,7 @@ function chart({ fillers }, points, shown) {
     const bars = filler.counts && tag("span.bars", filler.counts.map((count, at) => bar(count, filler.late[at])));
     const number = (who) => tag(`span.number.${who}`, filler[who]?.toFixed(who === "you" ? 0 : 1) ?? "–");
     const track = tag("span.track", bars, tag("span.line", gap, marks));
-    return tag(`div.row${filler.parted ? ".parted" : ""}`, tag("b.filler", filler.text), track, shown.map(number));
+    return tag(`div.row${filler.parted ? ".parted" : ""}`, tag(`b.filler${filler.text.length > 16 ? ".long" : ""}`, filler.text), track, shown.map(number));
   };
   const ends = tag("span.ends", tag("span", "implausible"), tag("span", "plausible"));
   const axis = tag("span.axis", ends, tag("span.points", points.map((point) => tag("span", point))));

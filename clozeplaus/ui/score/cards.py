@@ -1,5 +1,7 @@
 """The ranked cards: their headline, whose scores they show, and why an open one got its score."""
 
+import re
+from dataclasses import replace
 from html import escape
 
 import streamlit as st
@@ -7,7 +9,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from clozeplaus.errors import ClozeplausError
 from clozeplaus.explanation import LEAST_EFFECT, PROGRESS_LABEL, Explainer, Explanation
-from clozeplaus.items import IMPLAUSIBLE_UP_TO, PLAUSIBLE_FROM, Item, Verdict
+from clozeplaus.items import BLANK, IMPLAUSIBLE_UP_TO, PLAUSIBLE_FROM, Item, Verdict
 from clozeplaus.phrases import listed
 from clozeplaus.results import ENSEMBLE, FillerResult, Result, format_raw, format_score
 from clozeplaus.text.blanks import BLANK_SPELLINGS, fill_in
@@ -17,6 +19,7 @@ from clozeplaus.ui.score.request import Wording
 
 # An effect of this size, in points of score, gets the darkest shade.
 _FULL_SHADE = 1.5
+_LONGEST_WHOLE = 100
 
 
 def draw(item: Item, result: Result, original: str | None) -> DeltaGenerator | None:
@@ -93,9 +96,20 @@ def _named(texts: list[str]) -> str:
 
 def _card(item: Item, result: Result, filler: FillerResult, original: str | None) -> None:
     tag = '<span class="cp-tag">original</span>' if filler.text == original else ""
-    html = f'{_content(item, filler, tag + _dots(result, filler))}<span class="cp-why">Why?</span>'
+    content = _content(_around_blank(item), filler, tag + _dots(result, filler))
+    html = f'{content}<span class="cp-why">Why?</span>'
     data = {"html": html, "tint": _tint(filler), "open": filler.text == state.page().open_card}
     widgets.component("card", filler.text, data, lambda _: state.toggle_card(filler.text))
+
+
+def _around_blank(item: Item) -> Item:
+    """A long sentence on every card would push the ranking off the screen."""
+    if len(item.sentence) <= _LONGEST_WHOLE:
+        return item
+    before, _, after = item.sentence.partition(BLANK)
+    before = re.sub(r"^.{5,}\s(.{25,})$", r"… \1", before, flags=re.S)
+    after = re.sub(r"^(.{25,}?)\s.{5,}$", r"\1 …", after, flags=re.S)
+    return replace(item, sentence=before + BLANK + after)
 
 
 def _content(item: Item, filler: FillerResult, beside: str) -> str:
