@@ -18,7 +18,6 @@ _WRONG: Range = (-inf, 1.8)
 _LEAST_OF_A_KIND = 30
 # Near misses this many lines apart share a topic, and are not one another's twins.
 _NEIGHBOUR_DISTANCES = range(3, 12)
-_EVERYDAY = ("plain", "danger")
 
 T = TypeVar("T")
 
@@ -49,7 +48,6 @@ class Mix:
     rated: float = 1.0
     comve: float = 0.0
     near_misses: float = 0.0
-    everyday: float = 0.0  # the plain and the dangerous near misses, once more
     counterexamples: float = 0.0
     distilled: float = 0.0
     # As shares of the number of rated items.
@@ -68,9 +66,7 @@ def epoch(corpus: Corpus, mix: Mix, rng: random.Random) -> list[TrainingExample]
     if maker.phrases:
         examples += [maker.misplaced() for _ in range(int(mix.phrase_items * count))]
     examples += [_bounded(one) for one in _draw(corpus.comve, mix.comve, rng)]
-    lines = range(len(corpus.near_misses))
-    everyday = [at for at in lines if corpus.near_misses[at].item.kind in _EVERYDAY]
-    for at in _draw(lines, mix.near_misses, rng) + _draw(everyday, mix.everyday, rng):
+    for at in _draw(range(len(corpus.near_misses)), mix.near_misses, rng):
         examples.append(_bounded(_sometimes_in_a_step(corpus.near_misses, at, rng)))
     if mix.counterexamples:
         uses = counterexamples(corpus.near_misses, rng)

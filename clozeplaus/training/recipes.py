@@ -27,11 +27,12 @@ DEV_FOLD = Recipe(
 )
 # Short, and mostly of right fillers; the other parts only hold on to what has been learnt. All
 # of their change would pass more wrong fillers.
-LAST_STAGES = tuple(
-    Recipe(mix, epochs=1, learning_rate=2e-4, batch_pieces=700, kept=kept)
-    for mix, kept in [
-        (Mix(rated=0.2, comve=0.02, near_misses=0.14, counterexamples=0.6, phrase_items=0.3), 0.5),
-    ]
+LAST_STAGE = Recipe(
+    Mix(rated=0.2, comve=0.02, near_misses=0.14, counterexamples=0.6, phrase_items=0.3),
+    epochs=1,
+    learning_rate=2e-4,
+    batch_pieces=700,
+    kept=0.5,
 )
 TEACHER_RANK = 32
 

@@ -101,10 +101,10 @@ def train(
         recipe, items = recipes.DEV_FOLD, [*items, *rated.items]
         after = learn_in_folds(network, corpus, rated.items, recipe, progress)
         corpus = replace(corpus, rated=rated.items)
-    for stage in recipes.LAST_STAGES if near_misses and not base else ():
+    if near_misses and not base:
         # It goes over the ratings that were learnt last, on the scale that they had.
-        mix = replace(stage.mix, kinds=recipe.mix.kinds)
-        learn(network, corpus, replace(stage, mix=mix), None, progress, "Finishing")
+        mix = replace(recipes.LAST_STAGE.mix, kinds=recipe.mix.kinds)
+        learn(network, corpus, replace(recipes.LAST_STAGE, mix=mix), None, progress, "Last stage")
     after = after or network.predict(rated.items)
 
     weights = adapter_bytes(network.adapter, signal.source, signal.revision)
