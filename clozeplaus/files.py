@@ -48,9 +48,9 @@ def writing_whole(path: Path, *, private: bool = False) -> Iterator[BinaryIO]:
             os.fsync(file.fileno())
         partial.replace(path)
     except OSError as error:
-        raise InputError(
-            f"Cannot write {path}: {error.strerror}. Free some space or choose a writable folder."
-        ) from error
+        is_misnamed = isinstance(error, FileExistsError | IsADirectoryError | NotADirectoryError)
+        advice = "Check the path" if is_misnamed else "Free some space or choose a writable folder"
+        raise InputError(f"Cannot write {path}: {error.strerror}. {advice}.") from error
     finally:
         with suppress(OSError):
             partial.unlink()

@@ -6,6 +6,7 @@ import io
 import json
 import math
 import re
+import zipfile
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import datetime
 from functools import partial
@@ -83,6 +84,7 @@ def _json_lines(file: BinaryIO, columns: Sequence[str], rows: Rows) -> None:
 def _workbook(file: BinaryIO, columns: Sequence[str], rows: Rows) -> None:
     import openpyxl  # slow to import
     from openpyxl.cell import WriteOnlyCell
+    from openpyxl.writer.excel import ExcelWriter
 
     book = openpyxl.Workbook(write_only=True)
     sheet = book.create_sheet("Table")
@@ -106,7 +108,10 @@ def _workbook(file: BinaryIO, columns: Sequence[str], rows: Rows) -> None:
                 raise InputError("The table is too large for a workbook. Export it as CSV.")
             sheet.append([cell(value) for value in row])
     finally:
-        book.save(file)  # which also deletes openpyxl's temporary copy of the rows
+        sheet.close()
+        # Saving also deletes the temporary copy of the rows. `book.save` leaves a failed zip open.
+        with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
+            ExcelWriter(book, archive).save()
 
 
 _WRITERS: dict[str, Callable[[BinaryIO, Sequence[str], Rows], None]] = {

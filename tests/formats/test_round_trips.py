@@ -103,6 +103,11 @@ def test_a_full_disk_is_named_and_a_private_file_is_its_owners_alone(tmp_path):
     assert (tmp_path / "ratings.csv").stat().st_mode & 0o077 == 0
 
 
+def test_a_folder_in_a_files_place_is_no_full_disk(tmp_path):
+    with pytest.raises(InputError, match="Check the path"):
+        write_whole(tmp_path, "")
+
+
 def test_an_unknown_kind_of_export_is_refused():
     with pytest.raises(InputError, match=r"\.csv, \.xlsx or \.jsonl"):
         write_table([], ".pdf")
