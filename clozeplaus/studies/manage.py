@@ -12,6 +12,7 @@ from clozeplaus.phrases import counted
 from clozeplaus.store import completion as stored_completion
 from clozeplaus.store import erasure, studies
 from clozeplaus.store import items as stored_items
+from clozeplaus.store.assignment.queue import EVERYBODY
 from clozeplaus.store.completion import Completion
 from clozeplaus.store.db import backups
 from clozeplaus.store.records import Study
@@ -108,6 +109,8 @@ def _progress(study: Study, far: Completion) -> str:
     items = counted(far.items, "item")
     if not far.items:
         return "All items are retired." if far.retired else "This study has no items yet."
+    if study.raters_per_item >= EVERYBODY and far.ratings:
+        return f"{items}, open to any number of raters."
     if far.complete == far.items:
         unit = "filler" if study.latin_square else "item"
         return f"Complete: every {unit} has its {counted(study.raters_per_item, 'rater')}."

@@ -6,6 +6,7 @@ from scipy.stats import spearmanr
 
 from clozeplaus.errors import InputError
 from clozeplaus.store import items as stored_items
+from clozeplaus.store.assignment.queue import EVERYBODY
 from clozeplaus.store.counted import UNFINISHED
 from clozeplaus.store.records import Exclusion
 from clozeplaus.studies import data, manage, prolific, quality, raters
@@ -33,6 +34,12 @@ def test_the_headline_follows_the_study(database):
     assert headline() == "Closed. Complete: every item has its 1 rater."
     so_far = manage.so_far(manage.completion(pilot()))
     assert so_far == "6 ratings from 1 rater, without 1 excluded rater"
+
+
+def test_a_study_for_everybody_such_as_a_room_has_no_share_done():
+    study(2, raters_per_item=EVERYBODY)
+    rate(rater("Anna"))
+    assert headline() == "2 items, open to any number of raters."
 
 
 def test_careless_raters_stand_out(database):

@@ -3,6 +3,7 @@
 import streamlit as st
 
 from clozeplaus import study_rules
+from clozeplaus.store.assignment.queue import EVERYBODY
 from clozeplaus.store.records import Study
 from clozeplaus.studies import manage, raters
 from clozeplaus.study_rules import StudyStatus
@@ -79,5 +80,7 @@ def _status(study: Study) -> None:
 def show_standing(study: Study) -> None:
     far = page.recent(manage.completion, study)
     st.subheader(manage.headline(study, far), anchor=False)
-    if far.filled:
+    if study.raters_per_item >= EVERYBODY:
+        st.caption(manage.so_far(far))
+    elif far.filled:
         st.progress(far.filled / far.wanted, manage.so_far(far))
