@@ -40,7 +40,7 @@ def test_a_password_guards_every_page_but_a_raters_own(server, page, new_page):
         visitor.goto(f"{server.url}/{path}?invite={token}")
         expect(heading(visitor, "Sign in")).to_be_visible()
     visitor.goto(f"{server.url}/rate")
-    expect(visitor.get_by_text("open the link that the study’s lead sent you")).to_be_visible()
+    expect(visitor.get_by_text("open the link that its lead sent you")).to_be_visible()
 
     sign_in(page, "sesame")
     expect(page.get_by_text("That is not the password")).to_be_visible()
@@ -66,7 +66,7 @@ def test_a_password_guards_every_page_but_a_raters_own(server, page, new_page):
     page.reload()
     expect(heading(page, "Sign in")).to_be_visible()
     other_tab.get_by_role("button", name="Start rating").click()
-    expect(other_tab.get_by_text("open the link that the study’s lead sent you")).to_be_visible()
+    expect(other_tab.get_by_text("open the link that its lead sent you")).to_be_visible()
     assert [one.name for one in raters.list_raters(pilot())] == ["Anna"]
 
 
