@@ -59,22 +59,27 @@ def test_from_an_empty_page_to_a_newcomers_first_item(app, page):
 
 
 def test_the_page_follows_new_ratings_and_keeps_its_readers_place(app, page):
-    study.create(given=RATINGS[:1], scores=scored())
+    study.create(given=[], scores=scored())
     page.goto(f"{app.url}/compare?study=pilot")
     page.get_by_role("tab", name="Disagreements").click()
     expect(page.locator(".cp-case").first).to_be_visible()
     choose(page, "Model", "poor")
     expect(page.locator(".cp-case").first).to_contain_text("poor gives")
+    expect(page.get_by_role("tab", name="People")).to_have_count(0)
+
+    study.rate_in_person("Anna", RATINGS[0])
+    expect(page.get_by_text("36 ratings by 1 rater")).to_be_visible()
+    expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
+    expect(page.get_by_role("tab", name="People")).to_be_visible()
+    expect(page.get_by_role("tab", selected=True)).to_have_text("Disagreements")
     page.get_by_test_id("stPagination").get_by_text("2", exact=True).click()
     current = page.get_by_test_id("stPagination").locator("[aria-current]")
     expect(current).to_have_text("2")
-    expect(page.get_by_role("tab", name="People")).to_have_count(0)
     page.evaluate(AT_REST)
     top = page.locator(".cp-case").first.bounding_box()["y"]
 
     study.rate_in_person("Ben", RATINGS[1])
     expect(page.get_by_text("72 ratings by 2 raters")).to_be_visible()
-    expect(page.get_by_role("tab", name="People")).to_be_visible()
     expect(page.get_by_role("tab", selected=True)).to_have_text("Disagreements")
     expect(page.locator(".cp-case").first).to_contain_text(re.compile("poor gives .* 2 raters"))
     expect(current).to_have_text("2")
@@ -190,7 +195,7 @@ def test_a_lead_filters_explores_and_sends_the_report(app, page, new_page, tmp_p
     reader.on("request", lambda request: requests.append(request.url.partition(":")[0]))
     reader.goto(files["Report (HTML)"].as_uri())
     expect(reader.locator(".cp-answer")).to_contain_text(finding(RATINGS[[0, 2]]))
-    expect(reader.locator(".js-plotly-plot:has(.xtick)")).to_have_count(3)
+    expect(reader.locator(".js-plotly-plot:has(.xtick)")).to_have_count(4)
     expect(reader.locator("mark").first).to_have_text(AWKWARD)
     assert set(requests) <= {"file", "data"}
     assert "Anna" not in reader.locator("body").inner_html()

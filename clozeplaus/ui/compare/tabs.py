@@ -26,7 +26,7 @@ def show(report: Report, hidden: list[str]) -> None:
     compared, gold = len(report.compared), sections.gold(report, hidden)
     offered: list[tuple[str, Callable[[], None], object]] = [
         ("Models", lambda: _models(report, hidden), report.models),
-        ("People", lambda: _people(report, hidden), report.raters[1:]),
+        ("People", lambda: _people(report, hidden), report.raters),
         ("Scatter", lambda: _one_model(report), report.best),
         ("Groups", lambda: _groups(report, hidden), compared and selection.groupings(report.data)),
         ("Fillers", lambda: fillers.grid(report, hidden), compared),
@@ -79,9 +79,9 @@ def _models(report: Report, hidden: list[str]) -> None:
 def _people(report: Report, hidden: list[str]) -> None:
     _section(sections.people(report, hidden))
     _folded(sections.raters(report, hidden))
-    reliability = sections.reliability(report)
-    st.subheader(reliability.title, anchor=False)
-    _section(reliability)
+    if (reliability := sections.reliability(report)).findings:
+        st.subheader(reliability.title, anchor=False)
+        _section(reliability)
 
 
 def _one_model(report: Report) -> None:
