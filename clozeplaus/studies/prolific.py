@@ -67,6 +67,7 @@ class Dropping:
     dropped: dict[Rater, Category] = field(default_factory=dict)
     counted_again: list[Rater] = field(default_factory=list)  # their rejection was overturned
     timed_out_but_finished: int = 0
+    other_status: int = 0
 
     @property
     def changes(self) -> int:
@@ -77,6 +78,7 @@ class Dropping:
         counts = {f"Of those, {one}": categories.count(one) for one in _DROPPED.values()} | {
             "Approved since, and counted again": len(self.counted_again),
             "Timed out but earned the code, and left as they are": self.timed_out_but_finished,
+            "With another status or none, and left as they are": self.other_status,
         }
         parts = [f"{what}: {count:,}." for what, count in counts.items() if count]
         return " ".join([f"Participants dropped: {len(self.dropped):,}.", *parts])
@@ -106,7 +108,9 @@ def drop_returned(
                 plan.counted_again.append(rater)
         elif category is Category.TIMED_OUT and rater.id in finished:
             plan.timed_out_but_finished += 1
-        elif category and not rater.excluded:
+        elif category is None:
+            plan.other_status += 1
+        elif not rater.excluded:
             plan.dropped[rater] = category
     if not dry_run:
         exclusions = {one.id: Exclusion(category) for one, category in plan.dropped.items()}

@@ -170,6 +170,7 @@ def test_returned_submissions_are_dropped_and_their_items_go_to_replacements(dat
     (tab := Tab(**replacement)).rate(6)
     assert "C0DE" in str(tab.screen)
     assert drop(**statuses).startswith("Participants dropped: 0.")
+    assert drop(good="SCREENED OUT").endswith("another status or none, and left as they are: 1.")
     assert "counted again: 1" in drop(bad="APPROVED")
     assert [one.name for one in raters.list_raters(pilot()) if one.excluded] == ["half"]
     with pytest.raises(InputError, match="None of the file’s participants"):
