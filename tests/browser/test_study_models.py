@@ -13,7 +13,7 @@ from clozeplaus.models import fitted
 from clozeplaus.report.tables import number
 from clozeplaus.store import studies
 from clozeplaus.studies import manage, model_choice, scoring_jobs
-from tests.browser.leading import choose
+from tests.browser.leading import choose, tab
 from tests.store import making
 from tests.store.making import STUDY, pilot
 
@@ -51,7 +51,6 @@ def test_uploaded_scores_and_gpt2_stand_beside_the_raters(server, page, cli, tmp
     page.get_by_role("tab", name="Models").click()
     page.locator("input[type=file]").set_input_files(tmp_path / "my_model.csv")
     expect(page.get_by_role("alert")).to_contain_text("no column “score”")
-    page.get_by_text("Columns, and how they are read").click()
     choose(page, "Role of column 3", "score")
     expect(page.get_by_text("my_model covers 24 of the study’s 24 fillers")).to_be_visible()
     expect(page.get_by_text("Row 26: The study has no item “urn”.")).to_be_visible()
@@ -88,6 +87,7 @@ def test_uploaded_scores_and_gpt2_stand_beside_the_raters(server, page, cli, tmp
     records = [{"sentence": item.sentence, "fillers": item.fillers} for item in ITEMS]
     bits = clozeplaus.score_many(records, [GPT2], progress=False)[f"{GPT2}_raw"]
     page.goto(f"{server.url}/compare")
+    tab(page, "Models")
     after = study.report()
     for model, lower_is_better in (("my_model", losses), (GPT2, bits)):
         expected = spearmanr(-lower_is_better, means).statistic
@@ -108,5 +108,8 @@ def test_uploaded_scores_and_gpt2_stand_beside_the_raters(server, page, cli, tmp
     page.get_by_role("button", name="Score again").click()
     page.get_by_role("button", name="Replace the scores").click()
     expect(out_of_date).to_have_count(0)
+    page.reload()
+    page.get_by_text("Baselines", exact=True).click()  # it is there once tfidf-nb has scored again
+    tab(page, "Models")
     expect(page.locator("tr", has_text="tfidf-nb").first).to_be_visible()
     assert not study.scores()["version"].equals(scores["version"])
