@@ -21,14 +21,19 @@ class Saved:
     cleared: int
 
 
-def send(study: Study, item: Item) -> str:
-    """Add the item, or its new fillers to the one with its text. Returns what to say."""
-    added, had_text = stored.send(study.id, item)
-    if not had_text:
+def send(study: Study, *items: Item) -> str:
+    """Add each item, or its new fillers to the one with its text. Returns what to say."""
+    sent = [stored.send(study.id, item) for item in items]
+    grown = [added for added, had_text in sent if had_text]
+    if len(items) > 1:
+        known = f" Already in the study: {len(grown):,}." if grown else ""
+        more = f" They gain {counted(sum(grown), 'filler')}." if sum(grown) else ""
+        return f"Items added: {len(items) - len(grown):,}.{known}{more}"
+    if not grown:
         return "The item is added."
-    if not added:
+    if not sum(grown):
         return "The study has this item already."
-    return f"The study had this sentence, which now has {counted(added, 'more filler')}."
+    return f"The study had this sentence, which now has {counted(sum(grown), 'more filler')}."
 
 
 def seen_ratings(item: Item, rater: str) -> dict[str, int]:

@@ -281,3 +281,10 @@ def test_an_item_that_score_sends_again_stays_one_item(database):
     assert [item.fillers for item in loaded.items.values()] == [("pot", "hat")]
     assert loaded.ratings["rating"].tolist() == [4, 1]
     assert ratings.seen_ratings(more, "Anna") == {"pot": 4, "hat": 1}
+
+
+def test_an_articles_places_that_are_sent_again_stay_one_item_each():
+    study(2)
+    said = ratings.send(pilot(), *items(3, fillers=["lid", "hat"]))
+    assert said == "Items added: 1. Already in the study: 2. They gain 2 fillers."
+    assert [len(item.fillers) for item in data.load(pilot()).items.values()] == [4, 4, 2]

@@ -134,7 +134,7 @@ def send_button(label: str, *items: Item) -> None:
     chosen = st.session_state.get(_NEW_STUDY, "").strip() or st.session_state.get(_STUDY)
     try:
         study = _found_or_created(chosen or manage.DEFAULT_STUDY)
-        said = ratings.send(study, items[0]) if len(items) == 1 else manage.add_items(study, items)
+        said = ratings.send(study, *items)
     except ClozeplausError as error:
         style.notice(str(error), "error")
         return
