@@ -3,77 +3,70 @@
     python -m benchmarks.review [steps] [claire] [time] [proposals] [--model NAME] [--items N]
 
 With no measure named, the first three run. `steps` reads the model-labelled steps_measure.txt, or
-with --choose the steps that the rules were chosen on. `claire` and `proposals` read a seeded sample
-of CLAIRE's dev items, without metonymy.
+with --choose the steps that the thresholds were chosen on. `claire` and `proposals` read a seeded
+sample of CLAIRE's dev items, without metonymy.
 """
 
 import argparse
-import re
 import time
 from collections.abc import Iterator, Sequence
 from itertools import compress, islice
 from pathlib import Path
 from statistics import fmean
 
-from clozeplaus.clarify import references
-from clozeplaus.clarify.references import Kind
 from clozeplaus.clarify.review import Mark, Reviewer
 from clozeplaus.clarify.suggestions import suggest
 from clozeplaus.datasets import claire
 from clozeplaus.datasets.edits import edit_of
 from clozeplaus.datasets.rated import shuffled
-from clozeplaus.items import PLAUSIBLE_FROM, Item
-from clozeplaus.models.tuned.tagger import PLACE_KINDS
+from clozeplaus.items import KINDS, PLAUSIBLE_FROM, Item
+from clozeplaus.models.tuned.tagger import Tag
 from clozeplaus.text.sentences import sentence_spans
-from clozeplaus.text.steps import Step, steps
+from clozeplaus.text.steps import Kind, Step, steps
+from clozeplaus.training.tagging import Example
 
-LABEL = re.compile(r"\{(\w+):(.*?)\}")
-LABELS = {Kind.OBJECT: "object", Kind.NOUN: "bare", Kind.PRONOUN: "pronoun"}
+EDITED = KINDS[:3]
 
 
 def report(label: str, hits: Sequence[bool]) -> None:
     print(f"{label}: {sum(hits)} of {len(hits)} ({fmean(hits or [0]):.0%})", flush=True)
 
 
-def labelled(name: str) -> Iterator[tuple[Step, list[tuple[str, int, int]]]]:
-    """Each step, with the label and span of each of its unclear places."""
+def labelled(name: str) -> Iterator[tuple[Step, Sequence[Tag]]]:
+    """Each step, with its unclear places."""
     title = ""
     for line in Path(__file__).with_name(name).read_text("utf-8").splitlines():
         if line.startswith("="):
             title = line[1:].strip()
         elif not line.startswith("#"):
-            starts = {
-                one: len(LABEL.sub(r"\2", line[: one.start()])) for one in LABEL.finditer(line)
-            }
-            [step] = steps(LABEL.sub(r"\2", line), title=title)
-            yield step, [(one[1], at, at + len(one[2])) for one, at in starts.items()]
+            example = Example.of(line)
+            [step] = steps(example.text, title=title)
+            yield step, example.places
 
 
-def is_at(step: Step, mark: Mark, label: str, start: int, end: int) -> bool:
+def is_at(step: Step, mark: Mark, place: Tag) -> bool:
     """Of the same kind, and at most a word away."""
-    between = step.text[min(mark.end, end) : max(mark.start, start)]
-    return LABELS.get(mark.kind, "amount") == label and len(between.split()) < 2
+    between = step.text[min(mark.end, place.end) : max(mark.start, place.start)]
+    return mark.kind is place.kind and len(between.split()) < 2
 
 
 def measure_steps(reviewer: Reviewer, name: str, *, show: bool) -> None:
     found, needless, clear = [], [], []
     for step, places in labelled(name):
         marks = reviewer.marks(step)
-        hits = [(one[0], any(is_at(step, mark, *one) for mark in marks)) for one in places]
-        wrong = [
-            (LABELS.get(mark.kind, "amount"), not any(is_at(step, mark, *one) for one in places))
-            for mark in marks
-        ]
+        hits = [(one.kind, any(is_at(step, mark, one) for mark in marks)) for one in places]
+        wrong = [(mark.kind, not any(is_at(step, mark, one) for one in places)) for mark in marks]
         found, needless = found + hits, needless + wrong
         clear += [bool(marks)] * (not places)
         if show and (marks or places):
             faults = ["MISSED"] * (not all(hit for _, hit in hits))
             faults += ["NEEDLESS"] * any(fault for _, fault in wrong)
-            print(*faults, step.text, [[one.text for one in mark.fillers] for mark in marks])
+            said = [[mark.reason, *(one.text for one in mark.fillers)] for mark in marks]
+            print(*faults, step.text, *said)
     for name, rows in {"unclear places marked": found, "marks needless": needless}.items():
         report(name, [hit for _, hit in rows])
-        for kind in (*LABELS.values(), "amount"):
-            report(f"  {kind}", [hit for label, hit in rows if label == kind])
+        for kind in Kind:
+            report(f"  {kind}", [hit for own, hit in rows if own is kind])
     report("clear steps marked", clear)
 
 
@@ -82,16 +75,12 @@ def measure_claire(reviewer: Reviewer, items: Sequence[Item]) -> None:
 
     def is_marked(item: Item) -> bool:
         edit = edit_of(item)
-        for step in steps(edit.before, title=item.title):
-            gaps = [one for one in references.doubts(step) if one.kind is not Kind.PRONOUN]
-            spans = (step.span(mark.start, mark.end) for _, mark in reviewer.gaps(step, gaps))
-            if (edit.gap, edit.gap) in spans:
-                return True
-        return False
+        found = reviewer.each(steps(edit.before, title=item.title))
+        return (edit.gap, edit.gap) in [step.span(mark.start, mark.end) for step, mark in found]
 
     hits = [is_marked(item) for item in items]
     report("the editor's place is marked", hits)
-    for kind in PLACE_KINDS:
+    for kind in EDITED:
         report(f"  {kind}", list(compress(hits, (item.kind == kind for item in items))))
     texts = ((item.previous.replace("(...)", "\n\n"), item.title) for item in items)
     context = [step for text, title in texts for step in steps(text, title=title)]
@@ -126,7 +115,7 @@ def measure_proposals(items: Sequence[Item], models: Sequence[str] | None) -> No
     report("five proposals hold a plausible filler", found)
     possible = [max(item.gold) >= PLAUSIBLE_FROM for item in items]
     report("  where any rated filler is plausible", list(compress(found, possible)))
-    for kind in PLACE_KINDS:
+    for kind in EDITED:
         report(
             f"  {kind}", [hit for hit, item in zip(found, items, strict=True) if item.kind == kind]
         )
@@ -147,7 +136,7 @@ if __name__ == "__main__":
         measure_time(asked)
     if {"claire", "proposals"} & set(options.measures):
         dev = (one.item for one in shuffled(claire.load("dev")))
-        sample = [item for item in dev if item.kind in PLACE_KINDS][: options.items]
+        sample = [item for item in dev if item.kind in EDITED][: options.items]
         if "claire" in options.measures:
             measure_claire(asked, sample)
         if "proposals" in options.measures:

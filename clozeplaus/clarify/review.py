@@ -1,12 +1,19 @@
 """The places where a text leaves its reader to guess, each with rewrites or a question."""
 
+import re
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from clozeplaus import scoring
-from clozeplaus.clarify import quantities, references
-from clozeplaus.clarify.references import Doubt, Kind, Mention
+from clozeplaus.clarify.context import (
+    Mention,
+    gives_quantity,
+    lacking,
+    things_for_gap,
+    things_for_pronoun,
+)
 from clozeplaus.clarify.suggestions import best_first, leading_model
 from clozeplaus.errors import InputError
 from clozeplaus.items import MAX_TEXT_LENGTH, PLAUSIBLE_FROM, Item, check_text, typed_item
@@ -16,18 +23,25 @@ from clozeplaus.phrases import listed
 from clozeplaus.progress import Progress, silent
 from clozeplaus.results import FillerResult
 from clozeplaus.text.blanks import BLANK_SPELLINGS, blank_out, put_in
-from clozeplaus.text.steps import Step, line_and_column, steps
+from clozeplaus.text.sentences import sentence_spans
+from clozeplaus.text.steps import Kind, Step, line_and_column, steps
 
-# The thresholds were chosen for precision, on benchmarks/steps_choose.txt. For a gap: the kind of
-# edit that the tagger must expect there, and how surely.
-_TAGGED = {Kind.OBJECT: ("implicit reference", 0.1), Kind.NOUN: ("fused head", 0.1)}
-# The others are scores from 1 to 5. A rewrite is plausible, and this near to the best one.
+# The thresholds were chosen for precision, on benchmarks/steps_choose.txt. This is the tagger's.
+_LEAST_PROBABILITY = 0.5
+# These are scores from 1 to 5. A rewrite is plausible, and this near to the best one.
 _LEAST_REWRITE, _MARGIN = PLAUSIBLE_FROM, 0.4
-# The thing that a reader takes a pronoun for at first needs only to be possible. Its rival must
-# fit well, and better still unless the two were just parted or listed.
-_LEAST_FIRST = 3.0
-_LEAST_RIVAL, _LEAST_OTHER_RIVAL = dict.fromkeys(("from", "off", "and"), 4.0), 4.4
+_LEAST_READING = 3.0
 _MOST_REWRITES = 3
+_QUESTIONS = {Kind.TIME: "How long?", Kind.AMOUNT: "How much?", Kind.TEMPERATURE: "How hot?"}
+# Vague words that call for another question.
+_OTHER_QUESTIONS = {
+    Kind.TIME: {
+        "How often?": "regular|periodic|frequent|occasion|often|every|now and|to time|once in",
+        "When?": "later|soon|eventually",
+    },
+    Kind.AMOUNT: {"How many?": "few|several|many|multiple|a number|couple"},
+    Kind.TEMPERATURE: {"How cold?": "cold|cool(?! oven)"},
+}
 
 
 @dataclass(frozen=True)
@@ -50,9 +64,8 @@ class Mark:
 class Place:
     """`start` and `end` are offsets in the text as given, and equal for a gap.
 
-    `probability` is the tagger's, that an editor would write into the gap; it is 1 where the tagger
-    has no say. `blanked` is the text with a blank here, and `rewrites` has the text with each of
-    the `fillers`, which are best first.
+    `probability` is the tagger's, that the place is unclear. `blanked` is the text with a blank
+    here, and `rewrites` has the text with each of the `fillers`, which are best first.
     """
 
     kind: Kind
@@ -129,7 +142,7 @@ def checked_steps(text: str, **context: str) -> list[Step]:
 
 
 class Reviewer:
-    """Has the models decide on what the rules doubt. A step with no doubts costs no model's time.
+    """The tagger finds the places, and the scorer which of the text's things fit there.
 
     The leading tuned model decides alone. All of `models` score the rewrites that it lets through.
     """
@@ -148,61 +161,56 @@ class Reviewer:
 
     def marks(self, step: Step) -> list[Mark]:
         """In reading order."""
-        if step.is_ignored:
-            return []
-        doubts = references.doubts(step)
-        found = [Mark(one.kind, one.start, one.end, one.reason) for one in quantities.doubts(step)]
-        for doubt, mark in self.gaps(step, [one for one in doubts if one.kind in _TAGGED]):
-            found.append(self._with_rewrites(step, mark, self._fitting(step, mark, doubt)))
-        for doubt in doubts:
-            if doubt.kind is Kind.PRONOUN and (readings := self._readings(step, doubt)):
-                word = step.text[doubt.start : doubt.end]
-                reason = f"“{word}” could mean {listed(list(readings), 'or')}."
-                mark = Mark(doubt.kind, doubt.start, doubt.end, reason)
-                found.append(self._with_rewrites(step, mark, readings))
+        found: list[Mark] = []
+        for mark in [] if step.is_ignored else self._tagged(step):
+            if any(_is_one_fault(step.text, mark, other) for other in found):
+                continue
+            if mark.kind in _QUESTIONS:
+                found += [mark] * (not gives_quantity(step, mark.kind, mark.start, mark.end))
+            elif mark.kind is not Kind.PRONOUN:
+                found.append(self._with_rewrites(step, mark, self._fitting(step, mark)))
+            elif readings := self._readings(step, mark):
+                reason = f"{mark.reason} could mean {listed(list(readings), 'or')}."
+                found.append(self._with_rewrites(step, replace(mark, reason=reason), readings))
         return sorted(found, key=lambda mark: mark.start)
 
-    def gaps(self, step: Step, doubts: Sequence[Doubt]) -> Iterator[tuple[Doubt, Mark]]:
-        """Those of the doubted gaps into which the tagger expects an editor to write."""
-        if not doubts:
-            return
+    def _tagged(self, step: Step) -> list[Mark]:
+        """The likeliest first."""
         from clozeplaus.models.tuned.tagger import tag, tagger_name
 
         own = fitted.own_folder() / tagger_name(self.leader)
         path = own if own.exists() else fitted.SHIPPED / own.name
-        tags = tag(path, tuned_encoder(self.leader, self.progress), step.text, step.title)
-        for doubt in doubts:
-            edit, threshold = _TAGGED[doubt.kind]
-            chances = {
-                at: tags.get(at, {}).get(edit, 0.0) for at in (doubt.start, *doubt.other_gaps)
-            }
-            gap = max(chances, key=lambda at: chances[at])
-            if chances[gap] >= threshold:
-                yield doubt, Mark(doubt.kind, gap, gap, doubt.reason, chances[gap])
+        start, end = [(0, 0), *sentence_spans(step.previous)][-1]
+        encoder = tuned_encoder(self.leader, self.progress)
+        return [
+            Mark(one.kind, one.start, one.end, reason, one.probability)
+            for one in tag(path, encoder, step.text, step.previous[start:end])
+            if one.probability >= _LEAST_PROBABILITY
+            and (reason := _reason(step.text, one.kind, one.start, one.end))
+        ]
 
-    def _fitting(self, step: Step, mark: Mark, doubt: Doubt) -> dict[str, Mention]:
+    def _fitting(self, step: Step, mark: Mark) -> dict[str, Mention]:
         """Those of the things that fit the gap about as well as the best one, by their words."""
-        things = {one.noun if mark.kind is Kind.NOUN else one.text: one for one in doubt.things}
+        named = things_for_gap(step, mark.start)
+        things = {one.noun if mark.kind is Kind.NOUN else one.text: one for one in named}
         scores = self._scores(mark.item(step, list(things))) if things else {}
         least = max(_LEAST_REWRITE, max(scores.values(), default=0) - _MARGIN)
-        return {text: one for text, one in things.items() if scores[text] >= least}
+        best = sorted(things, key=lambda text: -scores[text])
+        return {text: things[text] for text in best if scores[text] >= least}
 
-    def _readings(self, step: Step, doubt: Doubt) -> dict[str, Mention]:
+    def _readings(self, step: Step, mark: Mark) -> dict[str, Mention]:
         """Two things or more that a pronoun could mean, or none.
 
         They are scored after "the", which tells them apart better than the whole phrase does.
         """
-        first, *others = doubt.things
-        blanked = put_in(step.text, doubt.start, doubt.end, "the ___")
-        scores = self._scores(
-            typed_item(blanked, [one.noun for one in doubt.things], **step.context)
-        )
-        readings = [first] * (scores[first.noun] >= _LEAST_FIRST) + [
-            one
-            for one in others
-            if scores[one.noun] >= _LEAST_RIVAL.get(one.phrase.after, _LEAST_OTHER_RIVAL)
-        ]
-        return {one.text: one for one in readings[:_MOST_REWRITES]} if len(readings) > 1 else {}
+        things = things_for_pronoun(step, mark.start, mark.end)
+        if len(things) < 2:
+            return {}
+        blanked = put_in(step.text, mark.start, mark.end, "the ___")
+        scores = self._scores(typed_item(blanked, [one.noun for one in things], **step.context))
+        best = sorted(scores.values(), reverse=True)[:_MOST_REWRITES]
+        readings = [one for one in things if scores[one.noun] >= max(_LEAST_READING, best[-1])]
+        return {one.text: one for one in readings} if len(readings) > 1 else {}
 
     def _scores(self, item: Item) -> dict[str, float]:
         [result] = scoring.score_items([item], [self.leader], progress=self.progress)
@@ -221,3 +229,30 @@ class Reviewer:
             fillers=best_first(result, result.fillers).fillers,
             two_readings=differ or mark.kind is Kind.PRONOUN,
         )
+
+
+def _reason(text: str, kind: Kind, start: int, end: int) -> str:
+    """Empty where the words there cannot be unclear in that way."""
+    words = " ".join(text[start:end].split())
+    if kind is Kind.PRONOUN:
+        return f"“{words}”" if words.lower() in ("it", "they", "them") else ""
+    if kind in _QUESTIONS and not words:
+        return f"{_QUESTIONS[kind]} The step does not say."
+    if kind in _QUESTIONS:
+        others = _OTHER_QUESTIONS.get(kind, {})
+        asked = (one for one, cue in others.items() if re.search(cue, words, re.IGNORECASE))
+        return f"{next(asked, _QUESTIONS[kind])} “{words}” leaves it to the reader."
+    word = lacking(text, kind, start)
+    fault = "has no object" if kind is Kind.OBJECT else "stands without its noun"
+    return word and f"“{word}” {fault}. What is meant?"
+
+
+def _is_one_fault(text: str, one: Mark, other: Mark) -> bool:
+    """Marks that touch. Or of one kind in one sentence, unless each has vague words of its own."""
+    between = text[min(one.end, other.end) : max(one.start, other.start)]
+    if not between.strip():
+        return True
+    are_vague = one.kind in _QUESTIONS and one.start < one.end and other.start < other.end
+    ends = [end for _, end in sentence_spans(text)]
+    in_one_sentence = bisect_left(ends, one.start) == bisect_left(ends, other.start)
+    return one.kind is other.kind and in_one_sentence and not are_vague

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from enum import StrEnum
 from itertools import pairwise
 
 from markdown_it import MarkdownIt
@@ -27,6 +28,17 @@ _HEADING_START = re.compile(r"(?i:how to|part \w+|method \w+)\b")
 _LONGEST_HEADING, _LONGEST_STEP = 80, 500
 # How much of its neighbours is read with a step, in characters. The time taken grows with it.
 _BEFORE, _AFTER = 200, 100
+
+
+class Kind(StrEnum):
+    """What can be unclear in a step."""
+
+    OBJECT = "missing-object"
+    NOUN = "missing-noun"
+    PRONOUN = "unclear-pronoun"
+    AMOUNT = "amount"
+    TIME = "time"
+    TEMPERATURE = "temperature"
 
 
 @dataclass(frozen=True)
@@ -77,7 +89,7 @@ def steps(
         else:
             section = block.text
     texts = [previous, *(step.text for step in found), following]
-    article = " ".join(texts).strip()
+    article = "\n".join(texts).strip()
     return [
         replace(
             step,

@@ -1,114 +1,140 @@
-"""Training the tagger on CLAIRE's items with their blanks closed."""
+"""Training the tagger, on model-labelled steps and on CLAIRE's items with their blanks closed."""
 
 import random
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import torch
+from torch import Tensor
 
-from clozeplaus.datasets import claire, near_misses
+from clozeplaus.datasets import claire
 from clozeplaus.datasets.edits import edit_of
 from clozeplaus.errors import InputError
 from clozeplaus.files import write_whole
 from clozeplaus.items import Item
 from clozeplaus.models import fitted
 from clozeplaus.models.transformer.encoder import Encoder
-from clozeplaus.models.transformer.passage import as_sentence, tidy
 from clozeplaus.models.tuned.backbones import TUNED, tuned_encoder
 from clozeplaus.models.tuned.tagger import (
-    PLACE_KINDS,
+    LABELS,
     GappedText,
+    Tag,
     Tagger,
     gapped,
+    states_of,
     tagger_bytes,
     tagger_name,
 )
 from clozeplaus.progress import Progress, silent
+from clozeplaus.text.steps import Kind
 
-# The tagger reads the encoder's middle layer, or this one if that is deeper. Chosen on dev.
+# An added compound is left out, since nearly any noun could take one, and so is metonymy: without
+# its filler the sentence is broken, not unclear.
+EDITS = {"implicit reference": Kind.OBJECT, "fused head": Kind.NOUN}
+_LABEL = re.compile(r"\{(\w+):(.*?)\}")
+# After another sentence, these would be clear.
+_SUMS_UP = re.compile(r"(This|Do this)\{")
+# CLAIRE's sentences count less: an edit may be optional, and a vague word in them has no label.
+_CLAIRE_ITEMS, _CLAIRE_WEIGHT, _LONGEST = 1000, 0.3, 200
+# The tagger reads the encoder's middle layer, or this one if that is deeper.
 _LEAST_DEPTH = 7
 _BATCH = 32
-_LEARNING_RATE = 1.5e-3
-_MOST_CHARACTERS = 900
+_LEARNING_RATE = 2e-3
 
 
 @dataclass(frozen=True)
-class _Tagged:
-    """For each gap, 0 or the number of the kind of edit that was made there."""
+class Example:
+    text: str
+    places: tuple[Tag, ...]
+    lead_in: str = ""
+    weight: float = 1.0
 
-    text: GappedText
-    classes: list[int]
+    @classmethod
+    def of(cls, line: str, lead_in: str = "") -> "Example":
+        """In `line`, {kind:words} is an unclear place, with no words for a gap."""
+        places = []
+        for label in _LABEL.finditer(line):
+            start = len(_plain(line[: label.start()]))
+            places.append(Tag(Kind[label[1].upper()], start, start + len(label[2])))
+        return cls(_plain(line), tuple(places), lead_in)
 
 
 def train_and_save(name: str, progress: Progress = silent) -> Path:
     """Into the data folder, where it takes the place of the shipped tagger."""
     if name not in TUNED:
         raise InputError(f"Only {' and '.join(TUNED)} have a tagger, not “{name}”.")
-    rated = [one.item for one in claire.load("train")]
-    clear = [one.item.filled(one.item.fillers[0]) for one in near_misses.load("train")]
-    tagger = train_tagger(tuned_encoder(name, progress), rated, clear, progress=progress)
+    examples = [*_steps(), *_edits([one.item for one in claire.load("train")])]
+    tagger = train_tagger(tuned_encoder(name, progress), examples, progress=progress)
     path = fitted.own_folder() / tagger_name(name)
     write_whole(path, tagger_bytes(tagger))
     return path
 
 
 def train_tagger(
-    encoder: Encoder,
-    rated: Sequence[Item],
-    clear: Sequence[str],
-    *,
-    epochs: int = 6,
-    progress: Progress = silent,
+    encoder: Encoder, examples: Sequence[Example], *, epochs: int = 10, progress: Progress = silent
 ) -> Tagger:
-    """`clear` are sentences that need no edit."""
     rng = random.Random(0)
     torch.manual_seed(0)
-    items = [
-        one for one in rated if one.kind in PLACE_KINDS and len(one.sentence) < _MOST_CHARACTERS
-    ]
     config, device = encoder.model.config, encoder.model.device
-    layers = config.num_hidden_layers
-    tagger = Tagger(config.hidden_size, min(max(layers // 2, _LEAST_DEPTH), layers)).to(device)
+    depth = min(max(config.num_hidden_layers // 2, _LEAST_DEPTH), config.num_hidden_layers)
+    examples = sorted(examples, key=lambda one: len(one.lead_in + one.text))
+    texts = [gapped(encoder.tokenizer, one.text, one.lead_in) for one in examples]
+    targets = [_targets(*pair).to(device) for pair in zip(examples, texts, strict=True)]
+    states: list[Tensor] = []
+    for at in range(0, len(texts), _BATCH):
+        progress("Reading the steps", at, len(texts))
+        states += states_of(encoder, texts[at : at + _BATCH], depth)
+    tagger = Tagger(config.hidden_size, depth).to(device)
     optimiser = torch.optim.AdamW(tagger.parameters(), weight_decay=0.05)
-    batches = [batch for _ in range(epochs) for batch in _epoch(encoder, items, clear, rng)]
+    order = [at for _ in range(epochs) for at in rng.sample(range(len(texts)), len(texts))]
+    batches = [order[at : at + _BATCH] for at in range(0, len(order), _BATCH)]
     for step, batch in enumerate(batches):
         optimiser.param_groups[0]["lr"] = _LEARNING_RATE * min(step / 30, 1 - step / len(batches))
-        classes = torch.tensor([one for text in batch for one in text.classes], device=device)
-        logits = tagger(encoder, [one.text for one in batch])
+        logits = tagger([texts[at] for at in batch], [states[at] for at in batch])
+        weights = [[examples[at].weight] for at in batch for _ in texts[at].offsets]
+        loss = torch.nn.functional.binary_cross_entropy_with_logits(
+            logits,
+            torch.cat([targets[at] for at in batch]),
+            logits.new_tensor(weights),
+            reduction="sum",
+        )
         optimiser.zero_grad()
-        torch.autograd.backward(torch.nn.functional.cross_entropy(logits, classes))
+        torch.autograd.backward(loss)
         optimiser.step()
         progress("Training the tagger", step + 1, len(batches))
     return tagger.eval().requires_grad_(False)
 
 
-def _epoch(
-    encoder: Encoder, items: Sequence[Item], clear: Sequence[str], rng: random.Random
-) -> list[list[_Tagged]]:
-    texts = [_tagged(encoder, item, rng, edited=False) for item in items]
-    texts += [_tagged(encoder, item, rng, edited=True) for item in items if rng.random() < 0.6]
-    for sentence in rng.sample(clear, min(len(clear), len(items) // 3)):
-        text = gapped(encoder.tokenizer, sentence)
-        texts.append(_Tagged(text, [0] * len(text.offsets)))
-    texts.sort(key=lambda one: len(one.text.ids) + rng.uniform(0, 30))
-    batches = [texts[at : at + _BATCH] for at in range(0, len(texts), _BATCH)]
-    rng.shuffle(batches)
-    return batches
+def _plain(line: str) -> str:
+    return _LABEL.sub(r"\2", line)
 
 
-def _tagged(encoder: Encoder, item: Item, rng: random.Random, *, edited: bool) -> _Tagged:
-    """With or without title and neighbours, so that a sentence's position gives nothing away."""
+def _steps() -> Iterator[Example]:
+    """Some follow another step, as they would in an article."""
+    lines = Path(__file__).with_name("unclear_steps.txt").read_text("utf-8").splitlines()
+    lines = [line for line in lines if not line.startswith("#")]
+    for at, line in enumerate(lines):
+        follows = at % 4 == 3 and not _SUMS_UP.match(line)
+        yield Example.of(line, _plain(lines[at // 4]) if follows else "")
 
-    def sometimes(text: str) -> str:
-        return tidy(text).strip() if rng.random() < 0.35 and len(text) < 400 else ""
 
-    edit = edit_of(item, with_marker=rng.random() < 0.3)
-    previous = f"{sometimes(item.previous)} ".lstrip()
-    whole = (
-        f"{previous}{edit.after if edited else edit.before} {sometimes(item.following)}".rstrip()
-    )
-    title = sometimes(item.title)
-    text = gapped(encoder.tokenizer, whole, title and as_sentence(title))
-    kind = 0 if edited else 1 + PLACE_KINDS.index(item.kind)
-    return _Tagged(text, [kind * (at == len(previous) + edit.gap) for at in text.offsets])
+def _edits(items: Sequence[Item]) -> Iterator[Example]:
+    """Sentences before their edit, and every third after it too."""
+    items = [one for one in items if one.kind in EDITS and len(one.sentence) < _LONGEST]
+    for at, item in enumerate(random.Random(0).sample(items, min(_CLAIRE_ITEMS, len(items)))):
+        edit = edit_of(item, with_marker=False)
+        place = Tag(EDITS[item.kind], edit.gap, edit.gap)
+        yield Example(edit.before, (place,), weight=_CLAIRE_WEIGHT)
+        if at % 3 == 0:
+            yield Example(edit.after, (), weight=_CLAIRE_WEIGHT)
+
+
+def _targets(example: Example, text: GappedText) -> Tensor:
+    targets = torch.zeros(len(text.offsets), len(LABELS))
+    for place in example.places:
+        rows = [row for row, at in enumerate(text.offsets) if at >= place.start]
+        words = [row for row in rows if text.offsets[row] < place.end]
+        targets[words or rows[:1], LABELS.index((place.kind, place.start < place.end))] = 1
+    return targets

@@ -1,4 +1,6 @@
-"""Whole articles. Their marks here are all for quantities, which need no model."""
+"""Whole articles: their steps, and edits, dismissals and bytes whatever the marks are."""
+
+import re
 
 import pytest
 from hypothesis import given
@@ -6,9 +8,9 @@ from hypothesis import strategies as st
 
 import clozeplaus
 from clozeplaus.clarify.draft import Draft
-from clozeplaus.clarify.review import Reviewer
+from clozeplaus.clarify.review import Mark
 from clozeplaus.errors import InputError
-from clozeplaus.text.steps import steps
+from clozeplaus.text.steps import Kind, steps
 
 MARKDOWN = """---
 layout: recipe
@@ -34,11 +36,19 @@ ___
 PLAIN = "How to Make Soup\n\nStep 1: Simmer the stock for a while.\nStep 2: Stir in some crème.\n"
 
 
+class ByPattern:
+    """In place of a `Reviewer`, so that these tests need no weights."""
+
+    def marks(self, step):
+        found = re.finditer(r"a while|some|(?<=the oven)(?=\.)", step.text)
+        return [Mark(Kind.AMOUNT, *one.span(), "How much?") for one in found]
+
+
 def reviewed(draft):
     """Returns the steps that had to be read."""
     read = [step.text for step in draft.unreviewed()]
     while draft.unreviewed():
-        draft.review_next(Reviewer())
+        draft.review_next(ByPattern())
     return read
 
 
@@ -88,6 +98,7 @@ def test_every_character_of_a_step_knows_its_place(parts):
         assert "".join(text[at] for at in step.offsets) == step.text
 
 
+@pytest.mark.slow
 def test_places_have_their_line_and_column_in_reading_order():
     places = clozeplaus.review(MARKDOWN).places
     assert [(one.line, one.column, MARKDOWN[one.start : one.end]) for one in places] == [

@@ -43,6 +43,7 @@ def run(tmp_path, monkeypatch):
     return lambda *arguments, **more: CliRunner().invoke(app, ["review", *arguments], **more)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "arguments", [["--file", "soup.md"], ["soup.md"], ["--file", "clear.txt", "soup.md"]]
 )
@@ -53,11 +54,13 @@ def test_a_file_with_marks_gets_lines_and_fails_a_build(run, arguments):
     assert run(*arguments, "--exit-zero").exit_code == 0
 
 
+@pytest.mark.slow
 def test_a_clear_file_passes_in_silence(run):
     done = run("--file", "clear.txt")
     assert (done.stdout, done.exit_code) == ("", 0)
 
 
+@pytest.mark.slow
 def test_a_file_can_come_from_a_pipe_and_go_to_json(run):
     found = json.loads(run("--file", "-", "--json", input="Preheat the oven.").stdout)
     assert (found["file"], found["places"][0]["column"]) == ("-", 17)

@@ -8,7 +8,7 @@ from clozeplaus.errors import InputError
 from clozeplaus.items import make_item
 from clozeplaus.models.transformer.encoder import load_encoder
 from clozeplaus.models.tuned.tagger import gap_offsets, gapped, tag, tagger_bytes, windows
-from clozeplaus.training.tagging import train_tagger
+from clozeplaus.training.tagging import Example, train_tagger
 
 CAKE = "How to Bake a Cake"
 
@@ -48,24 +48,23 @@ def test_the_parts_of_a_long_text_share_out_its_gaps(tiny_checkpoint, words, tim
     assert all(len(part.ids) <= 256 for part in parts)
 
 
-def test_a_tagger_learns_where_words_are_missing(tiny_checkpoint, tmp_path):
+def test_a_tagger_learns_both_gaps_and_words(tiny_checkpoint, tmp_path):
     encoder = load_encoder(str(tiny_checkpoint("bert")))
-    items = [
-        make_item(f"{opening} {verb} ___ {end}.", ["cake"], kind="implicit reference", gold=[5])
-        for opening in ("then", "now", "slowly then")
+    examples = [
+        Example.of(f"{opening} {verb} {rest}.")
+        for opening in ("then", "now", "now then")
         for verb in ("bake", "cut", "serve", "eat")
-        for end in ("now", "slowly", "then eat bread")
+        for rest in ("{object:}now", "cake now", "bread {time:slowly}", "cake")
     ]
     path = tmp_path / "tagger.safetensors"
-    path.write_bytes(tagger_bytes(train_tagger(encoder, items * 4, [], epochs=12)))
+    path.write_bytes(tagger_bytes(train_tagger(encoder, examples * 4, epochs=30)))
 
-    def chances(text):
-        return {at: own["implicit reference"] for at, own in tag(path, encoder, text, "").items()}
+    def tagged(text):
+        return [(one.kind, one.start, one.end) for one in tag(path, encoder, text)]
 
-    for verb in ("bake", "cut", "serve"):
-        found = chances(f"then {verb} now.")
-        assert max(found, key=found.get) == len(f"then {verb} ")
-    assert max(chances("then bake cake now.").values()) < max(chances("then bake now.").values())
+    assert tagged("then cut now.") == [("missing-object", 9, 9)]
+    assert tagged("then cut bread slowly.") == [("time", 15, 21)]
+    assert tagged("then cut cake now.") == []
 
 
 @pytest.mark.slow

@@ -1,10 +1,10 @@
-"""The tagger: in one pass, how likely an editor is to put a word into each gap of a text."""
+"""The tagger: in one pass, how likely each gap and word of a text is to be unclear, and how."""
 
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import groupby
+from itertools import accumulate, groupby
 from pathlib import Path
 
 import torch
@@ -13,20 +13,34 @@ from safetensors.torch import load_file, save
 from torch import Tensor, nn
 
 from clozeplaus.errors import ModelError
-from clozeplaus.items import KINDS
 from clozeplaus.models.transformer.encoder import Encoder
-from clozeplaus.models.transformer.passage import as_sentence, tidy
 from clozeplaus.models.transformer.tokenizer import WindowTokenizer
+from clozeplaus.text.steps import Kind
 
-# Metonymy is left out: without its filler the sentence is broken, not unclear.
-PLACE_KINDS = KINDS[:3]
+_QUANTITIES = (Kind.AMOUNT, Kind.TIME, Kind.TEMPERATURE)
+# The outputs at a gap: a kind, and whether it is said of the word that starts there.
+LABELS = (
+    *((kind, False) for kind in (Kind.OBJECT, Kind.NOUN, *_QUANTITIES)),
+    *((kind, True) for kind in (Kind.PRONOUN, *_QUANTITIES)),
+)
 _WIDTH = 192
-_LONGEST_TITLE = 200
 # A word stays whole through an apostrophe, a hyphen, a slash or a decimal mark.
 _WORD = re.compile(r"\w+(?:['’/-]\w+|[.,]\d+)*")
 _NEXT_WORD = re.compile(r"\s+\w")
 # A long text is read in parts of so many pieces, each with some of the text on either side.
 _PART, _MARGIN = 200, 24
+# The words of a tag are each this likely at least.
+_LEAST = 0.1
+
+
+@dataclass(frozen=True)
+class Tag:
+    """A gap, or words in a row."""
+
+    kind: Kind
+    start: int
+    end: int
+    probability: float = 1.0
 
 
 @dataclass(frozen=True)
@@ -86,44 +100,52 @@ class Tagger(nn.Module):
         )
         # An even kernel, so that a gap sees two pieces on each side of it.
         self.around = nn.Conv1d(_WIDTH, _WIDTH, kernel_size=4, padding=2)
-        self.classes = nn.Sequential(
-            nn.GELU(), nn.Dropout(0.25), nn.Linear(_WIDTH, 1 + len(PLACE_KINDS))
-        )
+        self.labels = nn.Sequential(nn.GELU(), nn.Dropout(0.25), nn.Linear(_WIDTH, len(LABELS)))
 
-    def forward(self, encoder: Encoder, texts: Sequence[GappedText]) -> Tensor:
-        """A row for each gap of each text: the logits of no edit, then of each kind."""
-        device = encoder.model.device
-        ids, attention_mask = encoder.tokenizer.padded([text.ids for text in texts], device)
-        states = _states(encoder, ids, attention_mask, int(self.depth))
-        narrow = self.narrow(states) * attention_mask[..., None]
-        gaps = self.around(narrow.transpose(1, 2)).transpose(1, 2)
-        rows = [row for row, text in enumerate(texts) for _ in text.following]
-        logits: Tensor = self.classes(gaps[rows, [at for text in texts for at in text.following]])
+    def forward(self, texts: Sequence[GappedText], states: Sequence[Tensor]) -> Tensor:
+        """A row for each gap of each text, with a logit for each of `LABELS`."""
+        narrow = self.narrow(torch.cat(list(states)).float()).split([len(one) for one in states])
+        # All texts in one row, with zeros between them, which is faster than padding them.
+        row = torch.cat([nn.functional.pad(one, (0, 0, 0, 2)) for one in narrow])
+        starts = accumulate((len(one) + 2 for one in narrow), initial=0)
+        gaps = [start + at for text, start in zip(texts, starts, strict=False) for at in text.following]
+        logits: Tensor = self.labels(self.around(row.T).T[gaps])
         return logits
 
 
 @torch.no_grad()
-def _states(encoder: Encoder, ids: Tensor, attention_mask: Tensor, depth: int) -> Tensor:
+def states_of(encoder: Encoder, texts: Sequence[GappedText], depth: int) -> list[Tensor]:
+    """For each text, a row for each piece."""
     base = encoder.model.base_model
-    hidden = torch.zeros(ids.shape, device=ids.device).masked_fill(~attention_mask, -1e9)
+    ids, is_read = encoder.tokenizer.padded([text.ids for text in texts], encoder.model.device)
+    hidden = torch.zeros(ids.shape, device=ids.device).masked_fill(~is_read, -1e9)
     with encoder.lock:
-        states: Tensor = base.embeddings(input_ids=ids)
+        states = base.embeddings(input_ids=ids)
         for layer in base.encoder.layer[:depth]:
             states = layer(states, attention_mask=hidden[:, None, None])
-    return states.float()
+    return [own[: len(text.ids)] for own, text in zip(states, texts, strict=True)]
 
 
-def tag(path: Path, encoder: Encoder, text: str, title: str) -> dict[int, dict[str, float]]:
-    """By the offset of each gap, the probability of each kind of edit, by the tagger in `path`."""
-    lead_in = title.strip() and as_sentence(tidy(title[:_LONGEST_TITLE]).strip())
-    found = {}
+def tag(path: Path, encoder: Encoder, text: str, lead_in: str = "") -> list[Tag]:
+    """What the tagger in `path` takes to be perhaps unclear, likeliest first."""
+    chances: dict[int, list[float]] = {}
     with encoder.lock, torch.no_grad():
         tagger = _load(path, path.stat().st_mtime_ns if path.exists() else 0, encoder.model.device)
         for part in windows(encoder.tokenizer, gapped(encoder.tokenizer, text, lead_in)):
-            rows = tagger(encoder, [part]).softmax(1)[:, 1:].tolist()
-            for offset, row in zip(part.offsets, rows, strict=True):
-                found[offset] = dict(zip(PLACE_KINDS, row, strict=True))
-    return found
+            logits = tagger([part], states_of(encoder, [part], int(tagger.depth)))
+            chances |= zip(part.offsets, logits.sigmoid().tolist(), strict=True)
+    found = []
+    for label, (kind, is_word) in enumerate(LABELS):
+        likely = {at: row[label] for at, row in chances.items() if row[label] >= _LEAST}
+        if not is_word:
+            found += [Tag(kind, at, at, chance) for at, chance in likely.items()]
+            continue
+        for is_likely, group in groupby(chances, key=lambda at: at in likely):
+            words = [word for at in group if is_likely and (word := _WORD.match(text, at))]
+            if words:
+                chance = max(likely[word.start()] for word in words)
+                found.append(Tag(kind, words[0].start(), words[-1].end(), chance))
+    return sorted(found, key=lambda one: -one.probability)
 
 
 def tagger_name(model: str) -> str:
@@ -144,5 +166,5 @@ def _load(path: Path, _changed: int, device: torch.device) -> Tagger:
             tagger = Tagger(len(weights["narrow.0.weight"]))
         tagger.load_state_dict({name: weights[name] for name in tagger.state_dict()}, assign=True)
     except (OSError, SafetensorError, KeyError, RuntimeError) as error:
-        raise ModelError(f"{path} is missing or damaged. Train the tagger again.") from error
+        raise ModelError(f"{path} is missing, damaged or old. Train the tagger again.") from error
     return tagger.to(device, torch.float32).eval().requires_grad_(False)

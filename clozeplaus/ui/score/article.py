@@ -10,13 +10,14 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from clozeplaus.clarify.draft import Draft, Finding
-from clozeplaus.clarify.references import Kind
 from clozeplaus.clarify.review import Mark, Place, Reviewer
 from clozeplaus.errors import ClozeplausError
 from clozeplaus.items import Item
 from clozeplaus.phrases import counted
+from clozeplaus.text.steps import Kind
 from clozeplaus.ui import style, waiting
 from clozeplaus.ui.score import cards, rating, scores, state, widgets
+from clozeplaus.ui.score.request import OPTIONAL_FIELDS
 
 CAUTION = (
     "The marks and scores judge how a step reads, **not whether it is true or safe**. "
@@ -64,8 +65,10 @@ def draw() -> None:
         style.notice(str(error), "error")
 
 
-def open_typed(context: dict[str, str]) -> None:
-    """Go on here with the text of the first tab."""
+def open_typed() -> None:
+    """Go on here with what the first tab's form holds."""
+    state.leave_context_behind()
+    context = {name: widgets.get(name) for name in OPTIONAL_FIELDS}
     _open(lambda: Draft(state.typed_text().encode(), context=context))
     state.open_tab(state.TABS["article"])
 
