@@ -23,7 +23,12 @@ _NOT_THINGS = word_set(
 )
 _BEFORE_ONE = word_set("this that one another each")
 _BEFORE_MANY = word_set("these those both several few many two three four")
-_BARE = _BEFORE_ONE | _BEFORE_MANY | word_set("some any more other others little bit rest")
+_BARE = (
+    _BEFORE_ONE
+    | _BEFORE_MANY
+    | word_set("some any more other others ones little bit rest remainder")
+)
+_OBLIGING = word_set("should must need needs want best sure")
 # Things are looked for in so many sentences before a gap.
 _REACH = 5
 _MOST_THINGS = 6
@@ -64,13 +69,24 @@ class Mention:
         return self.phrase.means(two.entry.singular) or other.phrase.means(one.entry.singular)
 
 
+def is_instruction(text: str, at: int) -> bool:
+    """Whether the sentence at this offset tells the reader what to do, and not only why."""
+    own = [clauses for clauses in sentences(text) if clauses[0].words[0].start <= at][-1:]
+    return any(
+        clause.is_imperative or _OBLIGING & {word.text for word in clause.words}
+        for clauses in own
+        for clause in clauses
+    )
+
+
 def lacking(text: str, kind: Kind, at: int) -> str:
     """The word before a gap that can lack an object, or a noun. Empty if there is none."""
     *before, last = ["", *WORD.findall(text[:at])]
     if kind is Kind.NOUN:
         return last if last.lower() in _BARE else ""
     verb = before[-1] if last in PARTICLES | {"of"} else last
-    return f"{verb} {last}" if verb != last else verb if look_up(verb).can_be("vg") else ""
+    is_verb = verb.lower() not in _BARE and verb[:1].isalpha() and look_up(verb).can_be("v")
+    return " ".join(dict.fromkeys((verb, last))) if is_verb else ""
 
 
 def things_for_gap(step: Step, at: int) -> list[Mention]:

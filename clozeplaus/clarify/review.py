@@ -10,6 +10,7 @@ from clozeplaus import scoring
 from clozeplaus.clarify.context import (
     Mention,
     gives_quantity,
+    is_instruction,
     lacking,
     things_for_gap,
     things_for_pronoun,
@@ -18,19 +19,21 @@ from clozeplaus.clarify.suggestions import best_first, leading_model
 from clozeplaus.errors import InputError
 from clozeplaus.items import MAX_TEXT_LENGTH, PLAUSIBLE_FROM, Item, check_text, typed_item
 from clozeplaus.models import fitted
-from clozeplaus.models.tuned.backbones import tuned_encoder
+from clozeplaus.models.table import tuned_encoder
 from clozeplaus.phrases import listed
 from clozeplaus.progress import Progress, silent
 from clozeplaus.results import FillerResult
-from clozeplaus.text.blanks import BLANK_SPELLINGS, blank_out, put_in
+from clozeplaus.text.blanks import BLANK_SPELLINGS, WORD, blank_out, put_in
 from clozeplaus.text.sentences import sentence_spans
 from clozeplaus.text.steps import Kind, Step, line_and_column, steps
+from clozeplaus.text.words import word_set
 
-# The thresholds were chosen for precision, on benchmarks/steps_choose.txt. This is the tagger's.
-_LEAST_PROBABILITY = 0.5
+# The thresholds were chosen for precision, on benchmarks/steps_choose.txt. The tagger's is lower
+# for a pronoun, since the scorer must agree.
+_LEAST_PROBABILITY, _LEAST_FOR_PRONOUN = 0.35, 0.2
 # These are scores from 1 to 5. A rewrite is plausible, and this near to the best one.
 _LEAST_REWRITE, _MARGIN = PLAUSIBLE_FROM, 0.4
-_LEAST_READING = 3.0
+_LEAST_READING = 3.5
 _MOST_REWRITES = 3
 _QUESTIONS = {Kind.TIME: "How long?", Kind.AMOUNT: "How much?", Kind.TEMPERATURE: "How hot?"}
 # Vague words that call for another question.
@@ -42,6 +45,8 @@ _OTHER_QUESTIONS = {
     Kind.AMOUNT: {"How many?": "few|several|many|multiple|a number|couple"},
     Kind.TEMPERATURE: {"How cold?": "cold|cool(?! oven)"},
 }
+_JOINING = word_set("is are until for after afterwards before to in at with and")
+_NOT_VAGUE = re.compile(r"\d|\bhalf\b|^(?:an?|the|of|and|for|to)$", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -182,12 +187,14 @@ class Reviewer:
         path = own if own.exists() else fitted.SHIPPED / own.name
         start, end = [(0, 0), *sentence_spans(step.previous)][-1]
         encoder = tuned_encoder(self.leader, self.progress)
-        return [
-            Mark(one.kind, one.start, one.end, reason, one.probability)
-            for one in tag(path, encoder, step.text, step.previous[start:end])
-            if one.probability >= _LEAST_PROBABILITY
-            and (reason := _reason(step.text, one.kind, one.start, one.end))
-        ]
+        found = []
+        for one in tag(path, encoder, step.text, step.previous[start:end]):
+            least = _LEAST_FOR_PRONOUN if one.kind is Kind.PRONOUN else _LEAST_PROBABILITY
+            span = _vague_words(step.text, one.start, one.end) if one.kind in _QUESTIONS else None
+            first, last = span or (one.start, one.end)
+            if one.probability >= least and (reason := _reason(step.text, one.kind, first, last)):
+                found.append(Mark(one.kind, first, last, reason, one.probability))
+        return found
 
     def _fitting(self, step: Step, mark: Mark) -> dict[str, Mention]:
         """Those of the things that fit the gap about as well as the best one, by their words."""
@@ -231,14 +238,27 @@ class Reviewer:
         )
 
 
+def _vague_words(text: str, start: int, end: int) -> tuple[int, int] | None:
+    """Those that the writer's answer replaces: with their article, without what joins them on."""
+    words = [one for one in WORD.finditer(text, start, end) if one[0].lower() not in _JOINING]
+    if not words:
+        return None
+    article = re.search(r"\b(?:an?|the) $", text[: words[0].start()], re.IGNORECASE)
+    return (article or words[0]).start(), words[-1].end()
+
+
 def _reason(text: str, kind: Kind, start: int, end: int) -> str:
     """Empty where the words there cannot be unclear in that way."""
     words = " ".join(text[start:end].split())
     if kind is Kind.PRONOUN:
         return f"“{words}”" if words.lower() in ("it", "they", "them") else ""
+    if kind is not Kind.NOUN and not is_instruction(text, start):
+        return ""
     if kind in _QUESTIONS and not words:
         return f"{_QUESTIONS[kind]} The step does not say."
     if kind in _QUESTIONS:
+        if _NOT_VAGUE.search(words):
+            return ""
         others = _OTHER_QUESTIONS.get(kind, {})
         asked = (one for one, cue in others.items() if re.search(cue, words, re.IGNORECASE))
         return f"{next(asked, _QUESTIONS[kind])} “{words}” leaves it to the reader."

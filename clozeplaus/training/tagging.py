@@ -15,8 +15,8 @@ from clozeplaus.errors import InputError
 from clozeplaus.files import write_whole
 from clozeplaus.items import Item
 from clozeplaus.models import fitted
+from clozeplaus.models.table import TUNED, tuned_encoder
 from clozeplaus.models.transformer.encoder import Encoder
-from clozeplaus.models.tuned.backbones import TUNED, tuned_encoder
 from clozeplaus.models.tuned.tagger import (
     LABELS,
     GappedText,

@@ -57,6 +57,6 @@ def test_an_article_is_edited_by_keyboard_and_outlasts_a_reload(server, page):
 
     page.get_by_text("Send the open places to a study").click()
     press(page, "Send 1 place")
-    expect(page.get_by_text("The item is now in “default”")).to_be_visible()
+    expect(page.get_by_text("The item is added")).to_be_visible()
     [sent] = data.load(manage.find("default")).items.values()
     assert (sent.sentence, sent.title) == ("Chill the cream for ______.", "How to Bake a Cake")

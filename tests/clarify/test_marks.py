@@ -1,11 +1,11 @@
-"""What is marked. The rules need no model; the tests that ask one are slow."""
+"""What is marked, by the real light line-up, and what the text around a place says."""
 
 import pytest
 
 import clozeplaus
-from clozeplaus.clarify import references
+from clozeplaus.clarify import context
 from clozeplaus.text.sentences import sentence_spans
-from clozeplaus.text.steps import steps
+from clozeplaus.text.steps import Kind, steps
 
 CAKE = "How to Bake a Cake"
 
@@ -18,11 +18,14 @@ def plain(marked):
     return marked.replace("[", "").replace("]", "")
 
 
-def doubts(text, **context):
-    [step] = steps(text, **context)
-    return references.doubts(step)
+def place_in(marked, **around):
+    """The last step, and the start and end of its brackets."""
+    step = steps(plain(marked), **around)[-1]
+    own = marked.rpartition("\n")[2]
+    return step, own.index("["), own.index("]") - 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("kind", "marked"),
     [
@@ -47,6 +50,7 @@ def test_a_vague_or_missing_quantity_is_asked_for_and_never_proposed(kind, marke
     assert place.fillers == place.rewrites == ()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "text",
     [
@@ -68,6 +72,7 @@ def test_a_clear_text_gets_no_mark(text):
     assert clozeplaus.review(text).places == ()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "marked",
     [
@@ -82,33 +87,62 @@ def test_a_clear_text_gets_no_mark(text):
         "Click Save.",
     ],
 )
-def test_one_gap_is_doubted_for_a_missing_object_or_noun(marked):
-    text = plain(marked).removeprefix("10. ")
-    expected = [marked.removeprefix("10. ")] * ("[" in marked)
-    assert [shown(text, one) for one in doubts(plain(marked))] == expected
+def test_a_missing_object_or_noun_gets_one_mark(marked):
+    text = plain(marked)
+    assert [shown(text, one) for one in clozeplaus.review(text).places] == [marked] * (
+        "[" in marked
+    )
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Lift the lids off the jar and boil them.",
+        "Boil the spaghetti and drain the pasta. Serve it.",
+        "Add the milk to the flour and stir it.",
+        "Take the cap off the pen. It is best to do so slowly.",
+        "Wipe the lens with a cloth and put it back.",
+    ],
+)
+def test_a_pronoun_with_one_sensible_reading_gets_no_mark(text):
+    assert Kind.PRONOUN not in [one.kind for one in clozeplaus.review(text).places]
 
 
 @pytest.mark.parametrize(
-    ("text", "things"),
+    ("marked", "things"),
     [
-        ("Take the bulb out of the desk lamp and wipe it.", ["the bulb", "the desk lamp"]),
-        ("Lift the lids off your jars. Boil them.", ["the lids", "your jars"]),
-        ("Lift the lids off the jar and boil them.", []),
-        ("Boil the spaghetti and drain the pasta. Serve it.", []),
-        ("Add the milk to the flour and stir it.", []),
-        ("Take the cap off the pen. It is best to do so slowly.", []),
-        ("Wipe the lens with a cloth and put it back.", []),
+        ("Take the bulb out of the desk lamp and wipe [it].", ["the bulb", "the desk lamp"]),
+        ("Lift the lids off your jars. Boil [them].", ["the lids", "your jars"]),
+        ("Lift the lids off the jar and boil [them].", ["the lids"]),
+        ("Boil the spaghetti and drain the pasta. Serve [it].", ["the spaghetti"]),
+        ("Ask your doctor for the cream and use [it].", ["the cream"]),
     ],
 )
-def test_a_pronoun_is_doubted_only_between_different_things(text, things):
-    found = [one for one in doubts(text) if one.kind == "unclear-pronoun"]
-    assert [thing.text for one in found for thing in one.things] == things
+def test_a_pronoun_can_stand_only_for_different_things_that_agree_with_it(marked, things):
+    assert [one.text for one in context.things_for_pronoun(*place_in(marked))] == things
 
 
 def test_only_what_the_text_mentions_can_become_a_rewrite():
-    context = {"title": "How to Make Mashed Potatoes", "previous": "Chop the fresh chives."}
-    [doubt] = doubts("Sprinkle some on top.", **context)
-    assert [one.noun for one in doubt.things] == ["fresh chives", "mashed potatoes"]
+    around = {"title": "How to Make Mashed Potatoes", "previous": "Chop the fresh chives."}
+    step, at, _ = place_in("Sprinkle some []on top.", **around)
+    things = context.things_for_gap(step, at)
+    assert [one.noun for one in things] == ["fresh chives", "mashed potatoes"]
+
+
+@pytest.mark.parametrize(
+    ("kind", "marked", "following", "is_given"),
+    [
+        (Kind.AMOUNT, "- 200 g plain flour\n\nAdd []flour to the bowl.", "", True),
+        (Kind.AMOUNT, "- 200 g sugar\n- flour\n\nAdd []flour to the bowl.", "", False),
+        (Kind.TIME, "Boil the eggs[].", "After nine minutes, drain the eggs.", True),
+        (Kind.TIME, "Boil the eggs[].", "Fry the ham for two minutes.", False),
+        (Kind.TEMPERATURE, "Preheat the oven[]. It needs 180 °C.", "", True),
+    ],
+)
+def test_a_quantity_may_be_given_elsewhere(kind, marked, following, is_given):
+    step, start, end = place_in(marked, following=following)
+    assert context.gives_quantity(step, kind, start, end) is is_given
 
 
 @pytest.mark.parametrize("omission", ["[...]", "[. . .]", "[…]", "(...)"])

@@ -29,7 +29,7 @@ _WORD = re.compile(r"\w+(?:['’/-]\w+|[.,]\d+)*")
 _NEXT_WORD = re.compile(r"\s+\w")
 # A long text is read in parts of so many pieces, each with some of the text on either side.
 _PART, _MARGIN = 200, 24
-# The words of a tag are each this likely at least.
+# No tag is less likely than this.
 _LEAST = 0.1
 
 
@@ -108,7 +108,9 @@ class Tagger(nn.Module):
         # All texts in one row, with zeros between them, which is faster than padding them.
         row = torch.cat([nn.functional.pad(one, (0, 0, 0, 2)) for one in narrow])
         starts = accumulate((len(one) + 2 for one in narrow), initial=0)
-        gaps = [start + at for text, start in zip(texts, starts, strict=False) for at in text.following]
+        gaps = [
+            start + at for text, start in zip(texts, starts, strict=False) for at in text.following
+        ]
         logits: Tensor = self.labels(self.around(row.T).T[gaps])
         return logits
 
@@ -144,6 +146,7 @@ def tag(path: Path, encoder: Encoder, text: str, lead_in: str = "") -> list[Tag]
             words = [word for at in group if is_likely and (word := _WORD.match(text, at))]
             if words:
                 chance = max(likely[word.start()] for word in words)
+                words = [word for word in words if likely[word.start()] >= chance / 3]
                 found.append(Tag(kind, words[0].start(), words[-1].end(), chance))
     return sorted(found, key=lambda one: -one.probability)
 
