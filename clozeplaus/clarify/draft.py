@@ -5,8 +5,9 @@ import json
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from difflib import SequenceMatcher
+from itertools import groupby
 
 from clozeplaus.clarify.review import Mark, Reviewer, checked_steps
 from clozeplaus.errors import InputError
@@ -62,7 +63,10 @@ class Draft:
             raise InputError(
                 f"The text has over {MAX_TEXT_LENGTH:,} characters. Review it in parts."
             )
-        self.encoding = encoding_of(self.content)
+        try:
+            self.encoding = encoding_of(self.content)
+        except InputError as error:
+            raise InputError("It is not plain text or Markdown. Save it as UTF-8 text.") from error
         self.original = self.content.decode(self.encoding)
         self.steps = checked_steps(self.original, **self.context)
         self._versions = [_Version(self.original)]
@@ -97,7 +101,7 @@ class Draft:
     def findings(self) -> list[Finding]:
         """The places found so far and not dismissed, in reading order."""
         found = [
-            Finding(number, step, mark)
+            Finding(number, step, _still_named(mark, step))
             for number, (key, step) in enumerate(self._keyed().items(), 1)
             for mark in self._marks.get(key, ())
         ]
@@ -132,7 +136,7 @@ class Draft:
         """Each stretch of changed lines, as pairs of old and new words, which may be equal."""
         old, new = (text.splitlines(keepends=True) for text in (self.original, self.text))
         return [
-            _compared("".join(old[a:b]).rstrip(), "".join(new[c:d]).rstrip())
+            _joined(_compared("".join(old[a:b]).rstrip(), "".join(new[c:d]).rstrip()))
             for change, a, b, c, d in SequenceMatcher(None, old, new, autojunk=False).get_opcodes()
             if change != "equal"
         ]
@@ -194,6 +198,13 @@ class Draft:
             ) from error
 
 
+def _still_named(mark: Mark, step: Step) -> Mark:
+    """Without the rewrites whose thing an edit to another step has taken out of the article."""
+    named = f"{step.title} {step.section} {step.article}".lower()
+    fillers = tuple(one for one in mark.fillers if one.text.split()[-1].lower() in named)
+    return replace(mark, fillers=fillers, two_readings=mark.two_readings and len(fillers) > 1)
+
+
 def difference(old: str, new: str) -> tuple[int, int, str]:
     """The span of `old` from the first to the last word that differs, and what takes its place."""
     one, two = _TOKEN.findall(old), _TOKEN.findall(new)
@@ -225,3 +236,10 @@ def _compared(old: str, new: str) -> list[tuple[str, str]]:
     one, two = _TOKEN.findall(old), _TOKEN.findall(new)
     codes = SequenceMatcher(None, one, two, autojunk=False).get_opcodes()
     return [("".join(one[a:b]), "".join(two[c:d])) for _, a, b, c, d in codes]
+
+
+def _joined(pairs: list[tuple[str, str]]) -> list[tuple[str, str]]:
+    """Changes with only a space between them read better as one."""
+    runs = groupby(pairs, key=lambda pair: pair[0] == pair[1] and not pair[0].isspace())
+    sides = (zip(*run, strict=True) for _, run in runs)
+    return [("".join(old), "".join(new)) for old, new in sides]

@@ -10,6 +10,7 @@ import clozeplaus
 from clozeplaus.clarify.draft import Draft
 from clozeplaus.clarify.review import Mark
 from clozeplaus.errors import InputError
+from clozeplaus.results import FillerResult
 from clozeplaus.text.steps import Kind, steps
 
 MARKDOWN = """---
@@ -138,7 +139,7 @@ def test_an_edit_has_only_its_step_reviewed_again_and_can_be_undone():
     assert marked(draft) == ["some"]
     [line] = draft.changes()
     assert "".join(new for _, new in line) == "Step 1: Simmer the stock for 20 minutes."
-    assert [pair for pair in line if pair[0] != pair[1]] == [("a", "20"), ("while", "minutes")]
+    assert [pair for pair in line if pair[0] != pair[1]] == [("a while", "20 minutes")]
     draft.undo()
     assert (reviewed(draft), marked(draft), draft.changes()) == ([], ["a while", "some"], [])
 
@@ -170,3 +171,23 @@ def test_an_open_place_becomes_an_item_with_its_context():
     item = draft.findings()[0].item
     assert (item.sentence, item.fillers) == ("Simmer the stock for ______.", ("a while",))
     assert (item.title, item.following) == ("How to Make Soup", "Stir in some crème.")
+
+
+def test_a_rewrite_goes_when_an_edit_takes_its_thing_out_of_the_article():
+    class OffersChives:
+        def marks(self, step):
+            chives = FillerResult("chives", 4.4, None, {}, {})
+            return [Mark(Kind.NOUN, 14, 14, "", fillers=(chives,))] * ("some" in step.text)
+
+    draft = Draft(b"Chop the chives.\nSprinkle some on top.")
+    for _ in draft.steps:
+        draft.review_next(OffersChives())
+    draft.reword(draft.steps[0], "Chop the dill.")
+    assert draft.findings()[0].mark.fillers == ()
+    draft.undo()
+    assert [one.text for one in draft.findings()[0].mark.fillers] == ["chives"]
+
+
+def test_a_file_that_is_not_text_is_refused():
+    with pytest.raises(InputError, match="not plain text or Markdown"):
+        Draft(b"%PDF-1.4\n%\xe2\xe3\n")
