@@ -28,6 +28,7 @@ _BARE = (
     | _BEFORE_MANY
     | word_set("some any more other others ones little bit rest remainder")
 )
+_PART = word_set("some more little bit")
 _OBLIGING = word_set("should must need needs want best sure")
 # Things are looked for in so many sentences before a gap.
 _REACH = 5
@@ -41,6 +42,7 @@ _TIME = re.compile(
 )
 _HEAT = re.compile(r"\d\s*(?:°|º|deg|[CF]\b)|\b\d{3}\b|gas mark", re.IGNORECASE)
 _MEASURE = rf"(?:[\d½¼¾⅓⅔]|\b(?:{NUMBER_WORDS}|cup|pinch|\w+spoon)s?\b)"
+_BY_FEEL = re.compile(r"[^.;]*\b(?:to taste|as needed|as directed|as prescribed|to cover)\b")
 _GOES_ON = re.compile(r"(?:After|When|Once)\b")
 
 
@@ -99,6 +101,10 @@ def things_for_gap(step: Step, at: int) -> list[Mention]:
     taken = {one.noun for one in _mentions(step.text, own[-1:])}
     word = "".join(step.text[:at].lower().split()[-1:])
     things = _distinct([*nearest[:4], *headings, *nearest[4:]])
+    if word in _PART:
+        # What the article makes is not sprinkled on itself.
+        made = _in_heading(step.title)
+        taken |= {one.noun for one in things if any(map(one.is_same_as, made))}
     return [one for one in things if one.noun not in taken and _agrees(word, one)][:_MOST_THINGS]
 
 
@@ -110,14 +116,14 @@ def things_for_pronoun(step: Step, start: int, end: int) -> list[Mention]:
         if len(things) < 2:
             agreeing = [one for one in mentions if one.phrase.is_plural == is_plural]
             things += [one for one in agreeing if is_plural or not _is_person(one)]
-            things = _distinct(things)
+            things = _distinct([one for one in things if not _is_means(one.phrase)])
     return things[-_MOST_THINGS:]
 
 
 def gives_quantity(step: Step, kind: Kind, start: int, end: int) -> bool:
     """Vague words for a time or a temperature are vague whatever else is said."""
     if kind is Kind.AMOUNT:
-        return any(
+        return bool(_BY_FEEL.match(step.text, end)) or any(
             re.search(rf"{_MEASURE}[^.,;\n]{{0,30}}\b{re.escape(noun)}\b", step.article, re.I)
             for noun in _measured(step.text, end)
         )
@@ -143,6 +149,11 @@ def _named(step: Step, at: int) -> list[list[Mention]]:
     for clauses in own or [[]]:
         named.append([one for one in _mentions(step.text, clauses) if one.phrase.head.end <= at])
     return named[::-1]
+
+
+def _is_means(phrase: Phrase) -> bool:
+    """As in "with a cloth", which a reader takes for background."""
+    return phrase.after == "with" and phrase.first.text in ("a", "an")
 
 
 def _is_person(thing: Mention) -> bool:

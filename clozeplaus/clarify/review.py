@@ -33,7 +33,8 @@ from clozeplaus.text.words import word_set
 _LEAST_PROBABILITY, _LEAST_FOR_PRONOUN = 0.35, 0.2
 # These are scores from 1 to 5. A rewrite is plausible, and this near to the best one.
 _LEAST_REWRITE, _MARGIN = PLAUSIBLE_FROM, 0.4
-_LEAST_READING = 3.5
+# A pronoun's readings score this much. The second may score less where the tagger is sure.
+_LEAST_READING, _LEAST_SECOND, _SURE = 3.5, 2.4, 0.8
 _MOST_REWRITES = 3
 _QUESTIONS = {Kind.TIME: "How long?", Kind.AMOUNT: "How much?", Kind.TEMPERATURE: "How hot?"}
 # Vague words that call for another question.
@@ -45,8 +46,8 @@ _OTHER_QUESTIONS = {
     Kind.AMOUNT: {"How many?": "few|several|many|multiple|a number|couple"},
     Kind.TEMPERATURE: {"How cold?": "cold|cool(?! oven)"},
 }
-_JOINING = word_set("is are until for after afterwards before to in at with and")
-_NOT_VAGUE = re.compile(r"\d|\bhalf\b|^(?:an?|the|of|and|for|to)$", re.IGNORECASE)
+_JOINING = word_set("is are for after afterwards before to in at with and")
+_NOT_VAGUE = re.compile(r"\d|\bhalf\b|^(?:an?|the|of|and|for|to|until)$", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -216,7 +217,10 @@ class Reviewer:
         blanked = put_in(step.text, mark.start, mark.end, "the ___")
         scores = self._scores(typed_item(blanked, [one.noun for one in things], **step.context))
         best = sorted(scores.values(), reverse=True)[:_MOST_REWRITES]
-        readings = [one for one in things if scores[one.noun] >= max(_LEAST_READING, best[-1])]
+        least = max(_LEAST_READING, best[-1])
+        if mark.probability >= _SURE and best[1] >= _LEAST_SECOND:
+            least = min(least, best[1])
+        readings = [one for one in things if scores[one.noun] >= least]
         return {one.text: one for one in readings} if len(readings) > 1 else {}
 
     def _scores(self, item: Item) -> dict[str, float]:
@@ -243,7 +247,7 @@ def _vague_words(text: str, start: int, end: int) -> tuple[int, int] | None:
     words = [one for one in WORD.finditer(text, start, end) if one[0].lower() not in _JOINING]
     if not words:
         return None
-    article = re.search(r"\b(?:an?|the) $", text[: words[0].start()], re.IGNORECASE)
+    article = re.search(r"\b(?:an?|the|until) $", text[: words[0].start()], re.IGNORECASE)
     return (article or words[0]).start(), words[-1].end()
 
 

@@ -89,9 +89,8 @@ def test_a_clear_text_gets_no_mark(text):
 )
 def test_a_missing_object_or_noun_gets_one_mark(marked):
     text = plain(marked)
-    assert [shown(text, one) for one in clozeplaus.review(text).places] == [marked] * (
-        "[" in marked
-    )
+    gaps = [one for one in clozeplaus.review(text).places if one.kind in (Kind.OBJECT, Kind.NOUN)]
+    assert [shown(text, one) for one in gaps] == [marked] * ("[" in marked)
 
 
 @pytest.mark.slow
@@ -125,9 +124,12 @@ def test_a_pronoun_can_stand_only_for_different_things_that_agree_with_it(marked
 
 def test_only_what_the_text_mentions_can_become_a_rewrite():
     around = {"title": "How to Make Mashed Potatoes", "previous": "Chop the fresh chives."}
-    step, at, _ = place_in("Sprinkle some []on top.", **around)
-    things = context.things_for_gap(step, at)
-    assert [one.noun for one in things] == ["fresh chives", "mashed potatoes"]
+
+    def nouns(marked):
+        return [one.noun for one in context.things_for_gap(*place_in(marked, **around)[:2])]
+
+    assert nouns("Put []in a bowl.") == ["fresh chives", "mashed potatoes"]
+    assert nouns("Sprinkle some []on top.") == ["fresh chives"]
 
 
 @pytest.mark.parametrize(

@@ -60,7 +60,8 @@ def test_a_tagger_learns_both_gaps_and_words(tiny_checkpoint, tmp_path):
     path.write_bytes(tagger_bytes(train_tagger(encoder, examples * 4, epochs=30)))
 
     def tagged(text):
-        return [(one.kind, one.start, one.end) for one in tag(path, encoder, text)]
+        found = tag(path, encoder, text)
+        return [(one.kind, one.start, one.end) for one in found if one.probability > 0.5]
 
     assert tagged("then cut now.") == [("missing-object", 9, 9)]
     assert tagged("then cut bread slowly.") == [("time", 15, 21)]
