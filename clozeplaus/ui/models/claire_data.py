@@ -18,6 +18,8 @@ from clozeplaus.ui.waiting import progress_bar
 
 _SETS = {
     "near-misses": "How-to near misses (our own, model-labelled)",
+    "plain": "Everyday how-to sentences (our own, model-labelled)",
+    "danger": "Dangerous near misses (our own, model-labelled)",
     "comve-dev": "ComVE, dev split",
     "piqa": "PIQA, a sample",
 }
