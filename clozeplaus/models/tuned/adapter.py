@@ -209,7 +209,8 @@ class BranchLayer(nn.Module):
         """The frozen weight on every piece, and its update on the last `count`, the branches'."""
         result: Tensor = frozen(inputs)
         if name in self.updates:
-            result[-count:] = self.updates[name](inputs[-count:], result[-count:])
+            update: Any = self.updates[name]
+            result[-count:].addmm_(inputs[-count:] @ update.down, update.up, alpha=_UPDATE_SCALE)
         return result
 
 
