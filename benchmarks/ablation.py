@@ -1,4 +1,4 @@
-"""Training ideas on RoBERTa-base; docs/tuned-model.md has the results.
+"""Training ideas on RoBERTa-base, each added to the one before it.
 
     python -m benchmarks.ablation [IDEA ...]
 

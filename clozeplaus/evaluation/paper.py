@@ -102,4 +102,4 @@ PUBLISHED = (
 )
 # The default line-up with these weights. Each set of weights is run on the test split once.
 TESTED_WEIGHTS = "tuned-large-ca1dbb6b"
-OURS_ON_TEST = Published("clozeplaus", 0.650, 0.767, (0.629, 0.667), (0.746, 0.785))
+OURS_ON_TEST = Published("clozeplaus", 0.651, 0.767, (0.632, 0.670), (0.746, 0.785))

@@ -1,4 +1,4 @@
-"""How a tuned model and its teachers are trained. docs/tuned-model.md has what each part gives."""
+"""How a tuned model and its teachers are trained. docs/tuned-model.md has what each stage gives."""
 
 from dataclasses import replace
 
