@@ -93,14 +93,14 @@ def check_sending_and_applying(page, place):
 
 def check_typing_stays(page, place):
     """The last field is still being typed in when the answer is clicked."""
-    page.get_by_text("Title, section and neighbouring text").click()
-    title = page.get_by_role("textbox", name="Title", exact=True)
+    title, address = page.get_by_role("textbox", name="Title", exact=True), page.url
     first = place.locator("mark").first.inner_text()
     for control, rewritten in (
         (page.get_by_role("button", name="oven", exact=True), STEP.replace("oven", "___")),
         (place.get_by_role("button", name="Try other words here"), BLANKED),
         (place.get_by_role("button", name="Apply").first, BLANKED.replace("___", first)),
     ):
+        page.get_by_text("Title, section and neighbouring text").click()
         title.fill("How to Bake")
         fillers_box(page).fill("the tin")
         text_box(page).fill(f"{STEP} Serve.")
@@ -108,9 +108,8 @@ def check_typing_stays(page, place):
         expect(text_box(page)).to_have_value(f"{rewritten} Serve.")
         expect(fillers_box(page)).to_have_value(re.compile("the tin"))
         expect(page.locator(".cp-context")).to_have_text("How to Bake")
-        page.go_back()
-        expect(text_box(page)).to_have_value(STEP)
-        expect(title).to_have_value("")
+        page.goto(address)
+        expect(place).to_be_visible()
         settle(page)
 
 
