@@ -337,7 +337,8 @@ def changed(rules: StudyRules, **changes: Any) -> StudyRules:
         values[one.field] = one.checked(values[one.field])
     if values["guidelines"] == default_guidelines(rules.scale):
         values["guidelines"] = default_guidelines(values["scale"])
-    return StudyRules(**values | {"question": values["question"] or DEFAULT_RULES.question})
+    values["question"] = values["question"] or DEFAULT_RULES.question
+    return StudyRules(**values)
 
 
 def typed(rules: StudyRules) -> dict[str, Any]:

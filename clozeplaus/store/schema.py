@@ -5,7 +5,6 @@ Times are UTC. Ids are never reused, so a late write cannot land on another stud
 
 import secrets
 from dataclasses import Field, fields
-from enum import EnumType
 from typing import Any, get_args
 
 from pydantic import TypeAdapter
@@ -30,7 +29,7 @@ from sqlalchemy import (
 )
 
 from clozeplaus.items import TEXT_FIELDS
-from clozeplaus.study_rules import StudyRules
+from clozeplaus.study_rules import StudyRules, StudyStatus
 
 Query = Select[*tuple[Any, ...]]  # with any columns
 
@@ -73,7 +72,7 @@ class JsonText(TypeDecorator[Any]):
 
 def _column(rule: Field[Any]) -> Column[Any]:
     kind = get_args(rule.type)[0]
-    if isinstance(kind, EnumType):
+    if kind is StudyStatus:
         values = Enum(kind, native_enum=False, length=16, values_callable=lambda _: list(kind))
         return Column(rule.name, values, nullable=False)
     plain: dict[object, Any] = {int: Integer, int | None: Integer, bool: Boolean, str: Text}
