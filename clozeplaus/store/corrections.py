@@ -149,7 +149,7 @@ def add_and_correct(
         stored_items.lock_with_scale(connection, study)
         if updates or corrections:
             current = {row.id: row.edition for row in connection.execute(editions)}
-            for stored, *_ in (*updates, *corrections):
+            for stored in [one[0] for one in updates] + [one[0] for one in corrections]:
                 if current[stored.id] != stored.edition:
                     raise InputError(f"The item “{stored.item.id}” has just changed. Import again.")
         for stored, item, keep_ratings in corrections:
@@ -175,7 +175,7 @@ def located(connection: Connection, study_id: int, item: Item) -> dict[str, tupl
     """The item and filler id of each of these fillers that the study has `with_same_text`."""
     stored = with_same_text(connection, study_id, item)
     earlier = wordings.where(connection, items.c.id.in_([one.id for one in stored]))
-    found = {}
+    found: dict[str, tuple[int, int]] = {}
     for one in reversed(stored):
         ids = dict(zip(one.item.fillers, one.filler_ids, strict=True))
         for wording in reversed(earlier.get(one.id, ())):

@@ -94,7 +94,7 @@ def _given_by(connection: Connection, rater_id: int) -> dict[int, Given]:
 
 def _items_of(connection: Connection, filler_ids: Collection[int]) -> dict[int, int]:
     """Read under the study's lock, since a correction moves fillers to another item."""
-    ids, found = list(filler_ids), {}
+    ids, found = list(filler_ids), dict[int, int]()
     for start in range(0, len(ids), IDS_AT_ONCE):
         these = fillers.c.id.in_(ids[start : start + IDS_AT_ONCE])
         rows = connection.execute(select(*fillers.c["id", "item_id"]).where(these))

@@ -157,7 +157,7 @@ def _read(query: Query) -> pd.DataFrame:
 
 def _disputed(study: Study) -> ColumnElement[bool]:
     sums = func.sum(ratings.c.value), func.sum(ratings.c.value * ratings.c.value)
-    return study.scale.is_disputed(_COUNT, *sums) & adjudications.c.value.is_(None)
+    return and_(study.scale.is_disputed(_COUNT, *sums), adjudications.c.value.is_(None))
 
 
 def _mentions(word: str) -> ColumnElement[bool]:

@@ -4,6 +4,7 @@ Stored scores never change by themselves: scoring adds only those that are missi
 another version stay, marked as out of date, until the lead has the study scored again.
 """
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
@@ -152,8 +153,8 @@ def status(study: Study, count: Callable[[int], Counts] = scores.counts) -> Stat
 def notes_of(data: StudyData) -> list[str]:
     """`Status.notes` for one moment of a study."""
     stored: dict[str, dict[str, int]] = {}
-    for (model, version), count in data.scores.value_counts(["model", "version"]).to_dict().items():
-        stored.setdefault(model, {})[version] = count
+    for model, own in data.scores.groupby("model", observed=True)["version"]:
+        stored[str(model)] = Counter(own)
     return _status(data.study, data.model_roles, (len(data.fillers), stored)).notes()
 
 

@@ -138,7 +138,7 @@ def _match(
         for row, places in located
         if places[1:] and row.value not in (stored.get(one.filler_id) for one in places[1:])
     }
-    faults, values, aside = Faults(), {}, {}
+    faults, values, aside = Faults(), dict[int, float](), dict[int, float]()
     firsts: dict[int, ScoreRow] = {}
     for row, places in located:
         same = (one for one in places if stored.get(one.filler_id) == row.value)

@@ -267,10 +267,12 @@ def _on_correction(plan: Plan) -> OnCorrection | None:
     are_typos = all(has_only_typos(one.stored.item, one.item) for one in plan.corrections)
     likely = OnCorrection.KEEP_RATINGS if are_typos else None
     likely = OnCorrection.ADD if plan.is_another_list else likely
+    options = list(_ON_CORRECTION)
+    index: int | None = options.index(likely) if likely else None
     return st.radio(
         "What to do with them",
-        list(_ON_CORRECTION),
-        likely and list(_ON_CORRECTION).index(likely),
+        options,
+        index,
         format_func=_ON_CORRECTION.__getitem__,
         key=page.fresh(f"on-correction-{likely}"),
     )
