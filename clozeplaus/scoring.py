@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from clozeplaus.errors import ClozeplausError, InputError, ModelError
 from clozeplaus.items import Item, typed_item
 from clozeplaus.models import answers, catalogue, fitted, headless, table
-from clozeplaus.models.compute_lock import COMPUTE_LOCK
+from clozeplaus.models.resources import COMPUTE_LOCK
 from clozeplaus.models.seen import Overlap
 from clozeplaus.models.signals.reader import Reader
 from clozeplaus.preparation import as_scored

@@ -11,9 +11,8 @@ from clozeplaus.batches import cluster, parts
 from clozeplaus.batches.parts import Part
 from clozeplaus.errors import ClozeplausError
 from clozeplaus.items import Item
-from clozeplaus.progress import Progress, silent
+from clozeplaus.progress import Progress, Tracker, silent
 from clozeplaus.results import Result, VerdictRule
-from clozeplaus.time_left import Tracker
 
 LABEL = "Scoring items"
 WARNINGS_SHOWN = 10

@@ -7,7 +7,7 @@ from clozeplaus import scoring
 from clozeplaus.errors import InputError, ModelError
 from clozeplaus.items import MAX_FILLERS, Item, typed_item
 from clozeplaus.models import table
-from clozeplaus.models.compute_lock import COMPUTE_LOCK
+from clozeplaus.models.resources import COMPUTE_LOCK
 from clozeplaus.models.table import TUNED, tuned_encoder
 from clozeplaus.preparation import as_scored
 from clozeplaus.progress import Progress, silent

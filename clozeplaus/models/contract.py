@@ -69,7 +69,7 @@ class Status:
 
 
 class Source(ABC):
-    """Made anew for each request, so it keeps what is slow to load in `memory.resident`."""
+    """Made anew for each request, so it keeps what is slow to load in `resources.resident`."""
 
     # Items in one call of `read`. Progress moves, and other requests get a turn, between calls.
     batch_size = 256

@@ -5,9 +5,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from clozeplaus.models.calibration import Calibration
+from clozeplaus.models.calibration import Calibration, Odds, terms_of, verdict_sums
 from clozeplaus.models.heads import Labels, Prediction
-from clozeplaus.models.odds import Odds, terms_of, verdict_sums
 from clozeplaus.models.scale import Floats
 from clozeplaus.results import VerdictRule
 

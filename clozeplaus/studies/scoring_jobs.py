@@ -9,14 +9,13 @@ from dataclasses import dataclass, field
 
 from clozeplaus import scoring
 from clozeplaus.errors import ClozeplausError, ModelError
-from clozeplaus.progress import Progress, silent
+from clozeplaus.progress import Progress, Tracker, silent
 from clozeplaus.results import ENSEMBLE
 from clozeplaus.store import items, scores, studies
 from clozeplaus.store.db.database import study_transaction
 from clozeplaus.store.records import Study
 from clozeplaus.studies import model_choice
 from clozeplaus.studies.model_choice import Status
-from clozeplaus.time_left import Tracker
 
 # Few, so that a pause takes effect soon and a killed process loses little.
 BATCH = 8

@@ -18,9 +18,9 @@ from clozeplaus.datasets.corpora import CorpusEntry
 from clozeplaus.errors import InputError, ModelError
 from clozeplaus.models.table import ADAPTED_ENCODER, VERSION_ENCODER
 from clozeplaus.models.transformer import checkpoints, hardware
+from clozeplaus.models.transformer.filled_pass import SCORER_FILE, VersionScorer
 from clozeplaus.models.transformer.loading import pieces_of, read_checkpoint
 from clozeplaus.models.transformer.tokenizer import WindowTokenizer
-from clozeplaus.models.transformer.version_scorer import SCORER_FILE, VersionScorer
 from clozeplaus.progress import Progress, silent
 from clozeplaus.training.loop import SavedRun
 

@@ -10,7 +10,7 @@ import pytest
 import clozeplaus
 from clozeplaus.batches import cluster, parts, run
 from clozeplaus.errors import InputError, ModelError
-from clozeplaus.models import fitted, memory
+from clozeplaus.models import fitted, resources
 from clozeplaus.training import fitting
 from tests import tiny
 from tests.cluster import kill, running
@@ -73,12 +73,12 @@ def test_a_worker_loads_a_model_once_for_all_parts_and_jobs(toy_claire, tmp_path
     fitting.fit(fitting.own_model("counts", "ngram", str(counts), None, None))
 
     def count_loads(dask_worker):
-        resident, dask_worker.loads = memory.resident, []
+        resident, dask_worker.loads = resources.resident, []
 
         def counted(key, load, *sizes):
             return resident(key, lambda: dask_worker.loads.append(key) or load(), *sizes)
 
-        memory.resident = counted
+        resources.resident = counted
 
     def limits(dask_worker):
         threads = [os.environ[f"{name}_NUM_THREADS"] for name in ("OMP", "MKL")]

@@ -8,9 +8,8 @@ from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.naive_bayes import GaussianNB, MultinomialNB
 
 from clozeplaus.items import Verdict
-from clozeplaus.models.calibration import Calibration
+from clozeplaus.models.calibration import Calibration, terms_of
 from clozeplaus.models.heads import Linear, Logistic, NaiveBayes, TfidfBayes
-from clozeplaus.models.odds import terms_of
 from clozeplaus.models.stack import HeldOut, Stack
 from clozeplaus.results import VerdictRule
 
@@ -96,7 +95,7 @@ def test_the_stack_is_least_squares_and_drops_noise():
 
 @pytest.mark.parametrize("format_1", [False, True])
 def test_odds_from_sums_are_logistic_regression_on_the_labels(format_1, monkeypatch):
-    monkeypatch.setattr("clozeplaus.models.odds._BEND_RIDGE", 0.001)
+    monkeypatch.setattr("clozeplaus.models.calibration._BEND_RIDGE", 0.001)
     members = {"good": held(0), "fair": held(1)}
     if format_1:
         members["fair"] = replace(members["fair"], bend_sums=[])

@@ -13,7 +13,7 @@ from clozeplaus import scoring
 from clozeplaus.datasets import claire
 from clozeplaus.datasets.rated import shuffled
 from clozeplaus.items import make_item
-from clozeplaus.models import fitted, memory
+from clozeplaus.models import fitted, resources
 from clozeplaus.models.seen import Overlap
 from clozeplaus.models.transformer.encoder import load_encoder
 from clozeplaus.training import fitting
@@ -59,7 +59,7 @@ def test_one_more_filler_runs_only_its_own_branch(checkpoint, monkeypatch, preci
         make_item("eat ___.", ["car"]),
     )
     in_batch = scoring.score_items([item, other], ["tuned"])[0]
-    memory.unload_all()
+    resources.unload_all()
     rows = []
     encoder = load_encoder("tiny-bert")
     layer = encoder.model.base_model.encoder.layer[0].output.dense
@@ -77,7 +77,7 @@ def test_in_bfloat16_an_item_gets_the_same_alone_and_among_others(checkpoint, mo
     monkeypatch.setenv("CLOZEPLAUS_PRECISION", "bfloat16")
     items = [make_item(f"bake {'the ' * n}___ now.", ["cake", "the moon"]) for n in range(6)]
     alone = [scoring.score_items([item], ["tuned", "logit"])[0] for item in items]
-    memory.unload_all()
+    resources.unload_all()
     assert scoring.score_items(items, ["tuned", "logit"]) == alone
 
 

@@ -13,8 +13,8 @@ import clozeplaus
 from clozeplaus import scoring
 from clozeplaus.errors import InputError, ModelError
 from clozeplaus.items import make_item
-from clozeplaus.models import memory
-from clozeplaus.models.compute_lock import ComputeLock
+from clozeplaus.models import resources
+from clozeplaus.models.resources import ComputeLock
 from clozeplaus.models.transformer import encoder, hardware
 from clozeplaus.models.transformer.encoder import load_encoder
 
@@ -23,7 +23,7 @@ TEXT = "bake the ___ now."
 
 @pytest.fixture(autouse=True)
 def nothing_loaded():
-    memory.unload_all()
+    resources.unload_all()
     hardware._fault.cache_clear()
     yield
     hardware._fault.cache_clear()
@@ -83,7 +83,7 @@ def test_the_least_recently_used_is_unloaded_first(monkeypatch):
     loads = []
 
     def use(name, size=1_000_000):
-        return memory.resident(name, lambda: loads.append(name) or np.zeros(1), lambda _: size)
+        return resources.resident(name, lambda: loads.append(name) or np.zeros(1), lambda _: size)
 
     for name in "abacab":
         use(name)

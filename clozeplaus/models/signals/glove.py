@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from clozeplaus.errors import ModelError
 from clozeplaus.files import read_lines
 from clozeplaus.items import Item
-from clozeplaus.models import memory
+from clozeplaus.models import resources
 from clozeplaus.models.contract import Reading, Source, Status
 from clozeplaus.models.signals.checkpoint import download_status
 from clozeplaus.models.signals.terms import filled_texts, words
@@ -62,7 +62,9 @@ def on_disk(source: str, revision: str) -> Path | None:
 
 def mean_vector(path: Path, text: str) -> Vector:
     """The mean over known words, or zeros if there is none."""
-    vectors = memory.resident(("glove", path, path.stat().st_mtime_ns), partial(_load, path), _size)
+    vectors = resources.resident(
+        ("glove", path, path.stat().st_mtime_ns), partial(_load, path), _size
+    )
     found = [vectors[word] for word in words(text) if word in vectors]
     return np.mean(found, axis=0) if found else np.zeros_like(next(iter(vectors.values())))
 

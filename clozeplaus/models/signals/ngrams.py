@@ -10,7 +10,7 @@ import numpy as np
 from clozeplaus.errors import ModelError
 from clozeplaus.files import read_lines
 from clozeplaus.items import BLANK, Item
-from clozeplaus.models import memory
+from clozeplaus.models import resources
 from clozeplaus.models.contract import Reading, Source, Status
 from clozeplaus.models.signals.terms import words
 from clozeplaus.models.table import GOOGLE_BOOKS, OFFLINE_NGRAMS
@@ -78,7 +78,7 @@ def frequencies(source: str, phrases: Sequence[str]) -> list[float]:
         return google_books.frequencies(source, phrases)
     path = Path(source)
     key = ("counts", path, path.stat().st_mtime_ns)
-    counts = memory.resident(key, partial(_counts, path), lambda one: _BYTES_A_PHRASE * len(one))
+    counts = resources.resident(key, partial(_counts, path), lambda one: _BYTES_A_PHRASE * len(one))
     return [counts.get(one, 0.0) for one in phrases]
 
 

@@ -12,8 +12,8 @@ import numpy as np
 from clozeplaus.errors import ClozeplausError, ModelError
 from clozeplaus.items import Item
 from clozeplaus.models import registry
-from clozeplaus.models.compute_lock import COMPUTE_LOCK
 from clozeplaus.models.contract import READING_VERSION, Reading, Signal, Source, Values
+from clozeplaus.models.resources import COMPUTE_LOCK
 from clozeplaus.models.signals.cache import ReadingCache
 from clozeplaus.models.table import Model
 from clozeplaus.progress import Progress, silent

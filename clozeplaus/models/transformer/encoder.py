@@ -6,8 +6,8 @@ from typing import Any
 
 import torch
 
-from clozeplaus.models import memory
-from clozeplaus.models.compute_lock import COMPUTE_LOCK, ComputeLock
+from clozeplaus.models import resources
+from clozeplaus.models.resources import COMPUTE_LOCK, ComputeLock
 from clozeplaus.models.transformer import checkpoints, hardware, loading
 from clozeplaus.models.transformer.frozen import freeze
 from clozeplaus.models.transformer.tokenizer import WindowTokenizer
@@ -64,7 +64,7 @@ def load_encoder(
     conditions = (causal, hardware.device(), hardware.precision())
     key = (folder, checkpoints.revision_of(source, folder), *conditions)
     expected = sum(path.stat().st_size for path in checkpoints.weight_files(folder))
-    return memory.resident(key, load, lambda encoder: encoder.size, expected)
+    return resources.resident(key, load, lambda encoder: encoder.size, expected)
 
 
 def _load(source: str, folder: Path, causal: bool, note: str) -> Encoder:

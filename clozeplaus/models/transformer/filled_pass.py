@@ -6,14 +6,28 @@ from dataclasses import dataclass
 import numpy as np
 import torch
 from safetensors.torch import load_file
-from torch import Tensor
+from torch import Tensor, nn
 
 from clozeplaus.items import Item
 from clozeplaus.models.contract import Values
 from clozeplaus.models.transformer.encoder import Encoder
 from clozeplaus.models.transformer.passage import Passage
 from clozeplaus.models.transformer.tokenizer import batches_by_length
-from clozeplaus.models.transformer.version_scorer import SCORER_FILE, VersionScorer
+
+SCORER_FILE = "version_scorer.safetensors"
+
+
+class VersionScorer(nn.Module):
+    """Tells a newer version of a sentence from an older one (paper, 3.1.7)."""
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.layers = nn.Sequential(nn.Linear(width, 128), nn.GELU(), nn.Linear(128, 1))
+
+    def forward(self, states: Tensor, real: Tensor) -> Tensor:
+        mean = (states * real[..., None]).sum(1) / real.sum(1, keepdim=True)
+        scores: Tensor = self.layers(mean)
+        return scores[:, 0]
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ import torch
 
 from clozeplaus import settings
 from clozeplaus.errors import ModelError
-from clozeplaus.models.compute_lock import COMPUTE_LOCK
+from clozeplaus.models.resources import COMPUTE_LOCK
 
 _CARDS = ("cuda", "mps")
 _processor_only = ContextVar("processor_only", default=False)

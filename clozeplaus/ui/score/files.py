@@ -18,7 +18,7 @@ from clozeplaus.formats.tables import SUFFIXES
 from clozeplaus.items import Item, Verdict, split_at_sentence
 from clozeplaus.phrases import counted
 from clozeplaus.results import Result
-from clozeplaus.ui import access, background, file_reading, style
+from clozeplaus.ui import access, file_reading, style, waiting
 from clozeplaus.ui.score import state
 from clozeplaus.ui.score.request import OPTIONAL_FIELDS
 from clozeplaus.ui.studies.page import table_with_buttons
@@ -105,11 +105,11 @@ def _show(job: FileJob) -> None:
 @st.fragment(run_every=1)
 def _watch(job: FileJob) -> None:
     if not job.running:
-        background.refresh_when_free("Show the results", "file-scoring-ended")
+        waiting.refresh_when_free("Show the results", "file-scoring-ended")
         return
     with st.container(horizontal=True, vertical_alignment="center"):
         with st.container(gap=None):
-            background.bar(job.progress)
+            waiting.bar(job.progress)
         st.button("Pause", on_click=job.pause, disabled=job.pausing)
     st.caption("This goes on while you use the other tab or another page.")
 

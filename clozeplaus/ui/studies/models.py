@@ -17,7 +17,7 @@ from clozeplaus.store.scores import counts
 from clozeplaus.studies import model_choice, scoring_jobs
 from clozeplaus.studies.model_choice import Status
 from clozeplaus.studies.transfer import scores
-from clozeplaus.ui import access, background, file_reading
+from clozeplaus.ui import access, file_reading, waiting
 from clozeplaus.ui.studies import page
 from clozeplaus.ui.style import notice
 from clozeplaus.ui.waiting import progress_bar
@@ -209,11 +209,11 @@ def _score_again(study: Study) -> None:
 @st.fragment(run_every=1)
 def _watch(study: Study, job: scoring_jobs.Job) -> None:
     if not job.running:
-        background.refresh_when_free("Show the new scores", "scoring-ended")
+        waiting.refresh_when_free("Show the new scores", "scoring-ended")
         return
     with st.container(horizontal=True, vertical_alignment="center"):
         with st.container(gap=None):
-            background.bar(job.progress)
+            waiting.bar(job.progress)
         if st.button("Pause scoring", help="Scoring goes on if you leave the page, unless paused."):
             access.require_lead()
             scoring_jobs.set_paused(study, True)

@@ -1,11 +1,12 @@
-"""One lock for all the models' work in a process, under which a waiting person goes first.
+"""Sharing the machine between requests: whose pass runs next, and what stays in memory."""
 
-One pass already uses every core, and two threads on Apple's MPS at once can abort the process.
-"""
-
+import gc
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
+from typing import Any, TypeVar
+
+from clozeplaus import settings
 
 
 class _ThreadState(threading.local):
@@ -15,7 +16,10 @@ class _ThreadState(threading.local):
 
 
 class ComputeLock:
-    """Re-entrant, and first come, first served. Background threads wait for all other requests."""
+    """Re-entrant, and first come, first served. Background threads wait for all other requests.
+
+    One pass already uses every core, and two threads on Apple's MPS at once can abort the process.
+    """
 
     def __init__(self) -> None:
         self._changed = threading.Condition()
@@ -88,3 +92,42 @@ class ComputeLock:
 
 
 COMPUTE_LOCK = ComputeLock()
+
+
+T = TypeVar("T")
+
+# Each value with its size in bytes, least recently used first.
+_loaded: dict[Hashable, tuple[Any, int]] = {}
+
+
+def resident(
+    key: Hashable, load: Callable[[], T], size: Callable[[T], int], expected: int = 0
+) -> T:
+    """The value under `key`, loaded if need be. Room for `expected` bytes is made beforehand.
+
+    The least recently used goes first. The value asked for always stays, even past the limit.
+    """
+    with COMPUTE_LOCK:
+        entry = _loaded.pop(key, None)
+        if entry is None:
+            _make_room(expected)
+            loaded = load()
+            entry = (loaded, size(loaded))
+            _make_room(entry[1])
+        _loaded[key] = entry
+        value: T = entry[0]
+        return value
+
+
+def unload_all() -> None:
+    with COMPUTE_LOCK:
+        _loaded.clear()
+        gc.collect()
+
+
+def _make_room(needed: int) -> None:
+    limit, count = settings.current().memory_megabytes * 1_000_000, len(_loaded)
+    while _loaded and needed + sum(size for _, size in _loaded.values()) > limit:
+        del _loaded[next(iter(_loaded))]
+    if len(_loaded) < count:
+        gc.collect()  # a network's modules refer to each other

@@ -1,4 +1,4 @@
-from clozeplaus.time_left import Tracker
+from clozeplaus.progress import Tracker
 
 
 def test_the_time_left_follows_the_pace_after_the_first_step():
