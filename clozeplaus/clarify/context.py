@@ -43,6 +43,9 @@ _TIME = re.compile(
 _HEAT = re.compile(r"\d\s*(?:°|º|deg|[CF]\b)|\b\d{3}\b|gas mark", re.IGNORECASE)
 _MEASURE = rf"(?:[\d½¼¾⅓⅔]|\b(?:{NUMBER_WORDS}|cup|pinch|\w+spoon)s?\b)"
 _BY_FEEL = re.compile(r"[^.;]*\b(?:to taste|as needed|as directed|as prescribed|to cover)\b")
+# An oven says itself when it is hot.
+_PREHEATS = re.compile(r"preheat|\b(?:heat|set) (?:the|your) oven", re.IGNORECASE)
+_CLAUSE_END = re.compile(r"[.,;!?] | (?:and|then) ")
 _GOES_ON = re.compile(r"(?:After|When|Once)\b")
 
 
@@ -132,7 +135,8 @@ def gives_quantity(step: Step, kind: Kind, start: int, end: int) -> bool:
     # A step often opens with what to do, and then says for how long.
     later = step.text[end:] + f" {step.following}" * bool(_GOES_ON.match(step.following))
     if kind is Kind.TIME:
-        return bool(_TIME.search(later))
+        clause = _CLAUSE_END.split(step.text[:start])[-1]
+        return bool(_TIME.search(clause + later) or _PREHEATS.search(clause))
     return kind is Kind.TEMPERATURE and bool(_HEAT.search(later))
 
 

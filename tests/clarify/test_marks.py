@@ -139,6 +139,8 @@ def test_only_what_the_text_mentions_can_become_a_rewrite():
         (Kind.AMOUNT, "- 200 g sugar\n- flour\n\nAdd []flour to the bowl.", "", False),
         (Kind.TIME, "Boil the eggs[].", "After nine minutes, drain the eggs.", True),
         (Kind.TIME, "Boil the eggs[].", "Fry the ham for two minutes.", False),
+        (Kind.TIME, "Preheat the oven to 180 °C[].", "", True),
+        (Kind.TIME, "Fry the ham for two minutes, then boil the eggs[].", "", False),
         (Kind.TEMPERATURE, "Preheat the oven[]. It needs 180 °C.", "", True),
     ],
 )
