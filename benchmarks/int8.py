@@ -47,12 +47,14 @@ class Switchable(nn.Module):
     def forward(self, inputs: Tensor) -> Tensor:
         if self.matrix is None:
             self.largest = self.largest.maximum(inputs.abs().amax(0))
-        if not self.in_int8:
-            return self.frozen(inputs)
+        if self.matrix is None or not self.in_int8:
+            exact: Tensor = self.frozen(inputs)
+            return exact
         smooth = inputs * self.shrink
         steps = smooth.abs().amax(1, keepdim=True) / 127
         sums = torch._int_mm(self.matrix, smooth.div_(steps).round_().to(torch.int8).T)
         sums = sums.T.contiguous() * steps
+        assert self.frozen.bias is not None
         return torch.addcmul(self.frozen.bias, sums, self.steps).to(inputs.dtype)
 
 
@@ -65,7 +67,7 @@ def main(count: int) -> None:
                 layers.append(Switchable(child))
                 setattr(parent, name, layers[-1])
 
-    def rate(item: Item, *, in_int8: bool) -> tuple[list[float], float]:
+    def rate(item: Item, *, in_int8: bool) -> tuple[list[float | None], float]:
         encoder.recent.clear()
         Switchable.in_int8, start = in_int8, time.process_time()
         [result] = scoring.score_items([item], [MODEL])

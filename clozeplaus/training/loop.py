@@ -209,7 +209,8 @@ def learn_in_folds(
     """
     start = {name: value.clone() for name, value in network.state_dict().items()}
     total = {name: torch.zeros_like(value) for name, value in start.items()}
-    folds, ratings = folds_by_article(dev, FOLDS), {}
+    folds = folds_by_article(dev, FOLDS)
+    ratings: dict[int, list[float]] = {}
     count = max(folds) + 1
     for fold in range(count):
         network.load_state_dict(start)

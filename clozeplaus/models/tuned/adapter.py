@@ -291,6 +291,7 @@ def fused_pass(
     mask = torch.cat([trunk_sees, branches.visible[0, 0]]).float().log()
     memory = []
     for own, layer in zip(adapter.layers, base.encoder.layer, strict=True):
+        assert isinstance(own, BranchLayer)
         inputs, stock = states.to(encoder.dtype), layer.attention.self
         keys, values = (
             own.on_last(count, name, getattr(stock, name), inputs)[None].float()
