@@ -48,7 +48,8 @@ def figures(model: str, others: Sequence[Item]) -> dict[str, float]:
 
 def main(path: str, rounds: str = "5") -> None:
     items = read_item_file(Path(path), options=ReadOptions(pairs=True, scale=SCALE)).items
-    before, after = [], []
+    before: list[dict[str, float]] = []
+    after: list[dict[str, float]] = []
     for seed in range(int(rounds)):
         mixed = random.Random(seed).sample(items, len(items))
         study = manage.create(f"round {seed}", scale=SCALE)

@@ -51,7 +51,9 @@ def is_at(step: Step, mark: Mark, place: Tag) -> bool:
 
 
 def measure_steps(reviewer: Reviewer, name: str, *, show: bool) -> None:
-    found, needless, clear = [], [], []
+    found: list[tuple[Kind, bool]] = []
+    needless: list[tuple[Kind, bool]] = []
+    clear = []
     for step, places in labelled(name):
         marks = reviewer.marks(step)
         hits = [(one.kind, any(is_at(step, mark, one) for mark in marks)) for one in places]

@@ -6,6 +6,7 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from playwright.sync_api import Browser, Page, sync_playwright
@@ -36,7 +37,7 @@ def app_and_browser() -> Iterator[tuple[Server, Browser]]:
             server.stop()
 
 
-def new_study(name: str, size: int, **rules: object) -> None:
+def new_study(name: str, size: int, **rules: Any) -> None:
     study = manage.create(name, **rules)
     fillers = tuple(f"filler {place}" for place in range(5))
     manage.add_items(study, [Item(f"Step {n}: fetch the ______.", fillers) for n in range(size)])

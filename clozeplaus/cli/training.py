@@ -111,7 +111,7 @@ def train(
 def train_tagger(
     name: Annotated[str, typer.Argument(help="tuned-base or tuned-large.")] = "tuned-base",
 ) -> None:
-    """Train the tagger with which `review` finds unclear places, on CLAIRE."""
+    """Train the tagger with which `review` finds unclear places."""
     from clozeplaus.training import tagging
 
     with progress_bars() as progress:

@@ -159,7 +159,7 @@ def _procedure(report: Report) -> _Parts:
     def tally(rule: Callable[[StudyRules], Hashable]) -> Counter[Hashable]:
         """How many ratings were given under each value of the rule."""
         found: Counter[Hashable] = Counter()
-        for version, count in by_version.to_dict().items():
+        for version, count in zip(by_version.index, by_version, strict=True):
             found[rule(data.rules[int(version)])] += count
         return found
 

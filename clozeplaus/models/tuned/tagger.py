@@ -152,7 +152,8 @@ def tag(path: Path, encoder: Encoder, text: str, lead_in: str = "") -> list[Tag]
 
 
 def tagger_name(model: str) -> str:
-    return f"{model}.tagger.safetensors"
+    """The number rises with the labels, so that a tagger of other labels is never read."""
+    return f"{model}.tagger-2.safetensors"
 
 
 def tagger_bytes(tagger: Tagger) -> bytes:
@@ -169,5 +170,5 @@ def _load(path: Path, _changed: int, device: torch.device) -> Tagger:
             tagger = Tagger(len(weights["narrow.0.weight"]))
         tagger.load_state_dict({name: weights[name] for name in tagger.state_dict()}, assign=True)
     except (OSError, SafetensorError, KeyError, RuntimeError) as error:
-        raise ModelError(f"{path} is missing, damaged or old. Train the tagger again.") from error
+        raise ModelError(f"{path} is missing or damaged. Train the tagger again.") from error
     return tagger.to(device, torch.float32).eval().requires_grad_(False)

@@ -153,7 +153,7 @@ def _one_rating(study: Study, found: ItemDetail) -> None:
         left, right = st.columns(2)
         rater = left.selectbox("Its rater", found.ratings["rater"].unique())
         filler = right.selectbox("Its filler", stored.item.fillers)
-        category: Category = left.selectbox(
+        category = left.selectbox(
             "Why it is left out", list(Category), len(Category) - 1, help="Reports say this."
         )
         note = right.text_input("Your own note", help="Only you see it.")
