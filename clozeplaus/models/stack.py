@@ -106,7 +106,8 @@ def _weights(scores: Floats, with_gold: Floats) -> Floats:
         return float(weights @ with_gold) ** 0.5 / _SPREAD, weights / weights.sum()
 
     first = max(range(len(scores)), key=lambda one: blend([one])[0])
-    reached, weights = blend([first])[0], np.eye(len(scores))[first]
+    reached = blend([first])[0]
+    weights: Floats = np.eye(len(scores))[first]
     while others := np.flatnonzero(weights == 0).tolist():
         kept = np.flatnonzero(weights).tolist()
         found, wider = max((blend([*kept, one]) for one in others), key=lambda pair: pair[0])

@@ -153,8 +153,12 @@ def _one_rating(study: Study, found: ItemDetail) -> None:
         left, right = st.columns(2)
         rater = left.selectbox("Its rater", found.ratings["rater"].unique())
         filler = right.selectbox("Its filler", stored.item.fillers)
+        categories = list(Category)
         category = left.selectbox(
-            "Why it is left out", list(Category), len(Category) - 1, help="Reports say this."
+            "Why it is left out",
+            categories,
+            categories.index(Category.OTHER),
+            help="Reports say this.",
         )
         note = right.text_input("Your own note", help="Only you see it.")
         with st.container(horizontal=True):
