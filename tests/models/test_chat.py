@@ -165,7 +165,15 @@ def reply(content, end="stop"):
 MID_THOUGHT = reply("Okay, at first I would say 2. But", "length")
 
 
-@pytest.mark.parametrize("first", [400, reply(None, "length"), MID_THOUGHT])
+@pytest.mark.parametrize("opening", ["4\n", '4: "teeth" fits.', "**4** (plausible)", "4 - it fits"])
+def test_a_cut_reply_that_opens_with_its_rating_is_not_asked_again(endpoint, opening):
+    endpoint.answers = [reply(f"{opening} The text is clear and", "length"), "1"]
+    assert ratings(["teeth"]) == [4]
+
+
+@pytest.mark.parametrize(
+    "first", [400, reply(None, "length"), MID_THOUGHT, reply("1. Read the text. 2.", "length")]
+)
 def test_a_reasoning_model_gets_more_tokens_and_keeps_its_temperature(endpoint, first):
     endpoint.answers = [first, "4"]
     assert ratings(["teeth"]) == [4]

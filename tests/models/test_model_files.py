@@ -45,7 +45,8 @@ def test_released_files_give_the_scores_that_they_gave(checkpoint, home, folder)
     names = [name for name in recorded if name != "ensemble"]
     result = score(names)
     assert not result.failures
-    for name in recorded:
+    # No file holds an ensemble: it is stacked when used, by today's rule for shares.
+    for name in names:
         for filler, (raw, own) in zip(result.fillers, recorded[name], strict=True):
             assert filler.models[name].raw == pytest.approx(raw, rel=1e-3)
             assert filler.models[name].score == pytest.approx(own, abs=1e-3)

@@ -28,6 +28,8 @@ _OPTIONS: tuple[dict[str, int], ...] = (
     {},
 )
 _NUMBER = r"-?\d+(?:\.\d+)?"
+# Alone on its line, or before its label or reason. “1.” may begin a list of thoughts.
+_OPENING_RATING = re.compile(rf"\W*{_NUMBER}\**\s*(?:[\n:(]|[-–—] )")
 # Local servers take any placeholder for a key, and a short one may be part of a rating.
 _SHORTEST_KEY = 8
 
@@ -215,8 +217,8 @@ class _Reply:
                 text = "".join(part["text"] for part in text if part.get("type") == "text")
         except (ValueError, LookupError, TypeError, AttributeError):
             return cls(200, _Fault.NOT_CHAT)
-        # A cut reply may be in mid-thought, unless its first line is a number alone.
-        if end == "length" and not re.match(rf"\W*{_NUMBER}\**\s*\n", _after_thinking(text)):
+        # A cut reply may be in mid-thought, unless it opens with its rating.
+        if end == "length" and not _OPENING_RATING.match(_after_thinking(text)):
             return cls(200, _Fault.CUT)
         return cls(200, _Fault.CUT if "<think>" in text.rpartition("</think>")[2] else None, text)
 
