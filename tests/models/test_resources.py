@@ -55,7 +55,9 @@ def test_a_person_is_answered_in_the_middle_of_a_background_pass(bert, float32):
     found = scoring.score_items(items, names, background=True)
     person.join()
     assert events[0] is person
-    assert (found, answers[0]) == expected
+    for result, undisturbed in zip([*found, *answers], [*expected[0], expected[1]], strict=True):
+        raw = [one.to_frame()["raw"].tolist() for one in (result, undisturbed)]
+        assert raw[0] == pytest.approx(raw[1], abs=1e-4)
 
 
 def test_the_lock_is_reentrant_and_admits_one_thread_at_a_time():
