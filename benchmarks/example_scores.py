@@ -4,6 +4,7 @@ python -m benchmarks.example_scores
 """
 
 import json
+import os
 
 from clozeplaus import scoring
 from clozeplaus.datasets.examples import examples
@@ -11,6 +12,7 @@ from clozeplaus.models.table import lineup
 from clozeplaus.studies.examples import SCORES_FILE
 
 if __name__ == "__main__":
+    os.environ["CLOZEPLAUS_PRECISION"] = "float32"  # the same on every processor
     found: dict[str, dict[str, list[list[float]]]] = {}
     for name in ("default", "light"):
         results = scoring.score_items(examples(), lineup(name), cached=True)

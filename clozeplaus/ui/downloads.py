@@ -1,6 +1,7 @@
-"""Files that are too large for a download button, which holds all of its bytes in memory."""
+"""Downloads: keeping a button's file until it is fetched, and files too large for a button."""
 
 import secrets
+import time
 from datetime import UTC, datetime
 from pathlib import Path
 from weakref import WeakValueDictionary
@@ -8,13 +9,32 @@ from weakref import WeakValueDictionary
 from starlette.requests import Request
 from starlette.responses import FileResponse, PlainTextResponse, Response
 from starlette.routing import Route
+from streamlit.runtime.media_file_manager import MediaFileManager
 
 from clozeplaus.store.db import backups
 from clozeplaus.ui import access
 
+_SECONDS_BETWEEN_SWEEPS = 10
+
+
+def sweep_seldom(files: MediaFileManager) -> None:
+    """Streamlit deletes a file made on a click at its second sweep, and sweeps after every run.
+
+    A live page's fragments run together, so the file could be gone before the browser asked for it.
+    """
+    sweep, last = files.remove_orphaned_files, time.monotonic()
+
+    def seldom() -> None:
+        nonlocal last
+        if time.monotonic() - last >= _SECONDS_BETWEEN_SWEEPS:
+            last = time.monotonic()
+            sweep()
+
+    files.remove_orphaned_files = seldom  # type: ignore[method-assign]
+
 
 class LargeFile:
-    """A file that the lead can fetch while a session holds this object, and nobody is erased."""
+    """A file on disk that the lead can fetch while a session holds this, and nobody is erased."""
 
     def __init__(self, name: str) -> None:
         self._folder = backups.scratch_folder()

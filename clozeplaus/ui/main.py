@@ -8,6 +8,7 @@ from typing import Literal
 import pandas  # noqa: F401
 import streamlit as st
 from starlette.routing import Route
+from streamlit import runtime
 
 from clozeplaus import scoring, site_files
 from clozeplaus.errors import ClozeplausError
@@ -84,5 +85,6 @@ def routes() -> list[Route]:
 
 @asynccontextmanager
 async def lifespan(app: object) -> AsyncIterator[None]:
+    downloads.sweep_seldom(runtime.get_instance().media_file_mgr)
     async with server.lifespan(app), listener.kept_running(room.only):
         yield

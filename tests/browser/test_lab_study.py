@@ -114,6 +114,8 @@ def test_a_latin_square_with_consent_and_practice(server, page, new_page, cli, t
     expect(page.get_by_text("2 ratings from 1 rater")).to_be_visible()  # behind the open dialog
     tab(page, "Correct")
     page.get_by_role("textbox", name="Sentence").fill("Pour the water over the ___.")
+    button(page, "Save the correction").click()  # the form was drawn before the item had ratings
+    expect(page.get_by_text("Choose whether the item keeps its ratings.")).to_be_visible()
     page.get_by_text("Keep its ratings", exact=True).click()
     button(page, "Save the correction").click()
     done(page, "Item corrected. Ratings kept: 1.")

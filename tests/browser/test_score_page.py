@@ -187,8 +187,9 @@ def check_history_and_models(page):
 def check_hints(page):
     far = "working from the far corner toward the door, " * 2
     submit(page, f"Slowly, {far}spread ___ over the floor, {far}and leave.", "paint")
+    # As a list, so that it waits while the earlier answer still stands beside the new one.
     expect(page.locator(".cp-text")).to_have_text(
-        "… corner toward the door, spread paint over the floor, working from …"
+        ["… corner toward the door, spread paint over the floor, working from …"]
     )
 
     submit(page, BRUSH, "teeth, hair\ndog, tongue")
