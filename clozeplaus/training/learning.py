@@ -7,6 +7,8 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
+from threadpoolctl import threadpool_limits
 
 from clozeplaus.analysis import agreement
 from clozeplaus.analysis.intervals import Difference
@@ -143,7 +145,7 @@ def learn(study: Study, name: str, progress: Progress = silent) -> Learning:
     curve[examples.learnt_from(1.0)] = gain.after
 
     assert isinstance(base.head, Calibration)
-    whole = Correction.fit(examples.values, examples.people, examples.items)
+    whole = examples.fit(slice(None))
     folds = [examples.hashes[fold::FOLDS] for fold in range(len(corrections))]
     head = Learnt.after(base.head, snapshot.study.name, [whole, *corrections], folds)
     files = _save(replace(base, model=model, head=head))
@@ -176,13 +178,18 @@ class _Examples:
         """How many items a fold learns from, given this share of those that it may."""
         return round(share * len(self.hashes) * (FOLDS - 1) / FOLDS)
 
+    def fit(self, used: NDArray[np.bool_] | slice) -> Correction:
+        # On matrices this small, NumPy's and SciPy's threads only wait for each other.
+        with threadpool_limits(1, "blas"):
+            return Correction.fit(self.values[used], self.people[used], self.items[used])
+
     def cross_validated(self, share: float) -> tuple[list[Correction], Gain]:
         corrections, predicted = [], np.empty(len(self.people))
         for fold in range(FOLDS):
             held = self.items % FOLDS == fold
             others = np.random.default_rng(fold).permutation(np.unique(self.items[~held]))
             used = np.isin(self.items, others[: round(share * len(others))])
-            one = Correction.fit(self.values[used], self.people[used], self.items[used])
+            one = self.fit(used)
             predicted[held] = one.rating(self.values[held])
             corrections.append(one)
         return corrections, Gain.of(self.people, self.values[:, 0], predicted, self.items)
