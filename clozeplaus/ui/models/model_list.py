@@ -76,7 +76,7 @@ def _ensemble() -> catalogue.Entry:
     state = max((member.state for member in members), key=list(Readiness).index)
     return catalogue.Entry(
         ENSEMBLE,
-        f"The default. It blends {', '.join(member.name for member in members)}.",
+        f"The default. It blends the useful ones of {', '.join(one.name for one in members)}.",
         state,
         next(member.remedy for member in members if member.state is state),
         megabytes=sum({member.sources: member.megabytes for member in members}.values()),
