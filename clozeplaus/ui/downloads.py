@@ -1,6 +1,7 @@
 """Downloads: keeping a button's file until it is fetched, and files too large for a button."""
 
 import secrets
+import threading
 import time
 from datetime import UTC, datetime
 from pathlib import Path
@@ -14,23 +15,34 @@ from streamlit.runtime.media_file_manager import MediaFileManager
 from clozeplaus.store.db import backups
 from clozeplaus.ui import access
 
-_SECONDS_BETWEEN_SWEEPS = 10
+_SECONDS_KEPT = 20
+_HOLDER = "recently shown"
 
 
-def sweep_seldom(files: MediaFileManager) -> None:
-    """Streamlit deletes a file made on a click at its second sweep, and sweeps after every run.
+def keep_for_late_clicks(files: MediaFileManager) -> None:
+    """Keep a button's file, and its way to make one, for a while after no page shows it.
 
-    A live page's fragments run together, so the file could be gone before the browser asked for it.
+    Streamlit replaces both at every run and sweeps right after, so on a live page a click, or the
+    fetch that follows it, could arrive too late. It has no setting for this. Here a made-up
+    session holds on to them.
     """
-    sweep, last = files.remove_orphaned_files, time.monotonic()
+    sweep, shown = files.remove_orphaned_files, files._files_by_session_and_coord
+    unused_since: dict[str, float] = {}
+    files._lock = threading.RLock()  # type: ignore[assignment]
 
-    def seldom() -> None:
-        nonlocal last
-        if time.monotonic() - last >= _SECONDS_BETWEEN_SWEEPS:
-            last = time.monotonic()
+    def sweep_older() -> None:
+        nonlocal unused_since
+        with files._lock:
+            now = time.monotonic()
+            shown.pop(_HOLDER, None)
+            unused = {*files._file_metadata, *files._deferred_callables}.difference(
+                *(own.values() for own in shown.values())
+            )
+            unused_since = {one: unused_since.get(one, now) for one in unused}
+            shown[_HOLDER] = {one: one for one in unused if now - unused_since[one] < _SECONDS_KEPT}
             sweep()
 
-    files.remove_orphaned_files = seldom  # type: ignore[method-assign]
+    files.remove_orphaned_files = sweep_older  # type: ignore[method-assign]
 
 
 class LargeFile:

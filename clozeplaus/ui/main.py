@@ -85,6 +85,6 @@ def routes() -> list[Route]:
 
 @asynccontextmanager
 async def lifespan(app: object) -> AsyncIterator[None]:
-    downloads.sweep_seldom(runtime.get_instance().media_file_mgr)
+    downloads.keep_for_late_clicks(runtime.get_instance().media_file_mgr)
     async with server.lifespan(app), listener.kept_running(room.only):
         yield
