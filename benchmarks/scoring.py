@@ -47,7 +47,7 @@ def contenders(items: list[Item]) -> dict[str, Callable[[Item], Any]]:
     encoders = [load_encoder(one.name, one.revision) for one in USED]
     folder = checkpoints.locate(LARGE.name, LARGE.revision, silent)
     pipeline = transformers.pipeline("fill-mask", str(folder))
-    stock = transformers.AutoModel.from_pretrained(folder, dtype=hardware.precision())
+    stock = transformers.AutoModel.from_pretrained(folder, dtype=encoders[0].dtype)
     stock.eval().to(hardware.device())
     spare = [filler for item in items for filler in item.fillers]
 

@@ -37,7 +37,7 @@ def current() -> Settings:
         password=_text("PASSWORD"),
         lineup=_choice("LINEUP", "default", "light"),
         device=_choice("DEVICE", "auto", "cpu", "cuda", "mps"),
-        precision=_choice("PRECISION", "auto", "float32", "bfloat16"),
+        precision=_choice("PRECISION", "auto", "float32", "bfloat16", "int8"),
         checkpoints_dir=_path("CHECKPOINTS_DIR"),
         memory_megabytes=_count("MEMORY_MB", 4000),
         chat_url=_text("CHAT_URL").strip(),

@@ -102,6 +102,24 @@ def float32(monkeypatch):
 
 
 @pytest.fixture
+def vnni():
+    import torch
+
+    from clozeplaus.models.transformer import hardware
+
+    if not hardware.has_onednn(torch.int8):
+        pytest.skip("int8 needs the models to run on a processor with VNNI")
+
+
+@pytest.fixture
+def precision(request, monkeypatch):
+    """Parametrised indirectly, with the setting's value."""
+    if request.param == "int8":
+        request.getfixturevalue("vnni")
+    monkeypatch.setenv("CLOZEPLAUS_PRECISION", request.param)
+
+
+@pytest.fixture
 def serve():
     """Start a loopback server whose `answer(path)` gives a status, headers and a body."""
     servers = []

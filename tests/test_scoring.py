@@ -114,10 +114,12 @@ def test_eight_threads_get_what_one_gets():
         assert list(pool.map(one, examples()[:24])) == alone
 
 
-@pytest.mark.parametrize(("precision", "rounding"), [("float32", 1e-4), ("auto", 0.05)])
-def test_a_score_ignores_other_fillers_their_order_and_the_batch(precision, rounding, monkeypatch):
-    monkeypatch.setenv("CLOZEPLAUS_PRECISION", precision)
-
+@pytest.mark.parametrize(
+    ("precision", "rounding"),
+    [("float32", 1e-4), ("bfloat16", 0.05), ("int8", 0.1)],
+    indirect=["precision"],
+)
+def test_a_score_ignores_other_fillers_their_order_and_the_batch(precision, rounding):
     def raw(items):
         first = scoring.score_items(items, ["tuned-base"])[0]
         return {filler.text: filler.models["tuned-base"].raw for filler in first.fillers}

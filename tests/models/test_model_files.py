@@ -52,9 +52,12 @@ def test_released_files_give_the_scores_that_they_gave(checkpoint, home, folder)
             assert filler.models[name].score == pytest.approx(own, abs=1e-3)
 
 
-@pytest.mark.parametrize(("precision", "rounding"), [("float32", 1e-5), ("bfloat16", 0.02)])
-def test_one_more_filler_runs_only_its_own_branch(checkpoint, monkeypatch, precision, rounding):
-    monkeypatch.setenv("CLOZEPLAUS_PRECISION", precision)
+@pytest.mark.parametrize(
+    ("precision", "rounding", "padding"),
+    [("float32", 1e-5, 0), ("bfloat16", 0.02, 11), ("int8", 0.02, 11)],
+    indirect=["precision"],
+)
+def test_one_more_filler_runs_only_its_own_branch(checkpoint, precision, rounding, padding):
     item, other = (
         make_item("bake the ___ slowly now.", ["cake", "the moon", "rice"]),
         make_item("eat ___.", ["car"]),
@@ -68,14 +71,14 @@ def test_one_more_filler_runs_only_its_own_branch(checkpoint, monkeypatch, preci
         scoring.score_items([replace(item, fillers=item.fillers[:2])], ["tuned"])
         [alone] = scoring.score_items([item], ["tuned", "logit"])
     # The trunk of 8 pieces with branches of 6 and 7 in one pass, and then a branch of 6.
-    assert rows == [21, 6]
+    assert rows == [21 + padding, 6]
     assert [one.text for one in alone.alternatives] == [one.text for one in in_batch.alternatives]
     for own, usual in zip(alone.fillers, in_batch.fillers, strict=True):
         assert own.models["tuned"].raw == pytest.approx(usual.models["tuned"].raw, abs=rounding)
 
 
-def test_in_bfloat16_an_item_gets_the_same_alone_and_among_others(checkpoint, monkeypatch):
-    monkeypatch.setenv("CLOZEPLAUS_PRECISION", "bfloat16")
+@pytest.mark.parametrize("precision", ["bfloat16", "int8"], indirect=True)
+def test_below_float32_an_item_gets_the_same_alone_and_among_others(checkpoint, precision):
     items = [make_item(f"bake {'the ' * n}___ now.", ["cake", "the moon"]) for n in range(6)]
     alone = [scoring.score_items([item], ["tuned", "logit"])[0] for item in items]
     resources.unload_all()

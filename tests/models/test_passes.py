@@ -10,7 +10,7 @@ from clozeplaus.items import Context, make_item
 from clozeplaus.models.contract import Signal
 from clozeplaus.models.signals.reader import Reader
 from clozeplaus.models.table import HeadKind, Model
-from clozeplaus.models.transformer import checkpoints, loading
+from clozeplaus.models.transformer import checkpoints, hardware, loading
 from clozeplaus.models.transformer.encoder import load_encoder
 from clozeplaus.models.transformer.passage import Passage
 from clozeplaus.models.transformer.trunk import run_trunk
@@ -95,10 +95,12 @@ def test_an_untrained_branch_over_the_whole_text_is_the_stock_model():
     assert torch.allclose(seen[0], expected, atol=1e-3)
 
 
-def test_bfloat16_stays_close_to_float32(tiny_checkpoint, monkeypatch):
-    exact = read(tiny_checkpoint("bert"), "logit")
-    monkeypatch.setenv("CLOZEPLAUS_PRECISION", "bfloat16")
-    rounded = read(tiny_checkpoint("bert"), "logit")
+@pytest.mark.parametrize("precision", ["bfloat16", "int8"], indirect=True)
+@pytest.mark.parametrize("architecture", ["bert", "xlnet"])
+def test_a_lower_precision_stays_close_to_float32(tiny_checkpoint, architecture, precision):
+    rounded = read(tiny_checkpoint(architecture), "logit")
+    with hardware.in_float32():
+        exact = read(tiny_checkpoint(architecture), "logit")
     assert rounded == pytest.approx(exact, abs=0.1)
     assert not np.array_equal(rounded, exact)
 

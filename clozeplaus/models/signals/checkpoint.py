@@ -40,7 +40,7 @@ class CheckpointSource(Source):
 
     @cached_property
     def batch_size(self) -> int:  # type: ignore[override]
-        """In bfloat16, a pass's shape moves its results. Alone, an item always gets the same."""
+        """Below float32, a pass's shape moves its results. Alone, an item always gets the same."""
         from clozeplaus.models.transformer import hardware
 
         return 1 if hardware.is_coarse_processor() else 16

@@ -77,4 +77,4 @@ def _load(source: str, folder: Path, causal: bool, note: str) -> Encoder:
     for module in model.modules():
         if type(module).__name__.endswith(("Linear", "Conv1D")):
             module.register_forward_pre_hook(lambda *_: COMPUTE_LOCK.give_way())
-    return Encoder(model, tokenizer, hardware.precision(), folder, size, note)
+    return Encoder(model, tokenizer, hardware.floats_of(hardware.precision()), folder, size, note)

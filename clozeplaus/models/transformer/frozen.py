@@ -8,6 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from clozeplaus.models.transformer import hardware
+from clozeplaus.models.transformer.int8 import Int8Matrix
 from clozeplaus.models.transformer.mapped_files import MappedFiles
 
 _TYPICAL_ROWS = 128  # oneDNN chooses a layout for inputs of about this many pieces
@@ -28,17 +29,18 @@ class FrozenLinear(nn.Module):
     ) -> None:
         super().__init__()
         self.in_features, self.out_features = source.in_features, source.out_features
-        self.onednn = _uses_onednn(dtype)
-        self.matrix = source.weight.detach()
-        bias = source.bias
-        self.bias = None if bias is None else bias.to(hardware.device(), dtype, copy=True)
+        self.in_int8, floats = dtype is torch.int8, hardware.floats_of(dtype)
+        self.onednn = _uses_onednn(floats)
+        weight, bias = source.weight.detach(), source.bias
+        self.matrix: Tensor | Int8Matrix = weight
+        self.bias = None if bias is None else bias.to(hardware.device(), floats, copy=True)
         self._mapped = mapped
         self._calls, self._awaits_layout = 0, self.onednn and not tied
-        self._transposed: Tensor | None = None
-        converted = self.matrix.to(hardware.device(), dtype)
+        self._transposed: Tensor | Int8Matrix | None = None
+        converted = weight.to(hardware.device(), floats)
         if tied:
             self.matrix = converted
-        elif converted is not self.matrix:
+        elif converted is not weight or self.in_int8:
             self._replace(converted)
 
     @property
@@ -50,27 +52,31 @@ class FrozenLinear(nn.Module):
             self._calls += 1
             # For a single row, the two layouts differ in the last digits of the result.
             if self._calls > _CALLS_BEFORE_LAYOUT or inputs.numel() == self.in_features:
-                self._replace(self.matrix)
+                self._replace(self.weight)
         if inputs.requires_grad:
             return _FrozenProduct.apply(inputs, self)  # type: ignore[no-any-return]
         return self.product(inputs, self.matrix, self.bias)
 
-    def product(self, inputs: Tensor, matrix: Tensor, bias: Tensor | None) -> Tensor:
+    def product(self, inputs: Tensor, matrix: Tensor | Int8Matrix, bias: Tensor | None) -> Tensor:
+        if isinstance(matrix, Int8Matrix):
+            return matrix.linear(inputs, bias)
         own = inputs.to(matrix.dtype)
         multiply = _onednn_linear if self.onednn else nn.functional.linear
         return multiply(own, matrix, bias).to(inputs.dtype)
 
-    def transposed(self) -> Tensor:
+    def transposed(self) -> Tensor | Int8Matrix:
         if self._transposed is None:
             self._transposed = self._laid_out(self.weight.t().contiguous())
         return self._transposed
 
     def _replace(self, matrix: Tensor) -> None:
-        old, self.matrix, self._awaits_layout = self.matrix, self._laid_out(matrix), False
+        old, self.matrix, self._awaits_layout = self.weight, self._laid_out(matrix), False
         # Otherwise the whole weights file stays resident beside its copy.
         self._mapped.release(old.data_ptr(), old.nbytes)
 
-    def _laid_out(self, matrix: Tensor) -> Tensor:
+    def _laid_out(self, matrix: Tensor) -> Tensor | Int8Matrix:
+        if self.in_int8:
+            return Int8Matrix(matrix, _TYPICAL_ROWS)
         return _onednn_layout(matrix) if self.onednn else matrix
 
 
@@ -98,7 +104,7 @@ def freeze(model: Any) -> None:
     for parent in list(model.modules()):
         for name, child in list(parent.named_children()):
             dtype = hardware.precision() if child in encoder else torch.float32
-            gains = dtype is torch.bfloat16 or _uses_onednn(dtype)
+            gains = dtype is not torch.float32 or _uses_onednn(dtype)
             if type(child) is nn.Linear and gains and (child in encoder or child is vocabulary):
                 tied = uses[child.weight.data_ptr()] > 1
                 setattr(parent, name, FrozenLinear(child, dtype, mapped, tied=tied))

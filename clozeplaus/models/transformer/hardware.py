@@ -11,8 +11,14 @@ import torch
 from clozeplaus import settings
 from clozeplaus.errors import ModelError
 from clozeplaus.models.resources import COMPUTE_LOCK
+from clozeplaus.models.transformer import int8
 
 _CARDS = ("cuda", "mps")
+# The preferred precision first.
+_INSTRUCTIONS = {
+    torch.bfloat16: ("avx512_bf16", "amx_bf16"),
+    torch.int8: ("avx512_vnni", "avx_vnni"),
+}
 _processor_only = ContextVar("processor_only", default=False)
 _float32_only = ContextVar("float32_only", default=False)
 
@@ -87,28 +93,42 @@ def _fault(card: str) -> str:
 
 
 def precision() -> torch.dtype:
-    """bfloat16 only where the hardware has it: emulated, it is slower than float32."""
+    """bfloat16 or else int8, where the hardware has it: emulated, it is slower than float32."""
     name = "float32" if _float32_only.get() else settings.current().precision
+    if name == "int8" and not has_onednn(torch.int8):
+        raise ModelError(
+            "CLOZEPLAUS_PRECISION is int8, which needs the models to run on an x86 processor with "
+            "VNNI, and a recent version of torch. Unset it."
+        )
     if name != "auto":
-        return torch.bfloat16 if name == "bfloat16" else torch.float32
+        chosen: torch.dtype = getattr(torch, name)
+        return chosen
     if device().type == "cuda":
         native = torch.cuda.is_bf16_supported(including_emulation=False)
-    else:
-        native = has_onednn(torch.bfloat16)
-    return torch.bfloat16 if native else torch.float32
+        return torch.bfloat16 if native else torch.float32
+    return next(filter(has_onednn, _INSTRUCTIONS), torch.float32)
+
+
+def floats_of(precision: torch.dtype) -> torch.dtype:
+    """The type of what goes into and comes out of a product in this precision."""
+    return precision if precision.is_floating_point else torch.float32
 
 
 def is_coarse_processor() -> bool:
-    """Whether the models run on the processor in bfloat16."""
-    return device().type == "cpu" and precision() is torch.bfloat16
+    """Whether the models run on the processor in bfloat16 or int8."""
+    return device().type == "cpu" and precision() is not torch.float32
 
 
 def has_onednn(dtype: torch.dtype) -> bool:
     """Whether the device is an x86 processor with the instructions for fast products in `dtype`."""
     if device().type != "cpu" or not torch.backends.mkldnn.is_available():
         return False
-    if dtype is not torch.bfloat16:
+    if dtype not in _INSTRUCTIONS:
         return torch.backends.cpu.get_cpu_capability() in ("AVX2", "AVX512")
-    # Older versions of torch cannot tell.
+    return has_instructions(*_INSTRUCTIONS[dtype]) and (dtype is not torch.int8 or int8.works())
+
+
+def has_instructions(*names: str) -> bool:
+    """Whether the processor has any of them. Older versions of torch cannot tell."""
     found: dict[str, object] = getattr(torch.cpu, "get_capabilities", dict)()
-    return bool(found.get("avx512_bf16") or found.get("amx_bf16"))
+    return any(map(found.get, names))

@@ -19,6 +19,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from clozeplaus.errors import ModelError
+from clozeplaus.models.transformer import hardware
 from clozeplaus.models.transformer.bert import LayerKV
 from clozeplaus.models.transformer.encoder import Encoder
 from clozeplaus.models.transformer.tokenizer import Window
@@ -30,6 +31,8 @@ _UPDATE_SCALE = 2.0
 # The mean rating in CLAIRE's train split, which an untrained adapter predicts.
 MEAN_RATING = 3.3
 _EVIDENCE = 5
+# oneDNN compiles its products anew for each number of pieces, and is fastest on whole tiles.
+_TILE = 16
 
 ItemFillers = Sequence[Sequence[int]]
 
@@ -284,26 +287,34 @@ def fused_pass(
     model, base = encoder.model, encoder.model.base_model
     ids, real = encoder.tokenizer.padded([window.around([encoder.tokenizer.mask])], model.device)
     branches = adapter.branches([window], real, [fillers])
-    # The trunk's pieces come first, then the branches'. The trunk sees only itself.
-    states = torch.cat([base.embeddings(ids)[0], adapter.embed(encoder, branches)])
-    count = len(branches.ids)
-    trunk_sees = functional.pad(real, (0, count)).expand(ids.shape[1], -1)
-    mask = torch.cat([trunk_sees, branches.visible[0, 0]]).float().log()
+    # The trunk's pieces come first, then padding, then the branches'. The trunk sees only itself.
+    length, count = ids.shape[1], len(branches.ids)
+    padding = -(length + count) % _TILE if hardware.is_coarse_processor() else 0
+    trunk = functional.pad(base.embeddings(ids)[0], (0, 0, 0, padding))
+    states = torch.cat([trunk, adapter.embed(encoder, branches)])
+    visible = real.new_zeros(len(states), len(states))
+    visible[:-count, :length] = True
+    visible[-count:, :length], visible[-count:, -count:] = branches.visible[0, 0].split(
+        [length, count], dim=1
+    )
+    # Without AMX, attention is no faster in bfloat16.
+    attending = encoder.dtype if hardware.has_instructions("amx_bf16") else torch.float32
+    mask = visible.to(attending).log()
     memory = []
     for own, layer in zip(adapter.layers, base.encoder.layer, strict=True):
         assert isinstance(own, BranchLayer)
         inputs, stock = states.to(encoder.dtype), layer.attention.self
         keys, values = (
-            own.on_last(count, name, getattr(stock, name), inputs)[None].float()
+            own.on_last(count, name, getattr(stock, name), inputs)[None]
             for name in ("key", "value")
         )
-        memory.append(LayerKV(keys[:, :-count], values[:, :-count]))
+        memory.append(LayerKV(keys[:, :length], values[:, :length]))
         if layer is base.encoder.layer[-1]:
             # Of the last layer's trunk, only the blank's state is used.
             used = [len(window.left), *range(-count, 0)]
             states, inputs, mask = states[used], inputs[used], mask[used]
-        query = own.on_last(count, "query", stock.query, inputs)[None].float()
-        mixed = layer.attend(query, LayerKV(keys, values), mask)[0]
+        query = own.on_last(count, "query", stock.query, inputs)[None].to(attending)
+        mixed = layer.attend(query, LayerKV(keys.to(attending), values.to(attending)), mask)[0]
         states = own.finish(layer, states, mixed, encoder.dtype, partial(own.on_last, count))
     logits = model.predict(states[:1])
     ratings = adapter.rate(states[1:], branches, evidence(logits, [fillers]), with_states)
