@@ -59,12 +59,12 @@ class StudyData:
     model_roles: dict[str, Role]
 
 
-def load(study: Study, *, with_scores: bool = True, with_retired: bool = False) -> StudyData:
-    """Retired items, and the earlier wordings of corrected ones, are left out unless asked for."""
+def load(study: Study, *, with_scores: bool = True) -> StudyData:
+    """Retired items, and the earlier wordings of corrected ones, are left out."""
     with snapshots.opened(study.id) as snapshot:
         stored, people = snapshot.items(with_checks=True), snapshot.rater_frame()
         labels = numbered(snapshot.item_ids())
-        kept = [one for one in stored if with_retired or not one.retired]
+        kept = [one for one in stored if not one.retired]
         real = [one for one in kept if not one.is_check]
         items = {one.id: _labelled(one.item, labels[one.id]) for one in real}
         fillers = _fillers(kept, labels).merge(snapshot.adjudication_frame(), how="left")
@@ -111,10 +111,9 @@ def _fillers(stored: Iterable[StoredItem], labels: dict[int, str]) -> pd.DataFra
         "filler": str,
         "kind": str,
         "gold": float,
-        "retired": bool,
     }
     rows = [
-        (filler_id, one.id, labels[one.id], text, one.item.kind, gold, one.retired)
+        (filler_id, one.id, labels[one.id], text, one.item.kind, gold)
         for one in stored
         for filler_id, text, gold in zip(one.filler_ids, one.item.fillers, one.gold, strict=True)
     ]

@@ -1,9 +1,11 @@
 """Small studies, and raters who work through them."""
 
+import pandas as pd
+
 from clozeplaus.errors import InputError
 from clozeplaus.items import Verdict, make_item
 from clozeplaus.results import FillerResult, ModelScore, Result
-from clozeplaus.store import studies
+from clozeplaus.store import snapshots, studies
 from clozeplaus.studies import data, manage, raters
 from tests.store.tabs import STUDY, Tab
 
@@ -19,6 +21,18 @@ def study(count, **rules):
     made = manage.create(STUDY, **rules)
     manage.add_items(made, items(count))
     return made
+
+
+def stored_ratings():
+    """With those of retired items and earlier wordings, which a study's data leaves out."""
+    with snapshots.opened(pilot().id) as snapshot:
+        fillers = pd.DataFrame(
+            {"filler_id": own, "item_id": one.id, "item": one.item.id, "filler": text}
+            for one in snapshot.items()
+            for own, text in zip(one.filler_ids, one.item.fillers, strict=True)
+        )
+        given = snapshot.rating_frame().join(snapshot.rater_frame()["rater"], on="rater_id")
+    return given.merge(fillers).sort_values(["item_id", "filler_id", "rater_id"])
 
 
 def pilot():

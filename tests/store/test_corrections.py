@@ -13,7 +13,17 @@ from clozeplaus.store.records import Exclusion
 from clozeplaus.studies import data, manage, ratings
 from clozeplaus.studies import items as study_items
 from tests.store.files import add_scores, correct, pilot, score_values
-from tests.store.making import STUDY, at_work, current, items, rate, rater, result, study
+from tests.store.making import (
+    STUDY,
+    at_work,
+    current,
+    items,
+    rate,
+    rater,
+    result,
+    stored_ratings,
+    study,
+)
 
 OPINION = {"lid": 5, "cloth": 3, "moon": 1}
 
@@ -28,9 +38,7 @@ def corrected():
 
 
 def all_ratings():
-    loaded = data.load(pilot(), with_retired=True)
-    rows = loaded.ratings.merge(loaded.fillers)
-    return [tuple(row) for row in rows[["item", "filler", "rating", "reason"]].to_numpy()]
+    return list(map(tuple, stored_ratings()[["item", "filler", "value", "reason"]].to_numpy()))
 
 
 def history(label):
@@ -75,7 +83,7 @@ def test_an_item_that_is_rated_again_keeps_the_old_ratings_beside_the_old_text(d
     assert (corrected().rated_again, loaded.set_aside, loaded.retired_items) == (1, 3, 0)
     (item,) = loaded.items.values()
     assert (item.id, item.gold) == ("0", (5, 3, 1))
-    earlier = data.load(pilot(), with_retired=True).items[study_items.find(pilot(), "0@1")]
+    earlier = study_items.detail(pilot(), study_items.find(pilot(), "0@1")).stored.item
     assert earlier.sentence == "Cover pot 0 with a ______."
     assert manage.add_items(pilot(), items(1)).new == 0
     assert study_items.restore(pilot(), [study_items.find(pilot(), "0@1")]) == 0

@@ -11,7 +11,17 @@ from clozeplaus.store.counted import UNFINISHED
 from clozeplaus.store.records import Exclusion
 from clozeplaus.studies import data, manage, prolific, quality, raters
 from clozeplaus.studies import items as editing
-from tests.store.making import STUDY, current, items, pilot, press, rate, rater, study
+from tests.store.making import (
+    STUDY,
+    current,
+    items,
+    pilot,
+    press,
+    rate,
+    rater,
+    stored_ratings,
+    study,
+)
 from tests.store.tabs import Tab
 
 
@@ -84,7 +94,7 @@ def test_each_raters_figures_match_scipy_and_numpy(database):
         others = given[~given["excluded"] & (given["rater"] != name)]
         means = own["filler_id"].map(others.groupby("filler_id")["rating"].mean())
         assert table.loc[name, "agreement"] == pytest.approx(spearmanr(own["rating"], means)[0])
-    timed = data.load(pilot(), with_retired=True).ratings.query("reason != @UNFINISHED")
+    timed = stored_ratings().query("reason != @UNFINISHED")
     medians = timed.groupby(["rater", "item_id"])["seconds"].sum().groupby("rater").median()
     assert table["seconds_per_item"].to_dict() == pytest.approx(medians.to_dict())
     counting = given[~given["excluded"]].groupby(["item_id", "filler_id"]).size()
