@@ -3,7 +3,8 @@
     python -m benchmarks.scoring [ITEMS]
 
 It reads a seeded sample of CLAIRE dev. Kept trunks are dropped before each call, except where the
-call adds a filler to the item just scored. CLOZEPLAUS_PRECISION chooses the precision.
+call adds a filler to the item just scored. CLOZEPLAUS_PRECISION chooses the precision. With int8,
+ONEDNN_MAX_CPU_ISA=AVX512_CORE_VNNI stands in for a processor that has no AMX.
 """
 
 import resource
@@ -115,6 +116,7 @@ def median_times(count: int, clock: Callable[[], float] = time.perf_counter) -> 
 
 
 def main(count: int) -> None:
+    transformers.logging.set_verbosity_error()
     print(f"{hardware.device()}, {hardware.precision()}, {torch.get_num_threads()} threads")
     print(f"peak memory: {peak_gigabytes():.2f} GB")
     print(f"first score: {median(first_score_seconds() for _ in range(3)):.1f} s")

@@ -1,7 +1,8 @@
 """How-to sentences with right fillers and close but wrong ones. They are model-labelled.
 
 A line has a kind, a title, a sentence, and the right and the wrong fillers, each joined by `|`.
-Only `train` is trained on. `plain` measures on everyday sentences and dangerous near misses.
+Only `train` is trained on. `plain` measures on everyday sentences (the kinds `plain` and `visitor`)
+and on dangerous near misses.
 """
 
 from pathlib import Path

@@ -20,7 +20,7 @@ STUDENT = Recipe(replace(_MIX, distilled=1.0), epochs=2, learning_rate=1e-3, bat
 # From trained weights. `for_corpus` says how much common sense is gone over again.
 CONTINUED = Recipe(_MIX, epochs=3, learning_rate=2e-4, batch_pieces=2200)
 DEV_FOLD = Recipe(
-    replace(_MIX, comve=0.02, near_misses=0.06, less_context=0.0, kinds=KindScaling.NONE),
+    replace(_MIX, comve=0.02, near_misses=0.025, less_context=0.0, kinds=KindScaling.NONE),
     epochs=2,
     learning_rate=2e-4,
     batch_pieces=2200,
@@ -28,7 +28,7 @@ DEV_FOLD = Recipe(
 # Short, and mostly of right fillers; the other parts only hold on to what has been learnt. All
 # of their change would pass more wrong fillers.
 LAST_STAGE = Recipe(
-    Mix(rated=0.2, comve=0.02, near_misses=0.14, counterexamples=0.6, phrase_items=0.3),
+    Mix(rated=0.2, comve=0.02, near_misses=0.05, counterexamples=0.35, phrase_items=0.3),
     epochs=1,
     learning_rate=2e-4,
     batch_pieces=700,

@@ -51,9 +51,9 @@ def test_the_near_misses_are_items_and_the_splits_are_apart():
         assert 0 < contrast.right < len(set(item.fillers)) == len(item.fillers)
         return frozenset(re.findall(r"\w+", item.sentence.lower()))
 
-    train, dev = ({words(one) for one in near_misses.load(split)} for split in ("train", "dev"))
-    assert len(dev) >= 200
-    assert not train & dev
+    train, dev, plain = (set(map(words, near_misses.load(it))) for it in ("train", "dev", "plain"))
+    assert min(len(dev), len(plain)) >= 200
+    assert not train & (dev | plain)
 
 
 def test_comve_is_fetched_and_read(serve):

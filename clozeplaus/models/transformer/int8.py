@@ -51,7 +51,8 @@ def _rotated(rows: Tensor) -> Tensor:
 
 
 def _steps(rows: Tensor) -> Tensor:
-    return rows.abs().amax(-1, keepdim=True).clamp_(min=1e-20).div_(_LEVELS)
+    largest = rows.amax(-1, keepdim=True).maximum(-rows.amin(-1, keepdim=True))
+    return largest.clamp_(min=1e-20).div_(_LEVELS)
 
 
 @cache

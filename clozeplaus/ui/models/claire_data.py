@@ -20,6 +20,7 @@ _SETS = {
     "near-misses": "How-to near misses (our own, model-labelled)",
     "plain": "Everyday how-to sentences (our own, model-labelled)",
     "danger": "Dangerous near misses (our own, model-labelled)",
+    "visitor": "Sentences as a visitor would type them (our own, model-labelled)",
     "comve-dev": "ComVE, dev split",
     "piqa": "PIQA, a sample",
 }
