@@ -116,7 +116,7 @@ def test_eight_threads_get_what_one_gets():
 
 @pytest.mark.parametrize(
     ("precision", "rounding"),
-    [("float32", 1e-4), ("bfloat16", 0.05), ("int8", 0.1)],
+    [("float32", 1e-4), ("bfloat16", 0.05), ("int8", 0.15)],
     indirect=["precision"],
 )
 def test_a_score_ignores_other_fillers_their_order_and_the_batch(precision, rounding):

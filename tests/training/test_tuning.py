@@ -70,6 +70,7 @@ def test_a_team_trains_on_its_own_files_and_uses_the_result_by_name(cli, tiny_ch
     assert (listed["ours"]["state"], listed["ours"]["items"]) == ("ready", 64)
 
 
+@pytest.mark.usefixtures("float32")
 def test_a_small_study_goes_on_from_a_tuned_model_and_keeps_what_that_knew(
     tiny_checkpoint, tmp_path, monkeypatch
 ):
