@@ -5,6 +5,13 @@ from tests.needs import missing
 from tests.servers import Server, launch_chromium
 
 PATIENCE_MS = 60_000
+# An expander that is still opening moves the button below it, between a click's press and release.
+NO_ANIMATION = """{
+    const animate = Element.prototype.animate;
+    Element.prototype.animate = function (frames, timing) {
+        return animate.call(this, frames, {...timing, duration: 0});
+    };
+}"""
 expect.set_options(timeout=PATIENCE_MS)
 
 
@@ -36,6 +43,7 @@ def new_page(browser):
     def make(**options):
         context = browser.new_context(**{"viewport": {"width": 1280, "height": 900}} | options)
         context.set_default_timeout(PATIENCE_MS)
+        context.add_init_script(NO_ANIMATION)
         return context.new_page()
 
     yield make
