@@ -297,7 +297,7 @@ def fused_pass(
     visible[-count:, :length], visible[-count:, -count:] = branches.visible[0, 0].split(
         [length, count], dim=1
     )
-    # Without AMX, attention is no faster in bfloat16.
+    # Attention in bfloat16 is known to be faster only with AMX.
     attending = encoder.dtype if hardware.has_instructions("amx_bf16") else torch.float32
     mask = visible.to(attending).log()
     memory = []
